@@ -1,0 +1,260 @@
+# Builds all of ferry into $(BUILD). Sources are found by wildcard: a new file needs no edit here.
+
+define HELP
+make                 build the program, the MQI headers and libraries, and the samples
+make demo            install what is missing, build, and send messages between two queue managers
+make test            install what is missing, build, and run the tests
+make test-sanitize   the same under AddressSanitizer and UBSan, in $(BUILD)/sanitize
+make bench           build and run the benchmarks
+make lint            install what is missing; check format, warnings, includes and scripts
+make format          format the C source in place
+make install         copy the program, headers and libraries to DESTDIR/PREFIX ($(PREFIX))
+make clean           remove $(BUILD)
+
+BUILD=DIR            put all output in DIR
+ONLY=TEXT            run only the test programs whose path contains TEXT
+V=1                  show each command
+CC, CPPFLAGS, CFLAGS ($(CFLAGS)), LDFLAGS and LDLIBS have their usual meanings.
+endef
+
+BUILD  ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+# ---- What there is to build ----
+
+CORE_FOLDERS := base message security journal trigger wire qmgr mta amqp replica cluster admin
+COMMAND_LINKS := runmqtrm
+HEADERS := cmqc.h cmqxc.h
+LIBRARIES := libmqm libmqic
+
+# $(call find,FOLDERS,PATTERN) searches the folders and all below them.
+find = $(sort $(foreach folder,$1,\
+           $(wildcard $(folder)/$2) $(call find,$(patsubst %/.,%,$(wildcard $(folder)/*/.)),$2)))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
+
+CORE_SOURCES    := $(call find,$(CORE_FOLDERS),*.c)
+CLIENT_SOURCES  := $(call find,api/client,*.c)
+CLI_SOURCES     := $(call find,cli,*.c)
+SAMPLE_SOURCES  := $(wildcard api/samples/*.c)
+BENCH_SOURCES   := $(wildcard bench/*.c)
+TEST_SOURCES    := $(call find,tests,test_*.c)
+SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
+SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
+           $(TEST_SOURCES) $(SUPPORT_SOURCES)
+
+PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
+GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h
+EXPORTS        := $(BUILD)/generated/exports.map
+ARCHIVE        := $(BUILD)/objects/libferry.a
+PROGRAM        := $(BUILD)/bin/ferry
+PROGRAM_LINKS  := $(COMMAND_LINKS:%=$(BUILD)/bin/%)
+SHARED         := $(LIBRARIES:%=$(BUILD)/lib/%.so)
+SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
+SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
+BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
+TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%)
+TESTS          := $(TEST_PROGRAMS) $(call find,tests,test_*.sh)
+
+# ---- Flags. The user's come last, so that they win. ----
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+            -Wold-style-definition -Wundef -Wvla
+# Fortified calls need the optimiser, and hide their accesses from AddressSanitizer.
+OPTIMISED := $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS))))
+FORTIFY := $(if $(SANITIZE)$(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,\
+               $(if $(OPTIMISED),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
+HARDENING := $(FORTIFY) -fstack-protector-strong -fstack-clash-protection
+# Nothing is interposed, and a section for each function lets a library drop what it never calls.
+CODE := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+INSTRUMENT := $(if $(SANITIZE),$(SANITIZERS))
+
+PRIVATE = -D_GNU_SOURCE -I. -I$(BUILD)/generated -pthread
+PARSE_FLAGS = -std=gnu11 -I$(BUILD)/include $(PRIVATE) $(CPPFLAGS)
+COMPILE = $(CC) $(PARSE_FLAGS) $(WARNINGS) $(HARDENING) $(CODE) $(INSTRUMENT) $(CFLAGS) -MMD -MP
+LINK = $(CC) -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
+
+# Berkeley DB is for the daemon alone: its licence must not reach users' programs.
+CLIENT_LIBS := -lssl -lcrypto -ljansson -pthread
+DAEMON_LIBS := -ldb -levent_core -lxxhash -linih $(CLIENT_LIBS)
+CHECK_LIBS = $(shell pkg-config --libs check 2>/dev/null || echo -lcheck -lm)
+MQI_LIBS := -L$(BUILD)/lib -lmqm
+TEST_PATHS := -DTEST_BUILD_DIR='"$(abspath $(BUILD))"' -DTEST_SOURCE_DIR='"$(CURDIR)"'
+
+# Samples and benchmarks see only what a user's program sees.
+$(BUILD)/objects/api/samples/% $(BUILD)/lint/api/samples/%: PRIVATE =
+$(BUILD)/objects/bench/% $(BUILD)/lint/bench/%: PRIVATE = -pthread
+$(BUILD)/objects/tests/% $(BUILD)/lint/tests/%: PRIVATE += $(TEST_PATHS)
+
+# $(call step,LABEL) opens a recipe: it makes the target's folder and announces the target.
+Q := $(if $(filter 1,$(V)),,@)
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = @mkdir -p $(@D) $(if $(Q),$(if $(SILENT),,&& printf '  %-5s %s\n' $1 $(@:$(BUILD)/%=%)))
+
+# For goals that must install before they build. They use every core unless given -j.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+quote = '$(subst ','\'',$1)'
+INSTALL_DEPS = CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) tools/install-deps
+
+# ---- Changes that no file's date shows: other flags, or a source file removed ----
+
+STATE_flags := $(strip $(COMPILE) $(LINK) $(DAEMON_LIBS) $(LDLIBS) $(TEST_PATHS))
+STATE_sources := $(strip $(filter-out $(TEST_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES),$(SOURCES)))
+FLAGS_STATE := $(BUILD)/state/flags
+SOURCES_STATE := $(BUILD)/state/sources
+
+ifneq ($(STATE_flags),$(strip $(file <$(FLAGS_STATE))))
+$(FLAGS_STATE): FORCE
+endif
+ifneq ($(STATE_sources),$(strip $(file <$(SOURCES_STATE))))
+$(SOURCES_STATE): FORCE
+endif
+
+$(FLAGS_STATE) $(SOURCES_STATE): | $(BUILD)/state/dependencies
+	@printf '%s\n' $(call quote,$(STATE_$(@F))) >$@
+
+# One message about what is missing, before the compiler can give hundreds.
+$(BUILD)/state/dependencies: tools/install-deps
+	@$(INSTALL_DEPS) --check build
+	@mkdir -p $(@D) && touch $@
+
+# ---- Products ----
+
+.PHONY: all headers install clean help FORCE
+
+all: headers $(PROGRAM) $(PROGRAM_LINKS) $(SHARED) $(SHARED_LINKS) $(SAMPLES)
+headers: $(GENERATED)
+
+$(GENERATED) $(EXPORTS): $(wildcard api/include/*.tsv tools/mqi/*) | $(BUILD)/state/dependencies
+	$(call step,GEN)
+	$(Q)tools/mqi/generate $(GENERATOR) $(@F) >$@
+$(PUBLIC_HEADERS): GENERATOR = c_header
+$(BUILD)/generated/reason_names.h: GENERATOR = reason_names
+$(EXPORTS): GENERATOR = exports
+
+$(BUILD)/objects/%.o: %.c $(FLAGS_STATE) | $(GENERATED)
+	$(call step,CC)
+	$(Q)$(COMPILE) -c $< -o $@
+
+$(BUILD)/objects/%.mqic.o: %.c $(FLAGS_STATE) | $(GENERATED)
+	$(call step,CC)
+	$(Q)$(COMPILE) -DFERRY_CLIENT_LIBRARY -c $< -o $@
+
+# Appended to a new archive, as replacing members would confuse files of the same name.
+$(ARCHIVE): $(call objects,$(CORE_SOURCES)) $(SOURCES_STATE)
+	$(call step,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(PROGRAM): $(call objects,$(CLI_SOURCES) $(CLIENT_SOURCES)) $(ARCHIVE)
+	$(call step,LINK)
+	$(Q)$(LINK) -pie $^ $(DAEMON_LIBS) $(LDLIBS) -o $@
+
+$(PROGRAM_LINKS): | $(PROGRAM)
+	$(call step,LN)
+	$(Q)ln -sf ferry $@
+
+CLIENT_OBJECTS := $(call objects,$(CLIENT_SOURCES))
+MQIC_OBJECTS := $(CLIENT_OBJECTS:%/client/binding.o=%/client/binding.mqic.o)
+$(BUILD)/lib/libmqm.so: $(CLIENT_OBJECTS)
+$(BUILD)/lib/libmqic.so: $(MQIC_OBJECTS)
+$(SHARED): $(ARCHIVE) $(EXPORTS)
+	$(call step,LINK)
+	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-z,defs,--version-script=$(EXPORTS) \
+	    $(filter %.o,$^) $(ARCHIVE) $(CLIENT_LIBS) $(LDLIBS) -o $@
+
+$(SHARED_LINKS): $(BUILD)/lib/%_r.so: | $(BUILD)/lib/%.so
+	$(call step,LN)
+	$(Q)ln -sf $*.so $@
+
+$(SAMPLES): $(BUILD)/%: $(BUILD)/objects/api/%.o $(BUILD)/lib/libmqm.so
+	$(call step,LINK)
+	$(Q)$(LINK) -pie $< $(MQI_LIBS) -Wl,-rpath,'$$ORIGIN/../lib' $(LDLIBS) -o $@
+
+$(BENCHES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/lib/libmqm.so
+	$(call step,LINK)
+	$(Q)$(LINK) -pie $< $(MQI_LIBS) -Wl,-rpath,'$$ORIGIN/../lib' -pthread $(LDLIBS) -o $@
+
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOURCES)) $(ARCHIVE) \
+                              $(BUILD)/lib/libmqm.so
+	$(call step,LINK)
+	$(Q)$(LINK) -pie $(filter %.o %.a,$^) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
+	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
+
+DESTINATION = $(DESTDIR)$(PREFIX)
+install: all
+	$(Q)install -D -m 755 -t "$(DESTINATION)/bin" $(PROGRAM)
+	$(Q)install -D -m 755 -t "$(DESTINATION)/lib" $(SHARED)
+	$(Q)install -D -m 644 -t "$(DESTINATION)/include" $(PUBLIC_HEADERS)
+	$(Q)cp -P --remove-destination $(PROGRAM_LINKS) "$(DESTINATION)/bin"
+	$(Q)cp -P --remove-destination $(SHARED_LINKS) "$(DESTINATION)/lib"
+	@echo "Installed ferry in $(DESTINATION)"
+
+clean:
+	$(Q)rm -rf $(BUILD)
+
+help:
+	@: $(info $(HELP))
+
+# ---- Running things ----
+
+.PHONY: demo bench test test-programs test-sanitize
+
+demo:
+	$(Q)$(INSTALL_DEPS) build
+	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) all
+	$(Q)tools/demo $(BUILD)
+
+bench: all $(BENCHES)
+	$(Q)tools/bench $(BUILD)
+
+CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),\
+                    $(if $(findstring $(ONLY),$(test:$(BUILD)/%=%)),$(test))),$(TESTS))
+test-programs: all $(BENCHES) $(CHOSEN_TESTS)
+
+test:
+	$(Q)$(INSTALL_DEPS) test
+	$(Q)$(MAKE) $(PARALLEL) test-programs
+	$(Q)tools/run-tests $(BUILD) $(CHOSEN_TESTS)
+
+test-sanitize:
+	$(Q)$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 test
+
+# ---- Lint. A stamp for each source file keeps it parallel and incremental. ----
+
+.PHONY: lint lint-all lint-format lint-includes lint-scripts format
+
+C_FILES = $(call find,$(CORE_FOLDERS) api bench cli tests,*.[ch])
+SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci tools tests) $(call find,tests,*.sh)
+LINT_STAMPS := $(SOURCES:%.c=$(BUILD)/lint/%.ok)
+
+lint:
+	$(Q)$(INSTALL_DEPS) lint
+	$(Q)$(MAKE) $(PARALLEL) --keep-going --output-sync lint-all
+
+lint-all: lint-format lint-includes lint-scripts $(LINT_STAMPS)
+
+lint-format:
+	$(Q)clang-format --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	$(Q)tools/check-includes $(C_FILES)
+
+lint-scripts:
+	$(Q)shellcheck --external-sources $(sort $(SCRIPTS))
+
+# A full compilation, because some warnings come only from the optimiser.
+$(BUILD)/lint/%.ok: %.c $(wildcard .clang-tidy) $(FLAGS_STATE) | $(GENERATED)
+	$(call step,LINT)
+	$(Q)$(COMPILE) -Werror -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
+	$(Q)clang-tidy --quiet $< -- $(PARSE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+format:
+	$(Q)clang-format -i $(C_FILES)
+
+-include $(patsubst %.o,%.d,$(sort $(call objects,$(SOURCES)) $(MQIC_OBJECTS))) $(LINT_STAMPS:.ok=.d)

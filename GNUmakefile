@@ -4,7 +4,7 @@ define HELP
 make                 build the program, the MQI headers and libraries, and the samples
 make demo            install what is missing, build, and send messages between two queue managers
 make test            install what is missing, build, and run the tests
-make test-sanitize   the same under AddressSanitizer and UBSan, in $(BUILD)/sanitize
+make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
 make bench           build and run the benchmarks
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
@@ -21,6 +21,7 @@ BUILD  ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
@@ -73,11 +74,14 @@ HARDENING := $(FORTIFY) -fstack-protector-strong -fstack-clash-protection
 CODE := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 INSTRUMENT := $(if $(SANITIZE),$(SANITIZERS))
+# Beside ASan, gcc's UBSan ignores log_path unless it is a private, static copy.
+PRIVATE_UBSAN := -static-libubsan -Wl,--exclude-libs,libubsan.a
 
 PRIVATE = -D_GNU_SOURCE -I. -I$(BUILD)/generated -pthread
 PARSE_FLAGS = -std=gnu11 -I$(BUILD)/include $(PRIVATE) $(CPPFLAGS)
 COMPILE = $(CC) $(PARSE_FLAGS) $(WARNINGS) $(HARDENING) $(CODE) $(INSTRUMENT) $(CFLAGS) -MMD -MP
-LINK = $(CC) -Wl,-z,relro,-z,now,--as-needed,--gc-sections $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) -Wl,-z,relro,-z,now,--as-needed,--gc-sections \
+       $(INSTRUMENT) $(if $(SANITIZE),$(PRIVATE_UBSAN)) $(CFLAGS) $(LDFLAGS)
 
 # Berkeley DB is for the daemon alone: its licence must not reach users' programs.
 CLIENT_LIBS := -lssl -lcrypto -ljansson -pthread
@@ -93,7 +97,6 @@ $(BUILD)/objects/tests/% $(BUILD)/lint/tests/%: PRIVATE += $(TEST_PATHS)
 
 # $(call step,LABEL) opens a recipe: it makes the target's folder and announces the target.
 Q := $(if $(filter 1,$(V)),,@)
-SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 step = @mkdir -p $(@D) $(if $(Q),$(if $(SILENT),,&& printf '  %-5s %s\n' $1 $(@:$(BUILD)/%=%)))
 
 # For goals that must install before they build. They use every core unless given -j.
@@ -104,7 +107,7 @@ INSTALL_DEPS = CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) tools/i
 # ---- Changes that no file's date shows: other flags, or a source file removed ----
 
 STATE_flags := $(strip $(COMPILE) $(LINK) $(DAEMON_LIBS) $(LDLIBS) $(TEST_PATHS))
-STATE_sources := $(strip $(filter-out $(TEST_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES),$(SOURCES)))
+STATE_sources := $(strip $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES))
 FLAGS_STATE := $(BUILD)/state/flags
 SOURCES_STATE := $(BUILD)/state/sources
 
@@ -214,7 +217,8 @@ bench: all $(BENCHES)
 
 CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),\
                     $(if $(findstring $(ONLY),$(test:$(BUILD)/%=%)),$(test))),$(TESTS))
-test-programs: all $(BENCHES) $(CHOSEN_TESTS)
+test-programs: all $(BENCHES) $(TEST_PROGRAMS)
+	@:
 
 test:
 	$(Q)$(INSTALL_DEPS) test
@@ -257,4 +261,5 @@ $(BUILD)/lint/%.ok: %.c $(wildcard .clang-tidy) $(FLAGS_STATE) | $(GENERATED)
 format:
 	$(Q)clang-format -i $(C_FILES)
 
--include $(patsubst %.o,%.d,$(sort $(call objects,$(SOURCES)) $(MQIC_OBJECTS))) $(LINT_STAMPS:.ok=.d)
+-include $(patsubst %.o,%.d,$(sort $(call objects,$(SOURCES)) $(MQIC_OBJECTS)))
+-include $(LINT_STAMPS:.ok=.d)

@@ -1,0 +1,17 @@
+/* descriptor - the MQMD as ferry holds it: always version 2, with its text blank-padded. */
+#ifndef MESSAGE_DESCRIPTOR_H
+#define MESSAGE_DESCRIPTOR_H
+
+#include "base/bytes.h"
+
+#include <cmqc.h>
+
+enum { PRIORITY_MAX = 9, CCSID_UTF8 = 1208 };
+
+/* MQMD_DEFAULT, as version 2. */
+MQMD descriptor_initial(void);
+
+void descriptor_encode(const MQMD *descriptor, struct writer *out);
+void descriptor_decode(struct reader *in, MQMD *descriptor);
+
+#endif

@@ -1,0 +1,38 @@
+#include "message/reason.h"
+
+#include "base/status.h"
+
+const char *reason_lookup(MQLONG reason)
+{
+    static const struct {
+        MQLONG reason;
+        const char *name;
+    } names[] = {
+#include "reason_names.h"
+    };
+    for (size_t i = 0; i < QM_COUNT(names); i++)
+        if (names[i].reason == reason)
+            return names[i].name;
+    return NULL;
+}
+
+const char *reason_name(MQLONG reason)
+{
+    const char *name = reason_lookup(reason);
+    return name == NULL ? "an unknown reason" : name;
+}
+
+MQLONG reason_completion(MQLONG reason)
+{
+    static const MQLONG warnings[] = {
+        MQRC_ALREADY_CONNECTED,        MQRC_CHAR_ATTRS_TOO_SHORT,  MQRC_INT_ATTR_COUNT_TOO_SMALL,
+        MQRC_PRIORITY_EXCEEDS_MAXIMUM, MQRC_SELECTOR_NOT_FOR_TYPE, MQRC_TRUNCATED_MSG_ACCEPTED,
+        MQRC_TRUNCATED_MSG_FAILED,
+    };
+    if (reason == MQRC_NONE)
+        return MQCC_OK;
+    for (size_t i = 0; i < QM_COUNT(warnings); i++)
+        if (warnings[i] == reason)
+            return MQCC_WARNING;
+    return MQCC_FAILED;
+}

@@ -1,0 +1,215 @@
+#include "journal/appender.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "journal/scribe.h"
+
+#include <stdlib.h>
+
+struct appender {
+    struct loop *core;
+    struct pool *pool;
+    struct scribe *scribe;
+    struct shelf *shelf;
+    void (*progressed)(void *context);
+    void *context;
+
+    struct journal_progress progress;
+    uint64_t term;
+    struct writer open;  /* The records of entry `appended_index`, unless empty. */
+    struct batch sealed; /* Not yet handed to the scribe. */
+    uint64_t wanted_index;
+    struct list waits; /* By index. */
+    struct task hand_over;
+    bool is_renounced;
+
+    struct job stocking;
+    bool is_stocking;
+};
+
+static void hand_over(struct task *task)
+{
+    struct appender *appender = QM_OWNER(task, struct appender, hand_over);
+    if (appender->wanted_index == appender->progress.appended_index)
+        appender_seal(appender);
+    loop_cancel_deferred(&appender->hand_over);
+    if (appender->sealed.entries.count > 0 && !appender->is_renounced)
+        scribe_submit(appender->scribe, &appender->sealed);
+}
+
+static void add_sealed(struct appender *appender, enum entry_type type, struct slice records)
+{
+    struct entry entry = {.index = appender->progress.appended_index,
+                          .term = appender->term,
+                          .type = type,
+                          .records = records.span};
+    batch_add(&appender->sealed, &entry, records.blob);
+    loop_defer(appender->core, &appender->hand_over, hand_over);
+}
+
+uint64_t appender_seal(struct appender *appender)
+{
+    if (appender->open.length > 0) {
+        add_sealed(appender, ENTRY_RECORDS, (struct slice){.span = writer_span(&appender->open)});
+        appender->open = (struct writer){0};
+    }
+    return appender->progress.appended_index;
+}
+
+static void add_parts(struct appender *appender, struct slice whole, bool starts, bool ends)
+{
+    for (size_t offset = 0; offset < whole.span.length; offset += ENTRY_MAX_BYTES) {
+        size_t length = QM_MIN(ENTRY_MAX_BYTES, whole.span.length - offset);
+        enum entry_type type = ENTRY_MIDDLE_PART;
+        if (starts && offset == 0)
+            type = ENTRY_FIRST_PART;
+        else if (ends && offset + length == whole.span.length)
+            type = ENTRY_LAST_PART;
+        appender->progress.appended_index++;
+        add_sealed(appender, type, slice_part(whole, offset, length));
+    }
+}
+
+static void add_long_record(struct appender *appender, struct span head, struct slice tail)
+{
+    struct slice kept_head;
+    if (!slice_keep(&kept_head, head, NULL))
+        qm_fatal("out of memory for the journal");
+    add_parts(appender, kept_head, true, tail.span.length == 0);
+    add_parts(appender, tail, false, true);
+    blob_release(kept_head.blob);
+}
+
+uint64_t appender_add(struct appender *appender, struct span head, struct slice tail)
+{
+    size_t length = head.length + tail.span.length;
+    appender->progress.unwritten_bytes += length;
+    if (appender->open.length + length > ENTRY_MAX_BYTES)
+        appender_seal(appender);
+    if (length > ENTRY_MAX_BYTES) {
+        add_long_record(appender, head, tail);
+        return appender->progress.appended_index;
+    }
+    if (appender->open.length == 0)
+        appender->progress.appended_index++;
+    write_room(&appender->open, length);
+    write_bytes(&appender->open, head.bytes, head.length);
+    write_bytes(&appender->open, tail.span.bytes, tail.span.length);
+    if (appender->open.failed)
+        qm_fatal("out of memory for the journal");
+    return appender->progress.appended_index;
+}
+
+static void want(struct appender *appender, uint64_t index)
+{
+    if (index <= appender->wanted_index)
+        return;
+    appender->wanted_index = index;
+    loop_defer(appender->core, &appender->hand_over, hand_over);
+}
+
+void appender_hurry(struct appender *appender)
+{
+    want(appender, appender->progress.appended_index);
+}
+
+void appender_renounce(struct appender *appender)
+{
+    appender->is_renounced = true;
+}
+
+bool appender_await(struct appender *appender, struct commit_wait *wait, uint64_t index,
+                    void (*committed)(struct commit_wait *))
+{
+    QM_ASSERT(wait->node.list == NULL && index <= appender->progress.appended_index);
+    if (index <= appender->progress.committed_index)
+        return false;
+    wait->index = index;
+    wait->committed = committed;
+    struct list_node *later = NULL;
+    for (struct list_node *node = appender->waits.last;
+         node != NULL && QM_OWNER(node, struct commit_wait, node)->index > index;
+         node = node->previous)
+        later = node;
+    list_insert_before(&appender->waits, later, &wait->node);
+    want(appender, index);
+    return true;
+}
+
+void commit_wait_cancel(struct commit_wait *wait)
+{
+    list_remove(&wait->node);
+}
+
+/* A failure here is not final: the scribe tries for itself when it needs the segment. */
+static void stock(struct job *job)
+{
+    struct fault fault;
+    if (shelf_stock(QM_OWNER(job, struct appender, stocking)->shelf, &fault) != QM_OK)
+        log_warning("journal", "cannot prepare the next segment: %s", fault.text);
+}
+
+static void stocked(struct job *job)
+{
+    QM_OWNER(job, struct appender, stocking)->is_stocking = false;
+}
+
+static void on_written(void *context, const struct scribe_report *report)
+{
+    struct appender *appender = context;
+    appender->progress.synced_index = report->synced_index;
+    appender->progress.committed_index = report->synced_index;
+    appender->progress.used_bytes = report->used_bytes;
+    appender->progress.unwritten_bytes -= report->record_bytes;
+    if (report->wants_spare && !appender->is_stocking) {
+        appender->is_stocking = true;
+        pool_submit(appender->pool, &appender->stocking, stock, appender->core, stocked);
+    }
+    for (struct commit_wait *wait;
+         (wait = LIST_HEAD_OF(&appender->waits, struct commit_wait, node)) != NULL &&
+         wait->index <= appender->progress.committed_index;) {
+        list_remove(&wait->node);
+        wait->committed(wait);
+    }
+    appender->progressed(appender->context);
+}
+
+struct appender *appender_start(struct journal *journal, struct loop *core, struct pool *pool,
+                                void (*progressed)(void *context), void *context)
+{
+    uint64_t index = journal_last_index(journal);
+    struct appender *appender = NEW(struct appender);
+    *appender = (struct appender){
+        .core = core,
+        .pool = pool,
+        .shelf = journal_shelf(journal),
+        .progressed = progressed,
+        .context = context,
+        .progress = {index, index, index, .used_bytes = journal_used_bytes(journal)},
+        .term = 1,
+        .wanted_index = index,
+    };
+    appender->scribe = scribe_start(journal, core, on_written, appender);
+    return appender;
+}
+
+void appender_free(struct appender *appender)
+{
+    if (appender == NULL)
+        return;
+    loop_cancel_deferred(&appender->hand_over);
+    scribe_free(appender->scribe);
+    batch_free(&appender->sealed);
+    writer_free(&appender->open);
+    free(appender);
+}
+
+const struct journal_progress *appender_progress(const struct appender *appender)
+{
+    return &appender->progress;
+}
+
+struct shelf *appender_shelf(struct appender *appender)
+{
+    return appender->shelf;
+}

@@ -1,0 +1,247 @@
+#include "journal/journal.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GROUP_MAX_BYTES (2 * MIB)
+
+struct journal {
+    char *folder;
+    uint8_t owner[UUID_BYTES];
+    struct shelf *shelf;
+    struct segment segment; /* The last one. */
+    size_t offset;          /* Where the next group goes. */
+    uint64_t last_index;
+    uint64_t used_bytes;
+    uint8_t *group;
+    size_t group_capacity;
+};
+
+qm_status journal_create(const struct journal_options *options, struct fault *fault)
+{
+    struct shelf *shelf = NULL;
+    struct segment first = {0};
+    qm_status status = disk_make_folder(options->folder, 0700, fault);
+    if (status == QM_OK)
+        status = shelf_open(options->folder, options->segment_bytes, &shelf, fault);
+    if (status == QM_OK)
+        status = shelf_begin_segment(shelf, &first, 1, options->owner, fault);
+    segment_close(&first);
+    shelf_free(shelf);
+    return status;
+}
+
+/* Pieces of the torn write are wiped, or a later entry with the same index could revive them. */
+static qm_status set_tail_aside(struct journal *journal, const struct scan *scan,
+                                struct fault *fault)
+{
+    size_t start = scan->end_offset / BLOCK_BYTES * BLOCK_BYTES;
+    size_t wipe_start = block_ceiling(scan->end_offset);
+    size_t end = block_ceiling(scan->torn_offset);
+    uint8_t *blocks = blocks_new(end - start);
+    char *path = memory_format("%s/torn-%" PRIu64 "-%" PRId64, journal->folder, scan->next_index,
+                               clock_wall_ms());
+    qm_status status = disk_read(&journal->segment.file, blocks, end - start, start, fault);
+    if (status == QM_OK)
+        status = disk_replace_file(path, span_of(blocks, end - start), 0600, fault);
+    memset(blocks, 0, end - start);
+    if (status == QM_OK && end > wipe_start)
+        status =
+            segment_write(&journal->segment, span_of(blocks, end - wipe_start), wipe_start, fault);
+    if (status == QM_OK)
+        log_warning("journal", "cut an unfinished write from %s at offset %zu; its bytes are in %s",
+                    journal->segment.file.path, scan->end_offset, path);
+    free(path);
+    free(blocks);
+    return status;
+}
+
+static qm_status check_scan(struct journal *journal, const struct scan *scan, size_t position,
+                            struct fault *fault)
+{
+    const char *path = journal->segment.file.path;
+    bool is_last = position + 1 == shelf_segment_count(journal->shelf);
+    bool joins_next =
+        !is_last && shelf_first_index(journal->shelf, position + 1) == scan->next_index;
+    if (joins_next)
+        return QM_OK;
+    if (scan->verdict == SCAN_SEGMENT_FULL)
+        return fault_set(fault, QM_DAMAGED, "%s/%016" PRIx64 ".segment is missing", journal->folder,
+                         scan->next_index);
+    if (scan->verdict == SCAN_DAMAGE || !is_last)
+        return fault_set(fault, QM_DAMAGED, "%s is damaged after offset %zu, at entry %" PRIu64,
+                         path, scan->end_offset, scan->next_index);
+    return QM_OK;
+}
+
+static qm_status find_start(struct journal *journal, uint64_t from_index, size_t *position,
+                            struct fault *fault)
+{
+    for (*position = shelf_segment_count(journal->shelf); (*position)-- > 0;)
+        if (shelf_first_index(journal->shelf, *position) <= from_index)
+            return QM_OK;
+    return fault_set(fault, QM_DAMAGED,
+                     "the segment that holds entry %" PRIu64 " is missing from %s", from_index,
+                     journal->folder);
+}
+
+static qm_status replay(struct journal *journal, uint64_t from_index, entry_visitor *visit,
+                        void *context, struct scan *scan, struct fault *fault)
+{
+    size_t position;
+    qm_status status = find_start(journal, from_index, &position, fault);
+    for (; status == QM_OK && position < shelf_segment_count(journal->shelf); position++) {
+        segment_close(&journal->segment);
+        status = segment_open(&journal->segment, journal->folder,
+                              shelf_first_index(journal->shelf, position), journal->owner, fault);
+        /* What a killed daemon wrote may be in the page cache alone, yet is about to be revealed.
+         */
+        if (status == QM_OK)
+            status = disk_sync(&journal->segment.file, fault);
+        if (status == QM_OK)
+            status = scan_segment(&journal->segment, from_index, visit, context, scan, fault);
+        if (status == QM_OK)
+            status = check_scan(journal, scan, position, fault);
+        if (status == QM_OK && scan->next_index > from_index)
+            journal->used_bytes += scan->end_offset;
+    }
+    if (status == QM_OK && scan->next_index < from_index)
+        status = fault_set(fault, QM_DAMAGED,
+                           "%s is damaged after offset %zu: it ends before entry %" PRIu64
+                           ", which the store has seen",
+                           journal->segment.file.path, scan->end_offset, from_index - 1);
+    return status;
+}
+
+qm_status journal_open(const struct journal_options *options, uint64_t from_index,
+                       entry_visitor *visit, void *context, struct journal **out,
+                       struct fault *fault)
+{
+    struct journal *journal = NEW(struct journal);
+    journal->folder = memory_text(options->folder);
+    memcpy(journal->owner, options->owner, UUID_BYTES);
+    struct scan scan = {0};
+    qm_status status = shelf_open(options->folder, options->segment_bytes, &journal->shelf, fault);
+    if (status == QM_OK)
+        status = replay(journal, from_index, visit, context, &scan, fault);
+    if (status == QM_OK && scan.verdict == SCAN_TORN_TAIL)
+        status = set_tail_aside(journal, &scan, fault);
+    if (status == QM_OK)
+        status = disk_sync_folder(journal->folder, fault);
+    if (status != QM_OK) {
+        journal_close(journal);
+        return status;
+    }
+    journal->last_index = scan.next_index - 1;
+    journal->offset = block_ceiling(scan.end_offset);
+    *out = journal;
+    return QM_OK;
+}
+
+void journal_close(struct journal *journal)
+{
+    if (journal == NULL)
+        return;
+    segment_close(&journal->segment);
+    shelf_free(journal->shelf);
+    free(journal->group);
+    free(journal->folder);
+    free(journal);
+}
+
+static qm_status write_group(struct journal *journal, const struct entry *entries, size_t count,
+                             size_t bytes, struct fault *fault)
+{
+    size_t padded_bytes = block_ceiling(bytes);
+    if (padded_bytes > journal->group_capacity) {
+        free(journal->group);
+        journal->group_capacity = QM_MIN(2 * padded_bytes, GROUP_MAX_BYTES);
+        journal->group = blocks_new(journal->group_capacity);
+    }
+    uint8_t *next = journal->group;
+    for (size_t i = 0; i < count; i++) {
+        QM_ASSERT(entries[i].index == journal->last_index + 1 + i);
+        entry_encode(&entries[i], journal->last_index, journal->segment.salt, next);
+        next += ENTRY_HEADER_BYTES + entries[i].records.length;
+    }
+    memset(next, 0, padded_bytes - bytes);
+    qm_status status = segment_write(&journal->segment, span_of(journal->group, padded_bytes),
+                                     journal->offset, fault);
+    journal->offset += padded_bytes;
+    journal->used_bytes += padded_bytes;
+    return status;
+}
+
+/* The new segment exists before the old one points to it, and is used only after. */
+static qm_status roll_over(struct journal *journal, struct fault *fault)
+{
+    struct entry end = {.index = journal->last_index + 1, .type = ENTRY_END_OF_SEGMENT};
+    struct segment next = {0};
+    QM_ASSERT(end.index > journal->segment.first_index);
+    qm_status status = shelf_begin_segment(journal->shelf, &next, end.index, journal->owner, fault);
+    if (status == QM_OK)
+        status = write_group(journal, &end, 1, ENTRY_HEADER_BYTES, fault);
+    segment_close(&journal->segment);
+    journal->segment = next;
+    journal->offset = BLOCK_BYTES;
+    return status;
+}
+
+/* The last block is kept for the entry that ends the segment. */
+static size_t count_fitting(const struct journal *journal, const struct entry *entries,
+                            size_t count, size_t *bytes)
+{
+    size_t room = journal->segment.size_bytes - BLOCK_BYTES - journal->offset;
+    room = QM_MIN(room, GROUP_MAX_BYTES);
+    size_t fitting = 0;
+    for (*bytes = 0; fitting < count; fitting++) {
+        QM_ASSERT(entries[fitting].records.length <= ENTRY_MAX_BYTES);
+        size_t entry_bytes = ENTRY_HEADER_BYTES + entries[fitting].records.length;
+        if (*bytes + entry_bytes > room)
+            break;
+        *bytes += entry_bytes;
+    }
+    return fitting;
+}
+
+qm_status journal_write(struct journal *journal, const struct entry *entries, size_t count,
+                        struct fault *fault)
+{
+    while (count > 0) {
+        size_t bytes;
+        size_t fitting = count_fitting(journal, entries, count, &bytes);
+        qm_status status = fitting == 0 ? roll_over(journal, fault)
+                                        : write_group(journal, entries, fitting, bytes, fault);
+        if (status != QM_OK)
+            return status;
+        journal->last_index += fitting;
+        entries += fitting;
+        count -= fitting;
+    }
+    return QM_OK;
+}
+
+uint64_t journal_last_index(const struct journal *journal)
+{
+    return journal->last_index;
+}
+
+uint64_t journal_used_bytes(const struct journal *journal)
+{
+    return journal->used_bytes;
+}
+
+bool journal_wants_spare(const struct journal *journal)
+{
+    return journal->offset > journal->segment.size_bytes / 4 && shelf_needs_stock(journal->shelf);
+}
+
+struct shelf *journal_shelf(struct journal *journal)
+{
+    return journal->shelf;
+}

@@ -1,0 +1,116 @@
+#include "journal/scan.h"
+
+#include <stdlib.h>
+
+#define WINDOW_BYTES (2 * MIB)
+
+/* A view of part of the file that slides forwards, so that a scan needs little memory. */
+struct window {
+    const struct segment *segment;
+    uint8_t *bytes;
+    size_t start, end;
+};
+
+struct sighting {
+    struct entry entry;
+    uint64_t synced_index;
+    bool intact;
+    size_t end_offset;
+};
+
+static qm_status look_at(struct window *window, size_t offset, struct sighting *sighting,
+                         struct fault *fault)
+{
+    size_t size = window->segment->size_bytes;
+    size_t needed_end = QM_MIN(size, offset + ENTRY_HEADER_BYTES + ENTRY_MAX_BYTES);
+    *sighting = (struct sighting){0};
+    if (offset >= size)
+        return QM_OK;
+    if (offset < window->start || needed_end > window->end) {
+        window->start = offset / BLOCK_BYTES * BLOCK_BYTES;
+        window->end = QM_MIN(size, window->start + WINDOW_BYTES);
+        qm_status status = disk_read(&window->segment->file, window->bytes,
+                                     window->end - window->start, window->start, fault);
+        if (status != QM_OK)
+            return status;
+    }
+    struct span rest = span_of(window->bytes + (offset - window->start), window->end - offset);
+    sighting->intact =
+        entry_decode(rest, window->segment->salt, &sighting->entry, &sighting->synced_index);
+    sighting->end_offset = offset + ENTRY_HEADER_BYTES + sighting->entry.records.length;
+    return QM_OK;
+}
+
+static bool is_next(const struct sighting *sighting, const struct scan *scan)
+{
+    return sighting->intact && sighting->entry.index == scan->next_index;
+}
+
+/* The next entry follows the last at once or, if it began a new group, on the next block. */
+static qm_status find_next(struct window *window, struct scan *scan, struct sighting *sighting,
+                           struct fault *fault)
+{
+    size_t offsets[] = {scan->end_offset, block_ceiling(scan->end_offset)};
+    scan->torn_offset = 0;
+    for (size_t i = 0; i < QM_COUNT(offsets); i++) {
+        qm_status status = look_at(window, offsets[i], sighting, fault);
+        if (status != QM_OK || is_next(sighting, scan))
+            return status;
+        if (sighting->entry.index == scan->next_index)
+            scan->torn_offset = QM_MIN(sighting->end_offset, window->segment->size_bytes);
+    }
+    return QM_OK;
+}
+
+/* Every group starts on a block, so looking at each block finds all the groups that follow. */
+static qm_status judge_end(struct window *window, struct scan *scan, struct fault *fault)
+{
+    for (size_t offset = block_ceiling(scan->end_offset); offset < window->segment->size_bytes;
+         offset += BLOCK_BYTES) {
+        struct sighting sighting;
+        qm_status status = look_at(window, offset, &sighting, fault);
+        if (status != QM_OK)
+            return status;
+        if (sighting.intact && sighting.synced_index >= scan->next_index) {
+            scan->verdict = SCAN_DAMAGE;
+            return QM_OK;
+        }
+        if (sighting.intact)
+            scan->torn_offset = QM_MAX(scan->torn_offset, sighting.end_offset);
+    }
+    scan->verdict = scan->torn_offset == 0 ? SCAN_CLEAN_END : SCAN_TORN_TAIL;
+    return QM_OK;
+}
+
+static qm_status visit_entries(struct window *window, uint64_t from_index, entry_visitor *visit,
+                               void *context, struct scan *scan, struct fault *fault)
+{
+    for (;;) {
+        struct sighting sighting;
+        qm_status status = find_next(window, scan, &sighting, fault);
+        if (status != QM_OK)
+            return status;
+        if (!is_next(&sighting, scan))
+            return judge_end(window, scan, fault);
+        if (sighting.entry.type == ENTRY_END_OF_SEGMENT) {
+            scan->verdict = SCAN_SEGMENT_FULL;
+            return QM_OK;
+        }
+        if (sighting.entry.index >= from_index)
+            status = visit(context, &sighting.entry, fault);
+        if (status != QM_OK)
+            return status;
+        scan->next_index++;
+        scan->end_offset = sighting.end_offset;
+    }
+}
+
+qm_status scan_segment(const struct segment *segment, uint64_t from_index, entry_visitor *visit,
+                       void *context, struct scan *scan, struct fault *fault)
+{
+    *scan = (struct scan){.next_index = segment->first_index, .end_offset = BLOCK_BYTES};
+    struct window window = {.segment = segment, .bytes = blocks_new(WINDOW_BYTES)};
+    qm_status status = visit_entries(&window, from_index, visit, context, scan, fault);
+    free(window.bytes);
+    return status;
+}

@@ -1,0 +1,139 @@
+#include "journal/scribe.h"
+
+#include "base/log.h"
+#include "base/thread/thread.h"
+
+#include <stdlib.h>
+
+struct scribe {
+    struct journal *journal;
+    struct loop *core;
+    scribe_listener *written;
+    void *context;
+    pthread_t thread;
+    struct task telling;
+
+    pthread_mutex_t lock; /* Guards all below. */
+    pthread_cond_t arrived;
+    struct batch waiting;
+    struct scribe_report report;
+    bool is_telling;
+    bool stopping;
+};
+
+void batch_add(struct batch *batch, const struct entry *entry, struct blob *home)
+{
+    *ARRAY_ADD(&batch->entries) = *entry;
+    *ARRAY_ADD(&batch->homes) = home;
+}
+
+/* Returns how many bytes of records it held. */
+static size_t batch_clear(struct batch *batch)
+{
+    size_t record_bytes = 0;
+    for (size_t i = 0; i < batch->entries.count; i++) {
+        record_bytes += batch->entries.items[i].records.length;
+        if (batch->homes.items[i] == NULL)
+            free((void *)batch->entries.items[i].records.bytes);
+        blob_release(batch->homes.items[i]);
+    }
+    batch->entries.count = batch->homes.count = 0;
+    return record_bytes;
+}
+
+void batch_free(struct batch *batch)
+{
+    batch_clear(batch);
+    free(batch->entries.items);
+    free(batch->homes.items);
+}
+
+static void tell_core(struct task *task)
+{
+    struct scribe *scribe = QM_OWNER(task, struct scribe, telling);
+    pthread_mutex_lock(&scribe->lock);
+    struct scribe_report report = scribe->report;
+    scribe->report.record_bytes = 0;
+    scribe->is_telling = false;
+    pthread_mutex_unlock(&scribe->lock);
+    scribe->written(scribe->context, &report);
+}
+
+static bool await_batch(struct scribe *scribe, struct batch *batch)
+{
+    pthread_mutex_lock(&scribe->lock);
+    while (scribe->waiting.entries.count == 0 && !scribe->stopping)
+        pthread_cond_wait(&scribe->arrived, &scribe->lock);
+    struct batch emptied = *batch;
+    *batch = scribe->waiting;
+    scribe->waiting = emptied;
+    bool stopping = scribe->stopping;
+    pthread_mutex_unlock(&scribe->lock);
+    return !stopping;
+}
+
+static void report(struct scribe *scribe, size_t record_bytes)
+{
+    bool wants_spare = journal_wants_spare(scribe->journal);
+    pthread_mutex_lock(&scribe->lock);
+    scribe->report.synced_index = journal_last_index(scribe->journal);
+    scribe->report.used_bytes = journal_used_bytes(scribe->journal);
+    scribe->report.record_bytes += record_bytes;
+    scribe->report.wants_spare = wants_spare;
+    bool was_telling = scribe->is_telling;
+    scribe->is_telling = true;
+    pthread_mutex_unlock(&scribe->lock);
+    if (!was_telling)
+        loop_post(scribe->core, &scribe->telling, tell_core);
+}
+
+static void *run_scribe(void *argument)
+{
+    struct scribe *scribe = argument;
+    struct batch batch = {0};
+    while (await_batch(scribe, &batch)) {
+        struct fault fault;
+        if (journal_write(scribe->journal, batch.entries.items, batch.entries.count, &fault) !=
+            QM_OK)
+            qm_fatal("%s; check the disk, then restart to recover", fault.text);
+        report(scribe, batch_clear(&batch));
+    }
+    batch_free(&batch);
+    return NULL;
+}
+
+struct scribe *scribe_start(struct journal *journal, struct loop *core, scribe_listener *written,
+                            void *context)
+{
+    struct scribe *scribe = NEW(struct scribe);
+    *scribe =
+        (struct scribe){.journal = journal, .core = core, .written = written, .context = context};
+    pthread_mutex_init(&scribe->lock, NULL);
+    pthread_cond_init(&scribe->arrived, NULL);
+    scribe->thread = thread_start("journal", run_scribe, scribe);
+    return scribe;
+}
+
+void scribe_submit(struct scribe *scribe, struct batch *batch)
+{
+    pthread_mutex_lock(&scribe->lock);
+    for (size_t i = 0; i < batch->entries.count; i++)
+        batch_add(&scribe->waiting, &batch->entries.items[i], batch->homes.items[i]);
+    pthread_mutex_unlock(&scribe->lock);
+    pthread_cond_signal(&scribe->arrived);
+    batch->entries.count = batch->homes.count = 0;
+}
+
+void scribe_free(struct scribe *scribe)
+{
+    pthread_mutex_lock(&scribe->lock);
+    scribe->stopping = true;
+    pthread_mutex_unlock(&scribe->lock);
+    pthread_cond_signal(&scribe->arrived);
+    pthread_join(scribe->thread, NULL);
+    journal_close(scribe->journal);
+    batch_free(&scribe->waiting);
+    pthread_cond_destroy(&scribe->arrived);
+    pthread_mutex_destroy(&scribe->lock);
+    free(scribe);
+}

@@ -1,0 +1,37 @@
+/* scribe - the journal thread. It writes what it has been given, then reports to the core. */
+#ifndef JOURNAL_SCRIBE_H
+#define JOURNAL_SCRIBE_H
+
+#include "base/blob.h"
+#include "base/memory.h"
+#include "base/thread/loop.h"
+#include "journal/journal.h"
+
+/* Entries, and for each the blob that holds its records, or NULL if they came from malloc. */
+struct batch {
+    ARRAY(struct entry) entries;
+    ARRAY(struct blob *) homes;
+};
+
+struct scribe_report {
+    uint64_t synced_index;
+    uint64_t used_bytes;
+    size_t record_bytes; /* Written since the last report. */
+    bool wants_spare;
+};
+
+typedef void scribe_listener(void *context, const struct scribe_report *report);
+
+void batch_add(struct batch *batch, const struct entry *entry, struct blob *home);
+void batch_free(struct batch *batch);
+
+struct scribe *scribe_start(struct journal *journal, struct loop *core, scribe_listener *written,
+                            void *context);
+
+/* Takes the entries, and leaves the batch empty. */
+void scribe_submit(struct scribe *scribe, struct batch *batch);
+
+/* Closes the journal. The core's loop must not run afterwards. */
+void scribe_free(struct scribe *scribe);
+
+#endif

@@ -1,0 +1,14 @@
+/* acceptor - takes new connections from a listening socket, on an event loop. */
+#ifndef WIRE_ACCEPTOR_H
+#define WIRE_ACCEPTOR_H
+
+#include "base/thread/loop.h"
+
+struct acceptor;
+
+/* Takes over the socket. `accepted` is given non-blocking ones. The name is for the log. */
+struct acceptor *acceptor_new(struct loop *loop, int socket, const char *name,
+                              void (*accepted)(void *context, int socket), void *context);
+void acceptor_free(struct acceptor *acceptor);
+
+#endif

@@ -1,0 +1,23 @@
+#include "qmgr/client/attend.h"
+
+#include "qmgr/client/get.h"
+#include "qmgr/client/triggering.h"
+#include "qmgr/object/catalog.h"
+
+void attend_queue(struct queue *queue, unsigned causes)
+{
+    get_retry_parked(queue, causes & STIR_CHANGED);
+    if (causes & STIR_UNSERVED)
+        triggering_recheck(queue);
+}
+
+void attend_altered(struct qmgr *qmgr, const struct object *before, const struct object *after)
+{
+    const struct object *base = after;
+    if (after->kind == KIND_QALIAS)
+        base = catalog_find(qmgr, FAMILY_QUEUE, object_text(before, ATTR_TARGET));
+    if (base != NULL && base->queue != NULL)
+        queue_stir(base->queue, STIR_CHANGED);
+    if (after->queue != NULL)
+        triggering_after_alter(after->queue, before);
+}

@@ -1,0 +1,104 @@
+#include "qmgr/client/client.h"
+
+#include "base/text.h"
+#include "qmgr/client/handle.h"
+#include "qmgr/object/catalog.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct client *client_open(struct qmgr *qmgr, const struct principal *principal,
+                           const char *application)
+{
+    struct client *client = NEW(struct client);
+    client->qmgr = qmgr;
+    client->principal = *principal;
+    TEXT_COPY(client->application, application);
+    client->origin.connection_id = qmgr->next_unique++;
+    client->syncpoint = unit_new(qmgr);
+    client->instant = unit_new(qmgr);
+    list_append(&qmgr->clients, &client->node);
+    return client;
+}
+
+void client_close_handles(struct client *client)
+{
+    struct map_cursor cursor = {0};
+    for (struct handle *handle; (handle = map_next(&client->handles, &cursor)) != NULL;)
+        handle_free(handle);
+    map_free(&client->handles);
+}
+
+void client_close(struct client *client)
+{
+    if (client == NULL)
+        return;
+    client_back_out(client);
+    client_close_handles(client);
+    unit_free(client->syncpoint);
+    unit_free(client->instant);
+    list_remove(&client->node);
+    free(client->cause);
+    free(client);
+}
+
+void client_commit(struct client *client)
+{
+    client_reveal_after(client, unit_commit(client->syncpoint, client->origin));
+}
+
+void client_back_out(struct client *client)
+{
+    client_reveal_after(client, unit_back_out(client->syncpoint));
+}
+
+struct unit *client_prepare(struct client *client, struct span tag)
+{
+    struct unit *prepared = client->syncpoint;
+    client_reveal_after(client, unit_prepare(prepared, tag));
+    client->syncpoint = unit_new(client->qmgr);
+    return prepared;
+}
+
+MQLONG client_unit(struct client *client, bool under_syncpoint, struct unit **out)
+{
+    *out = under_syncpoint ? client->syncpoint : client->instant;
+    MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXUMSGS);
+    if (under_syncpoint && unit_message_count(*out) >= (size_t)limit)
+        return client_refuse(client, MQRC_SYNCPOINT_LIMIT_REACHED,
+                             "the unit of work has reached MAXUMSGS(%d)", limit);
+    return MQRC_NONE;
+}
+
+void client_end_call(struct client *client)
+{
+    client_reveal_after(client, unit_commit(client->instant, client->origin));
+}
+
+void client_reveal_after(struct client *client, uint64_t index)
+{
+    client->reveal_index = QM_MAX(client->reveal_index, index);
+}
+
+void client_reveal_after_all(struct client *client)
+{
+    client_reveal_after(client, units_last_commit_index(client->qmgr));
+}
+
+MQLONG client_refuse(struct client *client, MQLONG reason, const char *format, ...)
+{
+    struct fault cause;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    va_end(arguments);
+    free(client->cause);
+    client->cause = memory_text(cause.text);
+    return reason;
+}
+
+const char *client_cause(const struct client *client)
+{
+    return client->cause == NULL ? "" : client->cause;
+}

@@ -1,0 +1,66 @@
+/* client - whoever puts and gets: a program, a channel, the console. All use the functions in this
+ * folder, so limits, authority and triggers are applied once.
+ * Failure: a function returns an MQI reason code, and leaves the cause, in words, in the client.
+ * Promise: the caller reveals nothing that it learned until `reveal_index` has committed. */
+#ifndef QMGR_CLIENT_CLIENT_H
+#define QMGR_CLIENT_CLIENT_H
+
+#include "base/map.h"
+#include "qmgr/state/unit.h"
+
+#define ADMINISTRATOR_NAME "mqm" /* Whom the queue manager itself acts as. */
+
+enum standing {
+    STANDING_STRANGER,
+    STANDING_PARTNER, /* A trusted queue manager. */
+    STANDING_ADMINISTRATOR,
+};
+
+struct principal {
+    char name[64];
+    enum standing standing;
+};
+
+struct client {
+    struct qmgr *qmgr;
+    struct list_node node;
+    struct principal principal;
+    char application[MQ_APPL_NAME_LENGTH + 1];
+    struct origin origin; /* The caller may number its operations here. */
+
+    struct map handles;
+    MQHOBJ last_handle;
+    struct unit *syncpoint; /* Ended by client_commit() or client_back_out(). */
+    struct unit *instant;   /* For a call outside syncpoint, which commits it. */
+
+    uint64_t reveal_index;
+    char *cause;
+};
+
+struct client *client_open(struct qmgr *qmgr, const struct principal *principal,
+                           const char *application);
+
+/* Backs out, then closes every handle. */
+void client_close(struct client *client);
+void client_close_handles(struct client *client);
+
+void client_commit(struct client *client);
+void client_back_out(struct client *client);
+
+/* Prepares the unit of work and gives it to the caller to decide. The client starts another. */
+struct unit *client_prepare(struct client *client, struct span tag);
+
+/* The unit for one call, with room for another message. Follow the call with client_end_call(). */
+QM_MUST_USE MQLONG client_unit(struct client *client, bool under_syncpoint, struct unit **out);
+void client_end_call(struct client *client);
+
+void client_reveal_after(struct client *client, uint64_t index);
+
+/* For an answer that depends on state at large, such as a definition or a depth. */
+void client_reveal_after_all(struct client *client);
+
+/* Keeps the cause, and returns the reason. */
+MQLONG client_refuse(struct client *client, MQLONG reason, const char *format, ...) QM_PRINTF(3);
+const char *client_cause(const struct client *client);
+
+#endif

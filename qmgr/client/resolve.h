@@ -1,0 +1,35 @@
+/* resolve - follows a queue's name through aliases and remote definitions to a local queue. */
+#ifndef QMGR_CLIENT_RESOLVE_H
+#define QMGR_CLIENT_RESOLVE_H
+
+#include "qmgr/client/client.h"
+#include "qmgr/object/object.h"
+
+/* At most: a queue-manager alias, an alias, a remote definition, a transmission queue. */
+enum { PATH_MAX_OBJECTS = 4 };
+
+struct path {
+    struct object *objects[PATH_MAX_OBJECTS];
+    size_t count;
+    bool is_remote;     /* The last object is a transmission queue, and `route` is set. */
+    struct route route; /* The names at the far end. */
+};
+
+static inline struct object *path_first(const struct path *path)
+{
+    return path->objects[0];
+}
+
+static inline struct object *path_last(const struct path *path)
+{
+    return path->objects[path->count - 1];
+}
+
+/* Ends at a local or a model queue. A blank queue manager means this one. */
+QM_MUST_USE MQLONG resolve_queue(struct client *client, const char *qmgr_name,
+                                 const char *queue_name, struct path *path);
+
+/* The first object whose PUT or GET attribute is DISABLED, or NULL. */
+const struct object *path_inhibitor(const struct path *path, enum attribute_id id);
+
+#endif

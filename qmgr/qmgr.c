@@ -1,0 +1,107 @@
+#include "qmgr/qmgr.h"
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "qmgr/object/catalog.h"
+#include "qmgr/object/defaults.h"
+#include "qmgr/queue/pager.h"
+#include "qmgr/state/checkpoint.h"
+#include "qmgr/state/data_folder.h"
+#include "qmgr/state/recovery.h"
+#include "qmgr/state/table.h"
+#include "qmgr/state/unit.h"
+#include "qmgr/store/store.h"
+
+#include <stdlib.h>
+
+enum { POOL_MAX_THREADS = 16, POOL_IDLE_MS = 5000 };
+
+struct qmgr_settings qmgr_default_settings(void)
+{
+    return (struct qmgr_settings){
+        .memory_bytes = 128 * MIB,
+        .checkpoint_bytes = 64 * MIB,
+        .max_connections = 20000,
+        .max_queues = 200000,
+    };
+}
+
+qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_settings *settings,
+                    struct qmgr **out, struct fault *fault)
+{
+    struct qmgr *qmgr = NEW(struct qmgr);
+    TEXT_COPY(qmgr->name, name);
+    qmgr->folder = memory_text(folder);
+    qmgr->settings = *settings;
+    qmgr->loop = loop_new();
+    qmgr->pool = pool_new("worker", POOL_MAX_THREADS, POOL_IDLE_MS);
+    random_fill(&qmgr->next_unique, sizeof qmgr->next_unique);
+    qmgr->tables = tables_new();
+    qmgr->units = units_new();
+    qmgr->pager = pager_new(qmgr);
+    qmgr->checkpointer = checkpointer_new(qmgr);
+    qmgr->catalog = catalog_new(qmgr);
+
+    qm_status status = data_folder_open(folder, name, qmgr->uuid, &qmgr->data, fault);
+    if (status == QM_OK)
+        status = recovery_run(qmgr, fault);
+    if (status != QM_OK) {
+        qmgr_free(qmgr);
+        return status;
+    }
+    *out = qmgr;
+    return QM_OK;
+}
+
+void qmgr_activate(struct qmgr *qmgr)
+{
+    size_t backed_out = units_back_out_unprepared(qmgr);
+    if (backed_out > 0)
+        log_info(qmgr->name, "units of work that were left open, now backed out: %zu", backed_out);
+    defaults_supply(qmgr);
+    qmgr->is_active = true;
+}
+
+void qmgr_await_journal(struct qmgr *qmgr)
+{
+    const struct journal_progress *progress = appender_progress(qmgr->appender);
+    while (progress->committed_index < progress->appended_index) {
+        appender_hurry(qmgr->appender);
+        loop_turn(qmgr->loop);
+    }
+}
+
+void qmgr_renounce(struct qmgr *qmgr)
+{
+    qmgr->is_active = false;
+    qmgr->is_renounced = true;
+    appender_renounce(qmgr->appender);
+}
+
+void qmgr_settle(struct qmgr *qmgr)
+{
+    QM_ASSERT(qmgr->clients.count == 0);
+    qmgr->is_active = false;
+    if (!qmgr->is_renounced)
+        checkpoint_finish(qmgr);
+    pool_free(qmgr->pool);
+    qmgr->pool = NULL;
+    loop_settle(qmgr->loop);
+}
+
+void qmgr_free(struct qmgr *qmgr)
+{
+    pool_free(qmgr->pool);
+    units_free(qmgr->units);
+    catalog_free(qmgr->catalog);
+    checkpointer_free(qmgr->checkpointer);
+    appender_free(qmgr->appender);
+    pager_free(qmgr->pager);
+    tables_free(qmgr->tables);
+    store_close(qmgr->store);
+    data_folder_close(qmgr->data);
+    loop_free(qmgr->loop);
+    free(qmgr->folder);
+    free(qmgr);
+}

@@ -1,0 +1,99 @@
+#include "qmgr/queue/lane.h"
+
+#include "base/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct lane *lane_new(void)
+{
+    struct lane *lane = NEW(struct lane);
+    lane->next_number = 1;
+    lane->lowest_shown = NUMBER_NONE;
+    return lane;
+}
+
+void lane_free(struct lane *lane)
+{
+    if (lane != NULL)
+        free(lane->runs.items);
+    free(lane);
+}
+
+static uint64_t end_number(const struct run *run)
+{
+    return run->first_number + run->used_slots;
+}
+
+/* The position of the first run that ends after the number. */
+static size_t position_from(const struct lane *lane, uint64_t number)
+{
+    size_t low = lane->head;
+    size_t high = lane->runs.count;
+    if (low < high && end_number(lane->runs.items[low]) > number)
+        return low;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (end_number(lane->runs.items[middle]) > number)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+void lane_append(struct lane *lane, struct run *run)
+{
+    if (lane->head > 0 && lane->head >= lane->runs.count / 2) {
+        lane->runs.count -= lane->head;
+        memmove(lane->runs.items, lane->runs.items + lane->head,
+                lane->runs.count * sizeof(struct run *));
+        lane->head = 0;
+    }
+    *ARRAY_ADD(&lane->runs) = run;
+}
+
+void lane_remove(struct lane *lane, const struct run *run)
+{
+    size_t position = position_from(lane, run->first_number);
+    struct run **runs = lane->runs.items;
+    QM_ASSERT(position < lane->runs.count && runs[position] == run);
+    if (position == lane->head)
+        lane->head++;
+    else
+        memmove(runs + position, runs + position + 1,
+                (--lane->runs.count - position) * sizeof(struct run *));
+}
+
+struct run *lane_last(const struct lane *lane)
+{
+    return lane->head == lane->runs.count ? NULL : lane->runs.items[lane->runs.count - 1];
+}
+
+struct run *lane_run_from(const struct lane *lane, uint64_t number)
+{
+    size_t position = position_from(lane, number);
+    return position == lane->runs.count ? NULL : lane->runs.items[position];
+}
+
+bool lane_find(const struct lane *lane, uint64_t number, struct place *out)
+{
+    struct run *run = lane_run_from(lane, number);
+    if (run == NULL || run->first_number > number)
+        return false;
+    *out = (struct place){run, (unsigned)(number - run->first_number)};
+    return bitmap_has(&run->present, out->slot);
+}
+
+bool lane_next_available(const struct lane *lane, uint64_t from_number, struct place *out)
+{
+    for (size_t i = position_from(lane, from_number); i < lane->runs.count; i++) {
+        struct run *run = lane->runs.items[i];
+        struct bitmap available = bitmap_without(run->present, &run->hidden);
+        uint64_t from_slot = from_number > run->first_number ? from_number - run->first_number : 0;
+        *out = (struct place){run, bitmap_next(&available, (unsigned)from_slot)};
+        if (out->slot < RUN_SLOTS)
+            return true;
+    }
+    return false;
+}

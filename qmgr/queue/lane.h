@@ -1,0 +1,30 @@
+/* lane - the runs of one priority of one queue, in the order of their message numbers. */
+#ifndef QMGR_QUEUE_LANE_H
+#define QMGR_QUEUE_LANE_H
+
+#include "base/memory.h"
+#include "qmgr/queue/run.h"
+
+#define NUMBER_NONE UINT64_MAX
+
+struct lane {
+    ARRAY(struct run *) runs;
+    size_t head; /* Runs before it have gone. */
+    uint64_t next_number;
+    size_t depth;
+    uint64_t lowest_shown; /* Since waiting gets last looked, or NUMBER_NONE. */
+};
+
+struct lane *lane_new(void);
+void lane_free(struct lane *lane); /* Not its runs. */
+
+void lane_append(struct lane *lane, struct run *run);
+void lane_remove(struct lane *lane, const struct run *run);
+
+/* Each gives NULL, or false, if there is none. */
+struct run *lane_last(const struct lane *lane);
+struct run *lane_run_from(const struct lane *lane, uint64_t number);
+bool lane_find(const struct lane *lane, uint64_t number, struct place *out);
+bool lane_next_available(const struct lane *lane, uint64_t from_number, struct place *out);
+
+#endif

@@ -1,0 +1,60 @@
+/* queue - the messages of a local queue: a lane for each priority, made when first used.
+ * These are the bare moves, with no rules and no journal; units of work are built from them.
+ * A message is added hidden. Only a hidden one can be removed, and only a shown one can be got. */
+#ifndef QMGR_QUEUE_QUEUE_H
+#define QMGR_QUEUE_QUEUE_H
+
+#include "qmgr/qmgr.h"
+#include "qmgr/queue/lane.h"
+
+enum { LANE_COUNT = PRIORITY_MAX + 1 };
+
+/* Why a queue needs attention at the end of the turn. */
+enum stir_cause {
+    STIR_SHOWN = 1,
+    STIR_UNSERVED = 2, /* Messages may be waiting with nobody to get them. */
+    STIR_CHANGED = 4,  /* Every waiting get should look again, even if there is no message. */
+};
+
+struct queue {
+    struct qmgr *qmgr;
+    struct object *object;
+    uint64_t id;
+    struct lane *lanes[LANE_COUNT];
+    size_t depth;     /* CURDEPTH: with uncommitted puts, without uncommitted gets. */
+    size_t available; /* Shown messages. */
+    size_t uncommitted;
+
+    size_t input_handles;
+    size_t output_handles;
+    bool held_exclusively;
+    int64_t last_trigger_ms;
+
+    struct list particular_gets; /* Waiting to browse, or for certain messages. */
+    struct list general_gets;    /* Waiting to take any message. */
+    unsigned stir_causes;
+    struct task stir;
+};
+
+struct queue *queue_new(struct qmgr *qmgr, struct object *object, uint64_t id);
+void queue_free(struct queue *queue);
+
+struct lane *queue_lane(struct queue *queue, unsigned priority);
+bool queue_find(const struct queue *queue, unsigned priority, uint64_t number, struct place *out);
+
+/* Numbers rise within a lane, and may leave gaps. */
+struct place queue_add(struct queue *queue, unsigned priority, uint64_t number,
+                       struct message *message);
+
+/* Adds a run that the store holds, with all its messages shown. */
+void queue_adopt(struct queue *queue, struct run *run);
+
+void queue_show(struct place place, uint64_t commit_index);
+void queue_hide(struct place place);
+void queue_count_in_depth(struct place place, bool counted);
+void queue_count_backout(struct place place);
+void queue_remove(struct place place);
+
+void queue_stir(struct queue *queue, enum stir_cause cause);
+
+#endif

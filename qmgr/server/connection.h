@@ -1,0 +1,67 @@
+/* connection - one program's link to the queue manager. Private to this folder.
+ * Requests are served one at a time, in order. A reply is held until what it reveals has committed,
+ * and the next request waits behind it. Whatever breaks the protocol ends that connection alone. */
+#ifndef QMGR_SERVER_CONNECTION_H
+#define QMGR_SERVER_CONNECTION_H
+
+#include "qmgr/client/get.h"
+#include "qmgr/server/server.h"
+#include "security/local_user.h"
+#include "wire/link.h"
+#include "wire/mqi.h"
+
+struct service {
+    const char *name;
+    service_function *serve;
+    void *context;
+};
+
+struct server {
+    struct qmgr *qmgr;
+    struct acceptor *acceptor;
+    struct list connections;
+    ARRAY(struct service) services;
+    struct local_user owner;
+};
+
+struct connection {
+    struct server *server;
+    struct list_node node;
+    struct link *link;
+    struct local_user user;
+    struct user_look_up *look_up; /* While the pool finds out who the user is. */
+    struct timer login_timer;
+    struct client *client; /* NULL before login. */
+
+    struct frame_mark reply;
+    struct commit_wait reveal;
+    struct get get;
+    struct task resume;
+};
+
+/* A request's body, and the blob that holds it if it is long. */
+struct request {
+    struct reader in;
+    struct blob *home;
+};
+
+/* Returns false if the request is malformed. It replies at once, or parks a get that will. */
+typedef bool request_handler(struct connection *connection, struct request *request);
+
+void connection_accept(struct server *server, int socket);
+void connection_free(struct connection *connection);
+
+/* Starts a reply; unless the reason is a failure, its fields follow. */
+struct rope *connection_begin_reply(struct connection *connection, MQLONG reason);
+void connection_end_reply(struct connection *connection);
+void connection_reply(struct connection *connection, MQLONG reason);
+
+/* Tells the program why it is not served, and lets it go. */
+void connection_turn_away(struct connection *connection, MQLONG reason, const char *format, ...)
+    QM_PRINTF(3);
+
+request_handler serve_connect, serve_disconnect, serve_service;
+request_handler serve_open, serve_close, serve_inquire;
+request_handler serve_put, serve_put1, serve_get, serve_commit, serve_back_out;
+
+#endif

@@ -1,0 +1,11 @@
+/* What MQPUT1 shares with MQOPEN. */
+#ifndef QMGR_SERVER_SERVE_OBJECTS_H
+#define QMGR_SERVER_SERVE_OBJECTS_H
+
+#include "qmgr/server/connection.h"
+
+QM_MUST_USE MQLONG open_as_asked(struct client *client, const struct mqi_open *asked,
+                                 struct handle **out);
+struct mqi_names resolved_names(const struct handle *handle, bool local_queue);
+
+#endif

@@ -1,0 +1,54 @@
+#include "qmgr/server/connection.h"
+#include "wire/acceptor.h"
+#include "wire/home.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct server *server_new(struct qmgr *qmgr)
+{
+    struct server *server = NEW(struct server);
+    server->qmgr = qmgr;
+    server->owner = (struct local_user){.user = geteuid(), .group = getegid()};
+    local_user_look_up(&server->owner);
+    return server;
+}
+
+void server_add_service(struct server *server, const char *name, service_function *serve,
+                        void *context)
+{
+    *ARRAY_ADD(&server->services) = (struct service){name, serve, context};
+}
+
+static void on_accepted(void *server, int socket)
+{
+    connection_accept(server, socket);
+}
+
+qm_status server_listen(struct server *server, struct fault *fault)
+{
+    struct qmgr *qmgr = server->qmgr;
+    int socket = -1;
+    qm_status status = home_listen(qmgr->folder, &socket, fault);
+    if (status == QM_OK)
+        server->acceptor = acceptor_new(qmgr->loop, socket, qmgr->name, on_accepted, server);
+    return status;
+}
+
+size_t server_connection_count(const struct server *server)
+{
+    return server->connections.count;
+}
+
+void server_free(struct server *server)
+{
+    if (server == NULL)
+        return;
+    if (server->acceptor != NULL)
+        home_remove_socket(server->qmgr->folder);
+    acceptor_free(server->acceptor);
+    LIST_EACH (connection, &server->connections, struct connection, node)
+        connection_free(connection);
+    free(server->services.items);
+    free(server);
+}

@@ -1,0 +1,269 @@
+#include "qmgr/state/checkpoint.h"
+
+#include "base/log.h"
+#include "qmgr/queue/content.h"
+#include "qmgr/queue/pager.h"
+#include "qmgr/state/image.h"
+#include "qmgr/state/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_UNWRITTEN_BYTES (16 * MIB)
+enum { MAX_JOURNAL_IN_CHECKPOINTS = 3, THREAD_IDLE_MS = 10000 };
+
+struct garbage {
+    enum store_area area;
+    uint64_t content_id;
+};
+
+/* What one checkpoint writes. It gathers on the core, and then belongs to the thread. */
+struct cut {
+    uint64_t index;
+    uint64_t journal_bytes;
+    ARRAY(struct content) contents;
+    struct writer changes;
+    ARRAY(struct garbage) garbage;
+};
+
+struct checkpointer {
+    struct qmgr *qmgr;
+    struct pool *thread;
+    struct list changed_runs;
+    uint64_t last_content_id;
+    struct cut next;
+
+    bool is_running;
+    struct cut running;
+    struct commit_wait wait;
+    struct job job;
+
+    uint64_t index; /* Of the last one that finished. */
+    uint64_t journal_bytes;
+    struct task review;
+    struct list awaiting_room;
+};
+
+struct checkpointer *checkpointer_new(struct qmgr *qmgr)
+{
+    struct checkpointer *checkpointer = NEW(struct checkpointer);
+    checkpointer->qmgr = qmgr;
+    checkpointer->thread = pool_new("checkpoint", 1, THREAD_IDLE_MS);
+    return checkpointer;
+}
+
+static void cut_free(struct cut *cut)
+{
+    for (size_t i = 0; i < cut->contents.count; i++)
+        content_free(&cut->contents.items[i]);
+    free(cut->contents.items);
+    free(cut->garbage.items);
+    writer_free(&cut->changes);
+    *cut = (struct cut){0};
+}
+
+void checkpointer_free(struct checkpointer *checkpointer)
+{
+    pool_free(checkpointer->thread);
+    commit_wait_cancel(&checkpointer->wait);
+    loop_cancel_deferred(&checkpointer->review);
+    cut_free(&checkpointer->next);
+    cut_free(&checkpointer->running);
+    free(checkpointer);
+}
+
+void checkpoint_resume(struct checkpointer *checkpointer, const struct summary *summary)
+{
+    checkpointer->index = summary->index;
+    checkpointer->last_content_id = summary->last_content_id;
+    for (size_t i = 0; i < summary->garbage.count; i++)
+        *ARRAY_ADD(&checkpointer->next.garbage) =
+            (struct garbage){STORE_DURABLE, summary->garbage.items[i]};
+}
+
+void checkpoint_note_change(struct checkpointer *checkpointer, struct run *run)
+{
+    if (run->change.list == NULL)
+        list_append(&checkpointer->changed_runs, &run->change);
+}
+
+static void discard_content(struct cut *cut, struct run *run, enum store_area area)
+{
+    if (run->content_ids[area] == 0)
+        return;
+    if (area == STORE_DURABLE)
+        image_erase_run(&cut->changes, run);
+    *ARRAY_ADD(&cut->garbage) = (struct garbage){area, run->content_ids[area]};
+    run->content_ids[area] = 0;
+}
+
+void checkpoint_forget(struct checkpointer *checkpointer, struct run *run)
+{
+    list_remove(&run->change);
+    for (enum store_area area = 0; area < STORE_AREA_COUNT; area++)
+        discard_content(&checkpointer->next, run, area);
+}
+
+static bool is_unsaved(const struct run *run, enum store_area area)
+{
+    return run->content_ids[area] == 0 && !bitmap_is_empty(run_members(run, area));
+}
+
+static void save_content(struct checkpointer *checkpointer, struct run *run, enum store_area area)
+{
+    if (!is_unsaved(run, area))
+        return;
+    run->sealed = true;
+    run->content_ids[area] = ++checkpointer->last_content_id;
+    *ARRAY_ADD(&checkpointer->next.contents) = content_gather(run, area);
+}
+
+static void cut_runs(struct checkpointer *checkpointer, bool short_of_memory)
+{
+    struct pager *pager = checkpointer->qmgr->pager;
+    LIST_EACH (run, pager_unsaved(pager), struct run, residence) {
+        save_content(checkpointer, run, STORE_DURABLE);
+        if (short_of_memory)
+            save_content(checkpointer, run, STORE_SCRATCH);
+        if (!is_unsaved(run, STORE_SCRATCH))
+            pager_begin_saving(pager, run);
+    }
+    for (struct run *run;
+         (run = LIST_POP(&checkpointer->changed_runs, struct run, change)) != NULL;) {
+        if (bitmap_is_empty(run_members(run, STORE_DURABLE)))
+            discard_content(&checkpointer->next, run, STORE_DURABLE);
+        else
+            image_set_run(&checkpointer->next.changes, run);
+    }
+}
+
+static void cut_summary(struct checkpointer *checkpointer)
+{
+    struct cut *cut = &checkpointer->next;
+    struct summary summary = {.index = cut->index,
+                              .last_content_id = checkpointer->last_content_id};
+    memcpy(summary.uuid, checkpointer->qmgr->uuid, UUID_BYTES);
+    for (size_t i = 0; i < cut->garbage.count; i++)
+        if (cut->garbage.items[i].area == STORE_DURABLE)
+            *ARRAY_ADD(&summary.garbage) = cut->garbage.items[i].content_id;
+    image_set_summary(&cut->changes, &summary);
+    free(summary.garbage.items);
+}
+
+/* On the checkpoint thread. */
+static void write_cut(struct job *job)
+{
+    struct checkpointer *checkpointer = QM_OWNER(job, struct checkpointer, job);
+    struct store *store = checkpointer->qmgr->store;
+    struct cut *cut = &checkpointer->running;
+    struct fault fault;
+    qm_status status = QM_OK;
+    for (size_t i = 0; status == QM_OK && i < cut->contents.count; i++) {
+        status = content_write(store, &cut->contents.items[i], &fault);
+        content_free(&cut->contents.items[i]);
+    }
+    if (status == QM_OK)
+        status = store_commit(store, writer_span(&cut->changes), &fault);
+    if (status == QM_OK)
+        status = shelf_trim(appender_shelf(checkpointer->qmgr->appender), cut->index, &fault);
+    for (size_t i = 0; status == QM_OK && i < cut->garbage.count; i++)
+        status = store_remove_content(store, cut->garbage.items[i].area,
+                                      cut->garbage.items[i].content_id, &fault);
+    if (status != QM_OK)
+        qm_fatal("%s; check the disk, then restart to recover", fault.text);
+}
+
+static void on_cut_written(struct job *job)
+{
+    struct checkpointer *checkpointer = QM_OWNER(job, struct checkpointer, job);
+    checkpointer->index = checkpointer->running.index;
+    checkpointer->journal_bytes = checkpointer->running.journal_bytes;
+    checkpointer->is_running = false;
+    cut_free(&checkpointer->running);
+    pager_finish_saving(checkpointer->qmgr->pager);
+    checkpoint_review(checkpointer);
+}
+
+static void on_cut_committed(struct commit_wait *wait)
+{
+    struct checkpointer *checkpointer = QM_OWNER(wait, struct checkpointer, wait);
+    struct qmgr *qmgr = checkpointer->qmgr;
+    checkpointer->running.journal_bytes = appender_progress(qmgr->appender)->used_bytes;
+    pool_submit(checkpointer->thread, &checkpointer->job, write_cut, qmgr->loop, on_cut_written);
+}
+
+static void start(struct checkpointer *checkpointer, bool short_of_memory)
+{
+    struct qmgr *qmgr = checkpointer->qmgr;
+    struct cut *cut = &checkpointer->next;
+    cut->index = appender_seal(qmgr->appender);
+    tables_take_changes(qmgr, image_set_record, &cut->changes);
+    cut_runs(checkpointer, short_of_memory);
+    image_set_units(&cut->changes, qmgr);
+    cut_summary(checkpointer);
+    if (cut->changes.failed)
+        qm_fatal("out of memory for a checkpoint");
+
+    checkpointer->is_running = true;
+    checkpointer->running = *cut;
+    *cut = (struct cut){0};
+    if (!appender_await(qmgr->appender, &checkpointer->wait, checkpointer->running.index,
+                        on_cut_committed))
+        on_cut_committed(&checkpointer->wait);
+}
+
+static uint64_t journal_tail_bytes(const struct qmgr *qmgr)
+{
+    return appender_progress(qmgr->appender)->used_bytes - qmgr->checkpointer->journal_bytes;
+}
+
+static void review(struct task *task)
+{
+    struct checkpointer *checkpointer = QM_OWNER(task, struct checkpointer, review);
+    struct qmgr *qmgr = checkpointer->qmgr;
+    bool short_of_memory = pager_pinned_bytes(qmgr->pager) > qmgr->settings.memory_bytes / 2;
+    bool is_due = short_of_memory || journal_tail_bytes(qmgr) >= qmgr->settings.checkpoint_bytes;
+    if (is_due && !checkpointer->is_running && qmgr->is_active)
+        start(checkpointer, short_of_memory);
+    if (!checkpoint_has_room(qmgr))
+        return;
+    for (struct task *waiting;
+         (waiting = LIST_POP(&checkpointer->awaiting_room, struct task, node)) != NULL;)
+        loop_defer(qmgr->loop, waiting, waiting->run);
+}
+
+void checkpoint_review(struct checkpointer *checkpointer)
+{
+    loop_defer(checkpointer->qmgr->loop, &checkpointer->review, review);
+}
+
+void checkpoint_finish(struct qmgr *qmgr)
+{
+    struct checkpointer *checkpointer = qmgr->checkpointer;
+    while (checkpointer->is_running ||
+           checkpointer->index < appender_progress(qmgr->appender)->appended_index) {
+        if (!checkpointer->is_running)
+            start(checkpointer, false);
+        loop_turn(qmgr->loop);
+    }
+}
+
+uint64_t checkpoint_index(const struct qmgr *qmgr)
+{
+    return qmgr->checkpointer->index;
+}
+
+bool checkpoint_has_room(const struct qmgr *qmgr)
+{
+    return pager_pinned_bytes(qmgr->pager) < qmgr->settings.memory_bytes &&
+           appender_progress(qmgr->appender)->unwritten_bytes < MAX_UNWRITTEN_BYTES &&
+           journal_tail_bytes(qmgr) < MAX_JOURNAL_IN_CHECKPOINTS * qmgr->settings.checkpoint_bytes;
+}
+
+void checkpoint_await_room(struct qmgr *qmgr, struct task *task, void (*run)(struct task *))
+{
+    task->run = run;
+    if (task->node.list == NULL)
+        list_append(&qmgr->checkpointer->awaiting_room, &task->node);
+    checkpoint_review(qmgr->checkpointer);
+}

@@ -1,0 +1,22 @@
+/* data_folder - where a queue manager keeps its state, and the lock that makes it one daemon's.
+ *   lock                    held while a daemon runs
+ *   data/manifest           format, name, UUID and the current generation, as text
+ *   data/N/store, journal   generation N, which one change to the manifest can replace
+ * `data` appears whole or not at all, so a missing file is never taken for a new queue manager. */
+#ifndef QMGR_STATE_DATA_FOLDER_H
+#define QMGR_STATE_DATA_FOLDER_H
+
+#include "journal/journal.h"
+
+struct data_folder;
+
+/* Takes the lock, and creates the queue manager if there is none. */
+QM_MUST_USE qm_status data_folder_open(const char *folder, const char *name,
+                                       uint8_t uuid[UUID_BYTES], struct data_folder **out,
+                                       struct fault *fault);
+void data_folder_close(struct data_folder *data);
+
+const char *data_folder_store(const struct data_folder *data);
+struct journal_options data_folder_journal(const struct data_folder *data);
+
+#endif

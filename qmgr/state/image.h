@@ -1,0 +1,32 @@
+/* image - the queue manager's state as the store's index holds it, and the way back from there.
+ * Keys sort in the order that loading needs:
+ *   1                                 the summary below
+ *   2, table, key                     a table record
+ *   3, queue id, priority, number     a run: which messages it has, and the id of its content
+ *   4                                 the open units of work, as records */
+#ifndef QMGR_STATE_IMAGE_H
+#define QMGR_STATE_IMAGE_H
+
+#include "base/memory.h"
+#include "qmgr/queue/run.h"
+#include "qmgr/state/apply.h"
+
+struct summary {
+    uint8_t uuid[UUID_BYTES];
+    uint64_t index; /* The last journal entry that the image reflects. */
+    uint64_t last_content_id;
+    ARRAY(uint64_t) garbage; /* Contents that nothing names, though they may still be there. */
+};
+
+/* Each adds to a list of changes for store_commit(). */
+void image_set_summary(struct writer *changes, const struct summary *summary);
+void image_set_record(void *changes, const char *table, struct span key, const struct span *value);
+void image_set_run(struct writer *changes, const struct run *run);
+void image_erase_run(struct writer *changes, const struct run *run);
+void image_set_units(struct writer *changes, const struct qmgr *qmgr);
+
+/* Reads no message. The caller frees the summary's garbage. */
+QM_MUST_USE qm_status image_load(struct applier *applier, struct summary *summary,
+                                 struct fault *fault);
+
+#endif

@@ -1,0 +1,65 @@
+/* The store's index: small records that change together. */
+#include "qmgr/store/database.h"
+
+#include <stdlib.h>
+
+qm_status store_each(struct store *store, store_visitor *visit, void *context, struct fault *fault)
+{
+    DBC *cursor = NULL;
+    DBT key = {.flags = DB_DBT_REALLOC};
+    DBT value = {.flags = DB_DBT_REALLOC};
+    qm_status status = QM_OK;
+    int result = store->index->cursor(store->index, NULL, &cursor, 0);
+    while (status == QM_OK && result == 0) {
+        result = cursor->get(cursor, &key, &value, DB_NEXT);
+        if (result == 0)
+            status =
+                visit(context, span_of(key.data, key.size), span_of(value.data, value.size), fault);
+    }
+    if (cursor != NULL)
+        cursor->close(cursor);
+    free(key.data);
+    free(value.data);
+    if (status == QM_OK && result != DB_NOTFOUND)
+        status = database_check(store, result, "read index.db", fault);
+    return status;
+}
+
+void store_change_set(struct writer *changes, struct span key, struct span value)
+{
+    write_span(changes, key);
+    write_u8(changes, true);
+    write_span(changes, value);
+}
+
+void store_change_erase(struct writer *changes, struct span key)
+{
+    write_span(changes, key);
+    write_u8(changes, false);
+}
+
+static int apply_change(DB *index, DB_TXN *transaction, struct reader *changes)
+{
+    DBT key = database_thing(read_span(changes));
+    if (read_u8(changes)) {
+        DBT value = database_thing(read_span(changes));
+        return index->put(index, transaction, &key, &value, 0);
+    }
+    int result = index->del(index, transaction, &key, 0);
+    return result == DB_NOTFOUND ? 0 : result;
+}
+
+/* Only the writer touches the index, so this needs no lock. */
+qm_status store_commit(struct store *store, struct span changes, struct fault *fault)
+{
+    DB_TXN *transaction = NULL;
+    int result = store->environment->txn_begin(store->environment, NULL, &transaction, 0);
+    for (struct reader in = reader_of(changes); result == 0 && in.left > 0;)
+        result = apply_change(store->index, transaction, &in);
+    if (result == 0)
+        result = transaction->commit(transaction, 0);
+    else if (transaction != NULL)
+        transaction->abort(transaction);
+    qm_status status = database_check(store, result, "write index.db", fault);
+    return status == QM_OK ? database_checkpoint(store, fault) : status;
+}

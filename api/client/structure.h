@@ -1,0 +1,21 @@
+/* structure - copies a program's MQI structure in and out, touching only the bytes of the version
+ * that it states. Inside the library every structure is whole, with defaults in its later fields.
+ */
+#ifndef API_CLIENT_STRUCTURE_H
+#define API_CLIENT_STRUCTURE_H
+
+#include "base/status.h"
+
+#include <cmqc.h>
+
+struct structure;
+
+extern const struct structure mqcno_structure, mqod_structure, mqmd_structure, mqpmo_structure,
+    mqgmo_structure;
+
+QM_MUST_USE MQLONG structure_read(const struct structure *type, const void *theirs, void *ours);
+
+/* Only after structure_read() has succeeded. Their id and version stay as they were. */
+void structure_write(const struct structure *type, const void *ours, void *theirs);
+
+#endif

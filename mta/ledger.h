@@ -1,0 +1,42 @@
+/* ledger - a sender's prepared batches: taken from the transmission queue, and not yet known to
+ * have arrived. Each is a prepared unit of work, tagged with its channel, epoch and number, so it
+ * outlives a lost link or a crash. Only the receiver's word decides it. */
+#ifndef MTA_LEDGER_H
+#define MTA_LEDGER_H
+
+#include "mta/packet.h"
+#include "qmgr/client/client.h"
+
+struct prepared_batch {
+    struct list_node node;
+    struct batch_id id;
+    struct unit *unit;
+};
+
+struct ledger {
+    struct qmgr *qmgr;
+    char channel[CHANNEL_NAME_BYTES];
+    struct list batches; /* Oldest first. */
+};
+
+/* Whether a prepared unit is a batch; if so, whose. */
+bool ledger_read_tag(const struct unit *unit, char channel[CHANNEL_NAME_BYTES],
+                     struct batch_id *id);
+void ledger_adopt(struct ledger *ledger, struct unit *unit, const struct batch_id *id);
+
+/* Makes the client's unit of work a batch. It may be sent once the client's index has committed. */
+void ledger_prepare(struct ledger *ledger, struct client *client, const struct batch_id *id);
+
+/* Commits the batches of that epoch up to that number. Returns how many messages they held. */
+size_t ledger_confirm(struct ledger *ledger, const struct batch_id *last);
+
+/* At a new epoch: confirms up to the receiver's last batch, and returns all others to the queue.
+ * False if this sender knows nothing of that batch, as when one end has been restored or rebuilt.
+ */
+bool ledger_resynchronise(struct ledger *ledger, const struct batch_id *last);
+
+/* Leaves the units of work prepared. */
+void ledger_free(struct ledger *ledger);
+void ledger_erase(struct qmgr *qmgr, const char *channel);
+
+#endif

@@ -1,0 +1,102 @@
+#include "mta/listener.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "mta/approach.h"
+#include "mta/receiver.h"
+#include "qmgr/object/catalog.h"
+#include "wire/acceptor.h"
+
+#include <stdlib.h>
+
+struct listener {
+    struct acceptor *acceptor; /* NULL once it has been stopped. */
+    char *address;
+};
+
+static void on_greeted(void *owner, struct link *link, const char *cause)
+{
+    struct mta *mta = owner;
+    if (link != NULL)
+        receiver_admit(mta, link);
+    else
+        log_warning(mta->self.name, "a caller did not get as far as a greeting: %s", cause);
+}
+
+static void on_accepted(void *mta, int socket)
+{
+    approach_greet(mta, socket, on_greeted, mta);
+}
+
+static struct listener *find_or_add(struct mta *mta, const char *name)
+{
+    struct listener *listener = map_get(&mta->listeners, span_of_text(name));
+    if (listener == NULL) {
+        listener = NEW(struct listener);
+        map_add(&mta->listeners, span_of_text(name), listener);
+    }
+    return listener;
+}
+
+static void close_listener(struct listener *listener)
+{
+    acceptor_free(listener->acceptor);
+    free(listener->address);
+    *listener = (struct listener){0};
+}
+
+qm_status listener_start(struct mta *mta, const struct object *definition, struct fault *fault)
+{
+    MQLONG port = object_number(definition, ATTR_PORT);
+    struct endpoint endpoint = {.port = (uint16_t)(port == 0 ? DEFAULT_PORT : port)};
+    TEXT_COPY(endpoint.host, object_text(definition, ATTR_IPADDR));
+    int socket = -1;
+    qm_status status =
+        tcp_listen(&endpoint, object_number(definition, ATTR_BACKLOG), &socket, fault);
+    if (status != QM_OK)
+        return status;
+    struct listener *listener = find_or_add(mta, definition->name);
+    close_listener(listener);
+    listener->acceptor = acceptor_new(mta->qmgr->loop, socket, definition->name, on_accepted, mta);
+    listener->address =
+        memory_format("%s(%u)", endpoint.host[0] == '\0' ? "*" : endpoint.host, endpoint.port);
+    log_info(definition->name, "listening on %s", listener->address);
+    return QM_OK;
+}
+
+void listener_stop(struct mta *mta, const char *name)
+{
+    close_listener(find_or_add(mta, name));
+}
+
+const char *listener_address(const struct mta *mta, const char *name)
+{
+    const struct listener *listener = map_get(&mta->listeners, span_of_text(name));
+    return listener == NULL ? NULL : listener->address;
+}
+
+/* One that a start-up script has started or stopped is left as it is. */
+void listeners_resume(struct mta *mta)
+{
+    struct object_list listeners = catalog_list(mta->qmgr, FAMILY_LISTENER, "*");
+    for (size_t i = 0; i < listeners.count; i++) {
+        const struct object *definition = listeners.items[i];
+        struct fault fault;
+        if (object_number(definition, ATTR_CONTROL) != MQSVC_CONTROL_MANUAL &&
+            map_get(&mta->listeners, span_of_text(definition->name)) == NULL &&
+            listener_start(mta, definition, &fault) != QM_OK)
+            log_error(definition->name, "%s; START LISTENER(%s) tries again", fault.text,
+                      definition->name);
+    }
+    free(listeners.items);
+}
+
+void listeners_free(struct mta *mta)
+{
+    struct map_cursor cursor = {0};
+    for (struct listener *listener; (listener = map_next(&mta->listeners, &cursor)) != NULL;) {
+        close_listener(listener);
+        free(listener);
+    }
+    map_free(&mta->listeners);
+}

@@ -1,0 +1,49 @@
+/* mta - the transmission agent: listeners, and the two ends of message channels.
+ * The protocol's decisions are all made on the core, beside the queues that they concern. The retry
+ * thread makes connections, and transmit threads carry them: framing, TLS and signatures.
+ * Threads: every function under mta/ belongs to the core, unless its header says otherwise. */
+#ifndef MTA_MTA_H
+#define MTA_MTA_H
+
+#include "base/map.h"
+#include "mta/packet.h"
+#include "qmgr/qmgr.h"
+#include "security/identity.h"
+
+enum { TRANSMIT_THREADS = 2 };
+
+struct mta {
+    struct qmgr *qmgr;
+    struct party self;
+    struct identity identity;
+    SSL_CTX *tls;
+
+    struct loop *retry;
+    struct loop *transmit[TRANSMIT_THREADS];
+    size_t next_transmit;
+
+    struct map senders;   /* By channel name. */
+    struct map listeners; /* By name. */
+    struct list receivers;
+    struct list carriers;
+    struct list approaches;
+};
+
+/* Loads the queue manager's identity, or makes it, and finds the batches that are in doubt. */
+QM_MUST_USE qm_status mta_new(struct qmgr *qmgr, struct mta **out, struct fault *fault);
+
+/* Starts the listeners that start by themselves, and the channels that were started. */
+void mta_resume(struct mta *mta);
+
+/* Ends every connection, and leaves batches in doubt for the next start. */
+void mta_stop(struct mta *mta);
+
+/* Waits for the threads to let go, which needs the core's loop to run. */
+void mta_drain(struct mta *mta);
+void mta_free(struct mta *mta);
+
+/* The threads start when they are first needed. */
+struct loop *mta_retry_loop(struct mta *mta);
+struct loop *mta_transmit_loop(struct mta *mta);
+
+#endif

@@ -1,0 +1,22 @@
+/* admin - what administrators ask of a running queue manager, offered as the server's services. */
+#ifndef ADMIN_ADMIN_H
+#define ADMIN_ADMIN_H
+
+#include "mta/mta.h"
+#include "qmgr/server/server.h"
+
+#define SERVICE_MQSC "mqsc"     /* One command -> its output */
+#define SERVICE_STATUS "status" /* -> JSON */
+#define SERVICE_TRUST "trust"   /* PEM -> the name in it, or why not */
+
+enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX };
+
+struct admin {
+    struct qmgr *qmgr;
+    struct mta *mta;
+    struct server *server;
+};
+
+void admin_offer_services(struct admin *admin);
+
+#endif

@@ -1,0 +1,56 @@
+/* START and STOP. */
+#include "admin/mqsc/commands.h"
+#include "mta/channel.h"
+#include "mta/listener.h"
+
+enum outcome run_start_channel(struct execution *execution, const struct command *command)
+{
+    const struct object *channel = command_object(execution, command);
+    if (channel == NULL)
+        return report_not_found(execution, command);
+    struct fault fault;
+    qm_status status = channel_start(execution->admin->mta, channel, &fault);
+    if (status == QM_OK || (status == QM_IN_USE && command_ignores_state(execution, command)))
+        return report_done(execution, 8018, "start of the channel accepted");
+    return report_failure(execution, status == QM_IN_USE ? 9514 : 9531, "%s", fault.text);
+}
+
+/* Every MODE stops at once: a batch in flight is settled when the channel next starts. */
+enum outcome run_stop_channel(struct execution *execution, const struct command *command)
+{
+    const struct object *channel = command_object(execution, command);
+    if (channel == NULL)
+        return report_not_found(execution, command);
+    struct fault fault;
+    if (channel_stop(execution->admin->mta, channel, &fault) == QM_OK ||
+        command_ignores_state(execution, command))
+        return report_done(execution, 8019, "stop of the channel accepted");
+    return report_failure(execution, 9533, "%s", fault.text);
+}
+
+enum outcome run_start_listener(struct execution *execution, const struct command *command)
+{
+    struct mta *mta = execution->admin->mta;
+    const struct object *listener = command_object(execution, command);
+    if (listener == NULL)
+        return report_not_found(execution, command);
+    struct fault fault;
+    bool is_running = listener_address(mta, listener->name) != NULL;
+    if (is_running && !command_ignores_state(execution, command))
+        return report_failure(execution, 8730, "listener %s is already running", listener->name);
+    if (!is_running && listener_start(mta, listener, &fault) != QM_OK)
+        return report_failure(execution, 9218, "%s", fault.text);
+    return report_done(execution, 8021, "listener started");
+}
+
+enum outcome run_stop_listener(struct execution *execution, const struct command *command)
+{
+    struct mta *mta = execution->admin->mta;
+    const struct object *listener = command_object(execution, command);
+    if (listener == NULL)
+        return report_not_found(execution, command);
+    if (listener_address(mta, listener->name) == NULL && !command_ignores_state(execution, command))
+        return report_failure(execution, 8731, "listener %s is not running", listener->name);
+    listener_stop(mta, listener->name);
+    return report_done(execution, 8706, "listener stopped");
+}

@@ -1,0 +1,195 @@
+/* DEFINE, ALTER and DELETE. */
+#include "admin/mqsc/commands.h"
+#include "base/text.h"
+#include "mta/channel.h"
+#include "mta/listener.h"
+#include "qmgr/client/handle.h"
+#include "qmgr/object/catalog.h"
+#include "wire/tcp.h"
+
+static const struct {
+    int created, changed, deleted;
+} message_numbers[FAMILY_COUNT] = {
+    [FAMILY_QMGR] = {0, 8005, 0},          [FAMILY_QUEUE] = {8006, 8008, 8007},
+    [FAMILY_CHANNEL] = {8014, 8016, 8015}, [FAMILY_LISTENER] = {8626, 8623, 8628},
+    [FAMILY_PROCESS] = {8010, 8012, 8011},
+};
+
+static const char *noun_of(const struct object *object)
+{
+    return family_defs[object_family(object)].noun;
+}
+
+static enum outcome assign(struct execution *execution, const struct command *command,
+                           struct object *draft)
+{
+    for (size_t i = 0; i < command->assignments.count; i++) {
+        struct assignment assignment = command->assignments.items[i];
+        const char *name = attributes[assignment.id].name;
+        const char *refusal = attribute_refusal(assignment.id, assignment.value);
+        if (!object_has(draft, assignment.id))
+            return report_failure(execution, 8242, "a %s has no %s", kind_defs[draft->kind].word,
+                                  name);
+        if (refusal != NULL)
+            return report_failure(execution, 8425, "that value of %s is refused: %s", name,
+                                  refusal);
+        object_set(draft, assignment.id, assignment.value);
+    }
+    return OUTCOME_DONE;
+}
+
+static void note_harmless(struct execution *execution, const struct command *command)
+{
+    struct writer names = {0};
+    for (size_t i = 0; i < command->assignments.count; i++) {
+        struct assignment assignment = command->assignments.items[i];
+        if (attributes[assignment.id].class == CLASS_HARMLESS &&
+            !attribute_is_initial(assignment.id, assignment.value))
+            write_format(&names, " %s", attributes[assignment.id].name);
+    }
+    if (names.length > 0)
+        write_format(execution->out, "Note: stored, but without effect in ferry:%s.\n",
+                     writer_text(&names));
+    writer_free(&names);
+}
+
+static bool is_template(const struct object *object)
+{
+    const char *name = kind_defs[object->kind].template_name;
+    return name != NULL && text_equal(name, object->name);
+}
+
+static enum outcome check_complete(struct execution *execution, const struct object *draft)
+{
+    struct endpoint endpoint;
+    struct fault fault;
+    if (draft->kind != KIND_SENDER || is_template(draft))
+        return OUTCOME_DONE;
+    if (object_text(draft, ATTR_CONNAME)[0] == '\0' || object_text(draft, ATTR_XMITQ)[0] == '\0')
+        return report_failure(execution, 8242, "a sender channel needs CONNAME and XMITQ");
+    if (endpoint_parse(object_text(draft, ATTR_CONNAME), &endpoint, &fault) != QM_OK)
+        return report_failure(execution, 8242, "CONNAME %s", fault.text);
+    return OUTCOME_DONE;
+}
+
+/* The attribute whose change would mislead the handles that are open, or NULL. */
+static const char *disturbing_change(const struct object *old, const struct object *draft)
+{
+    static const enum attribute_id routing[] = {ATTR_TARGET, ATTR_RNAME, ATTR_RQMNAME, ATTR_XMITQ,
+                                                ATTR_USAGE};
+    for (size_t i = 0; old->open_handles > 0 && i < QM_COUNT(routing); i++)
+        if (!object_agrees(old, draft, routing[i]))
+            return attributes[routing[i]].name;
+    bool stops_sharing = object_number(old, ATTR_SHARE) && !object_number(draft, ATTR_SHARE);
+    return stops_sharing && old->queue != NULL && old->queue->input_handles > 1 ? "SHARE" : NULL;
+}
+
+static enum outcome check_change(struct execution *execution, const struct command *command,
+                                 const struct object *old, const struct object *draft)
+{
+    if (old->queue != NULL && old->queue->depth + old->queue->uncommitted > 0 &&
+        !object_agrees(old, draft, ATTR_USAGE))
+        return report_failure(execution, 8143, "queue %s must be empty for its USAGE to change",
+                              old->name);
+    const char *attribute = disturbing_change(old, draft);
+    if (attribute != NULL && command->keywords[KEYWORD_FORCE] == NULL)
+        return report_failure(execution, 8148,
+                              "%s %s is in use; ALTER with FORCE changes its %s anyway",
+                              noun_of(old), old->name, attribute);
+    if (attribute != NULL)
+        handles_spoil(execution->admin->qmgr, old);
+    return OUTCOME_DONE;
+}
+
+/* Frees the draft. */
+static enum outcome save(struct execution *execution, const struct command *command,
+                         const struct object *old, struct object *draft, int number,
+                         const char *done)
+{
+    enum outcome outcome = assign(execution, command, draft);
+    if (outcome == OUTCOME_DONE)
+        outcome = check_complete(execution, draft);
+    if (outcome == OUTCOME_DONE && old != NULL)
+        outcome = check_change(execution, command, old, draft);
+    if (outcome != OUTCOME_DONE) {
+        object_free(draft);
+        return outcome;
+    }
+    report_done(execution, number, "%s %s", noun_of(catalog_save(execution->admin->qmgr, draft)),
+                done);
+    note_harmless(execution, command);
+    return outcome;
+}
+
+enum outcome run_define(struct execution *execution, const struct command *command)
+{
+    struct qmgr *qmgr = execution->admin->qmgr;
+    enum family family = command->def->family;
+    const char *noun = family_defs[family].noun;
+    const char *like = command->keywords[KEYWORD_LIKE];
+    const struct object *old = catalog_find(qmgr, family, command->name);
+    const struct object *model =
+        catalog_find(qmgr, family, like == NULL ? kind_defs[command->kind].template_name : like);
+    if (old != NULL && old->kind != command->kind)
+        return report_failure(execution, 8150, "%s %s already exists, as a %s", noun, old->name,
+                              kind_defs[old->kind].word);
+    if (old != NULL && command->keywords[KEYWORD_REPLACE] == NULL && !execution->is_start_up)
+        return report_failure(execution, 8150,
+                              "%s %s already exists; add REPLACE to define it anew", noun,
+                              old->name);
+    if (like != NULL && (model == NULL || model->kind != command->kind))
+        return report_failure(execution, 8147, "there is no %s named %s for LIKE to copy",
+                              kind_defs[command->kind].word, like);
+    if (old == NULL && family == FAMILY_QUEUE &&
+        catalog_count(qmgr, family) >= qmgr->settings.max_queues)
+        return report_failure(execution, 8101, "%s has reached max_queues, which is %zu",
+                              qmgr->name, qmgr->settings.max_queues);
+    return save(execution, command, old, object_like(command->kind, command->name, model),
+                message_numbers[family].created, "created");
+}
+
+enum outcome run_alter(struct execution *execution, const struct command *command)
+{
+    const struct object *old = command_object(execution, command);
+    if (old == NULL)
+        return report_not_found(execution, command);
+    return save(execution, command, old, object_copy(old),
+                message_numbers[command->def->family].changed, "changed");
+}
+
+static enum outcome check_unused(struct execution *execution, const struct command *command,
+                                 const struct object *object)
+{
+    const struct queue *queue = object->queue;
+    struct mta *mta = execution->admin->mta;
+    struct fault fault;
+    if (object->open_handles > 0)
+        return report_failure(execution, 8148, "%s %s is in use, by %zu open handles",
+                              noun_of(object), object->name, object->open_handles);
+    if (queue != NULL && queue->uncommitted > 0)
+        return report_failure(execution, 8148, "queue %s has uncommitted messages", object->name);
+    if (queue != NULL && queue->depth > 0 && command->keywords[KEYWORD_PURGE] == NULL)
+        return report_failure(execution, 8143,
+                              "queue %s is not empty; PURGE would discard its %zu messages",
+                              object->name, queue->depth);
+    if (object->kind == KIND_LISTENER && listener_address(mta, object->name) != NULL)
+        return report_failure(execution, 8148, "listener %s is running; stop it first",
+                              object->name);
+    if (object_family(object) == FAMILY_CHANNEL && channel_retire(mta, object, &fault) != QM_OK)
+        return report_failure(execution, 8148, "%s", fault.text);
+    return OUTCOME_DONE;
+}
+
+enum outcome run_delete(struct execution *execution, const struct command *command)
+{
+    enum family family = command->def->family;
+    struct object *object = command_object(execution, command);
+    if (object == NULL && !command_ignores_state(execution, command))
+        return report_not_found(execution, command);
+    if (object != NULL && check_unused(execution, command, object) != OUTCOME_DONE)
+        return OUTCOME_FAILED;
+    if (object != NULL)
+        catalog_delete(execution->admin->qmgr, object);
+    return report_done(execution, message_numbers[family].deleted, "%s deleted",
+                       family_defs[family].noun);
+}

@@ -1,0 +1,89 @@
+#include "admin/mqsc/execute.h"
+
+#include "qmgr/object/catalog.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+static void report(struct execution *execution, int number, char severity, const char *format,
+                   va_list arguments) __attribute__((format(printf, 4, 0)));
+
+static void report(struct execution *execution, int number, char severity, const char *format,
+                   va_list arguments)
+{
+    struct fault message;
+    vsnprintf(message.text, sizeof message.text, format, arguments);
+    if (message.text[0] >= 'a' && message.text[0] <= 'z')
+        message.text[0] = (char)(message.text[0] - 'a' + 'A');
+    write_format(execution->out, "AMQ%d%c: %s.\n", number, severity, message.text);
+}
+
+enum outcome report_done(struct execution *execution, int number, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(execution, number, 'I', format, arguments);
+    va_end(arguments);
+    return OUTCOME_DONE;
+}
+
+enum outcome report_failure(struct execution *execution, int number, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(execution, number, 'E', format, arguments);
+    va_end(arguments);
+    return OUTCOME_FAILED;
+}
+
+enum outcome report_not_found(struct execution *execution, const struct command *command)
+{
+    enum family family = command->def->family;
+    const struct object *other = catalog_find(execution->admin->qmgr, family, command->name);
+    int number = family == FAMILY_CHANNEL ? 8227 : 8147;
+    if (other != NULL && !command_suits(command, other))
+        return report_failure(execution, number, "%s %s is a %s, not a %s",
+                              family_defs[family].noun, other->name, kind_defs[other->kind].word,
+                              kind_defs[command->kind].word);
+    return report_failure(execution, number, "%s %s not found", family_defs[family].noun,
+                          command->name);
+}
+
+bool command_suits(const struct command *command, const struct object *object)
+{
+    return command->kind == KIND_COUNT || command->kind == object->kind;
+}
+
+struct object *command_object(const struct execution *execution, const struct command *command)
+{
+    const struct qmgr *qmgr = execution->admin->qmgr;
+    if (command->def->family == FAMILY_QMGR)
+        return catalog_qmgr(qmgr);
+    struct object *object = catalog_find(qmgr, command->def->family, command->name);
+    return object != NULL && command_suits(command, object) ? object : NULL;
+}
+
+bool command_ignores_state(const struct execution *execution, const struct command *command)
+{
+    const char *value = command->keywords[KEYWORD_IGNSTATE];
+    return execution->is_start_up || (value != NULL && strcasecmp(value, "YES") == 0);
+}
+
+enum outcome mqsc_execute(struct execution *execution, const struct command *command)
+{
+    return command_ends_script(command) ? OUTCOME_DONE : command->def->run(execution, command);
+}
+
+enum outcome mqsc_execute_text(struct execution *execution, struct span text)
+{
+    struct command command;
+    struct syntax_error error;
+    enum outcome outcome = OUTCOME_BAD_SYNTAX;
+    if (command_parse(text, &command, &error))
+        outcome = mqsc_execute(execution, &command);
+    else
+        report_failure(execution, 8405, "syntax error: %s", error.fault.text);
+    command_free(&command);
+    return outcome;
+}

@@ -1,0 +1,30 @@
+/* execute - runs one MQSC command against a queue manager, and words the answer as scripts expect:
+ * each message starts with its AMQ number and a letter for its severity. */
+#ifndef ADMIN_MQSC_EXECUTE_H
+#define ADMIN_MQSC_EXECUTE_H
+
+#include "admin/mqsc/parser.h"
+#include "qmgr/object/object.h"
+
+struct execution {
+    struct admin *admin;
+    struct writer *out;
+    bool is_start_up; /* What is already so is no error, and DEFINE replaces. */
+};
+
+enum outcome mqsc_execute(struct execution *execution, const struct command *command);
+enum outcome mqsc_execute_text(struct execution *execution, struct span text);
+
+/* For the commands. Each writes one message, and returns the outcome that goes with it. */
+enum outcome report_done(struct execution *execution, int number, const char *format, ...)
+    QM_PRINTF(3);
+enum outcome report_failure(struct execution *execution, int number, const char *format, ...)
+    QM_PRINTF(3);
+enum outcome report_not_found(struct execution *execution, const struct command *command);
+
+/* The object that the command names, if there is one of a kind that suits it. */
+struct object *command_object(const struct execution *execution, const struct command *command);
+bool command_suits(const struct command *command, const struct object *object);
+bool command_ignores_state(const struct execution *execution, const struct command *command);
+
+#endif

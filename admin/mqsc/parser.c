@@ -1,0 +1,294 @@
+#include "admin/mqsc/parser.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool refuse_word(const struct term *term, const char *problem, const char *subject,
+                        const struct suggestion *suggestion, struct syntax_error *error)
+{
+    if (suggestion->best == NULL)
+        return syntax_error_set(error, term->offset, "%.64s %s%s", term->word, problem, subject);
+    return syntax_error_set(error, term->offset, "%.64s %s%s; did you mean %s?", term->word,
+                            problem, subject, suggestion->best);
+}
+
+static bool find_def(struct command *command, struct syntax_error *error)
+{
+    const struct term *terms = command->terms.items;
+    const char *verb = grammar_full_word(terms[0].word);
+    const char *target = command->terms.count > 1 ? grammar_full_word(terms[1].word) : "";
+    struct suggestion other_verb = {0}, other_target = {0};
+    bool verb_is_known = false;
+    for (const struct command_def *def = command_defs; def < command_defs + command_def_count;
+         def++) {
+        if (!text_equal(def->verb, verb))
+            continue;
+        verb_is_known = !terms[0].has_values;
+        if (verb_is_known && (def->target == NULL || text_equal(def->target, target))) {
+            command->def = def;
+            return true;
+        }
+    }
+    for (const struct command_def *def = command_defs; def < command_defs + command_def_count;
+         def++) {
+        text_suggest(&other_verb, verb, def->verb);
+        if (def->target != NULL && text_equal(def->verb, verb))
+            text_suggest(&other_target, target, def->target);
+    }
+    if (!verb_is_known)
+        return refuse_word(&terms[0], "is not a command that ferry knows", "", &other_verb, error);
+    if (command->terms.count == 1)
+        return syntax_error_set(error, terms[0].offset, "%s needs something to act on", verb);
+    return refuse_word(&terms[1], "is not something that ferry can ", verb, &other_target, error);
+}
+
+static bool single_value(const struct term *term, const char **value, struct syntax_error *error)
+{
+    if (!term->has_values)
+        return syntax_error_set(error, term->offset, "%s needs a value in parentheses", term->word);
+    if (term->values.count > 1)
+        return syntax_error_set(error, term->offset,
+                                "%s takes one value; put text with blanks in quotes", term->word);
+    *value = term->values.count == 0 ? "" : term->values.items[0];
+    return true;
+}
+
+static bool no_value(const struct term *term, struct syntax_error *error)
+{
+    return !term->has_values ||
+           syntax_error_set(error, term->offset, "%s takes no value here", term->word);
+}
+
+static bool is_pattern(const char *name, size_t max_length)
+{
+    char stem[NAME_BYTES];
+    size_t length = strlen(name);
+    if (length == 0 || length > max_length + 1 || name[length - 1] != '*')
+        return false;
+    text_copy(stem, length, name);
+    return length == 1 || name_is_valid(stem, max_length);
+}
+
+static bool parse_name(struct command *command, const struct term *term, struct syntax_error *error)
+{
+    const struct family_def *family = &family_defs[command->def->family];
+    if (command->def->family == FAMILY_QMGR)
+        return no_value(term, error);
+    if (!single_value(term, &command->name, error))
+        return false;
+    if (name_is_valid(command->name, family->name_length) ||
+        (command->def->attribute_use == ATTRIBUTES_SHOW &&
+         is_pattern(command->name, family->name_length)))
+        return true;
+    return syntax_error_set(error, term->offset, "'%.80s' cannot name a %s: use 1 to %zu %s",
+                            command->name, family->noun, family->name_length, NAME_RULE);
+}
+
+/* The allowed value, as the table spells it, or NULL. */
+static const char *find_allowed(const char *allowed, const char *value)
+{
+    size_t length = strlen(value);
+    for (const char *word = allowed; *word != '\0'; word += strspn(word, " ")) {
+        size_t word_length = strcspn(word, " ");
+        if (word_length == length && strncasecmp(word, value, length) == 0)
+            return word;
+        word += word_length;
+    }
+    return NULL;
+}
+
+static bool parse_keyword(struct command *command, enum keyword keyword, const struct term *term,
+                          struct syntax_error *error)
+{
+    const char *allowed = keyword_defs[keyword].values;
+    command->keywords[keyword] = "";
+    if (allowed == NULL)
+        return no_value(term, error);
+    if (!single_value(term, &command->keywords[keyword], error))
+        return false;
+    if (allowed[0] != '\0' && find_allowed(allowed, command->keywords[keyword]) == NULL)
+        return syntax_error_set(error, term->offset, "%s must be one of: %s", term->word, allowed);
+    return true;
+}
+
+static unsigned kinds_of(const struct command *command)
+{
+    return command->kind == KIND_COUNT ? family_kinds(command->def->family)
+                                       : KIND_BIT(command->kind);
+}
+
+/* CHLTYPE, or a display's TYPE, decides which other attributes there are, wherever it stands. */
+static bool parse_kind(struct command *command, const struct term *term, struct syntax_error *error)
+{
+    enum attribute_id id = attribute_named(family_kinds(command->def->family), term->word);
+    const char *text = "";
+    struct value value;
+    if (!single_value(term, &text, error))
+        return false;
+    if (command->def->attribute_use == ATTRIBUTES_SHOW && text_equal(text, "ALL"))
+        return true;
+    error->offset = term->offset;
+    if (attribute_parse(id, text, &value, &error->fault) != QM_OK)
+        return false;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kind_defs[kind].family == command->def->family &&
+            kind_defs[kind].subtype == value.number)
+            command->kind = kind;
+    return true;
+}
+
+static bool names_kind(const struct command *command, const struct term *term)
+{
+    return term->has_values && command->def->kind == KIND_COUNT &&
+           text_equal(term->word, command->def->family == FAMILY_CHANNEL ? "CHLTYPE" : "TYPE");
+}
+
+static bool refuse_term(const struct command *command, const struct term *term,
+                        struct syntax_error *error)
+{
+    const struct command_def *def = command->def;
+    struct suggestion suggestion = {0};
+    for (enum keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++)
+        if (def->keywords & 1U << keyword)
+            text_suggest(&suggestion, term->word, keyword_defs[keyword].word);
+    for (const char *const *column = def->columns; column != NULL && *column != NULL; column++)
+        text_suggest(&suggestion, term->word, *column);
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++)
+        if (def->attribute_use != ATTRIBUTES_NONE && def->columns == NULL &&
+            (attributes[id].kinds & kinds_of(command)))
+            text_suggest(&suggestion, term->word, attributes[id].name);
+    bool is_typed = def->kind == KIND_COUNT && command->kind != KIND_COUNT;
+    char *subject =
+        memory_format("%s %s%s%s", def->verb, def->target == NULL ? "alone" : def->target,
+                      is_typed ? " of type " : "", is_typed ? kind_defs[command->kind].word : "");
+    refuse_word(term, "is not a keyword of ", subject, &suggestion, error);
+    free(subject);
+    return false;
+}
+
+/* A flag's negative form names the flag too. */
+static enum attribute_id find_attribute(const struct command *command, const char *word,
+                                        bool *is_negated)
+{
+    enum attribute_id id = attribute_named(kinds_of(command), word);
+    *is_negated = id == ATTRIBUTE_COUNT && text_starts_with(word, "NO");
+    if (!*is_negated)
+        return id;
+    id = attribute_named(kinds_of(command), word + 2);
+    return id != ATTRIBUTE_COUNT && attributes[id].type == TYPE_FLAG ? id : ATTRIBUTE_COUNT;
+}
+
+static bool parse_assignment(struct command *command, const struct term *term,
+                             struct syntax_error *error)
+{
+    bool is_negated;
+    enum attribute_id id = find_attribute(command, grammar_full_word(term->word), &is_negated);
+    if (id == ATTRIBUTE_COUNT)
+        return refuse_term(command, term, error);
+    if (!attribute_is_settable(id))
+        return syntax_error_set(error, term->offset, "%s can be displayed, but not set",
+                                term->word);
+    for (size_t i = 0; i < command->assignments.count; i++)
+        if (command->assignments.items[i].id == id)
+            return syntax_error_set(error, term->offset, "%s is given twice", attributes[id].name);
+    struct assignment *assignment = ARRAY_ADD(&command->assignments);
+    *assignment = (struct assignment){id, {!is_negated, ""}};
+    if (attributes[id].type == TYPE_FLAG)
+        return no_value(term, error);
+    const char *text = "";
+    error->offset = term->offset;
+    return single_value(term, &text, error) &&
+           attribute_parse(id, text, &assignment->value, &error->fault) == QM_OK;
+}
+
+static bool parse_shown(struct command *command, const struct term *term,
+                        struct syntax_error *error)
+{
+    const char *word = grammar_full_word(term->word);
+    const char *const *column = command->def->columns;
+    while (column != NULL && *column != NULL && !text_equal(*column, word))
+        column++;
+    if (column != NULL ? *column == NULL
+                       : attribute_named(kinds_of(command), word) == ATTRIBUTE_COUNT)
+        return refuse_term(command, term, error);
+    *ARRAY_ADD(&command->shown) = word;
+    return no_value(term, error);
+}
+
+static bool parse_term(struct command *command, const struct term *term, struct syntax_error *error)
+{
+    for (enum keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++) {
+        if (!(command->def->keywords & 1U << keyword) ||
+            !text_equal(keyword_defs[keyword].word, term->word))
+            continue;
+        if (command->keywords[keyword] != NULL)
+            return syntax_error_set(error, term->offset, "%s is given twice", term->word);
+        return parse_keyword(command, keyword, term, error);
+    }
+    if (command->def->attribute_use == ATTRIBUTES_SET)
+        return parse_assignment(command, term, error);
+    if (command->def->attribute_use == ATTRIBUTES_SHOW)
+        return parse_shown(command, term, error);
+    return refuse_term(command, term, error);
+}
+
+static bool check_whole(const struct command *command, struct syntax_error *error)
+{
+    static const enum keyword opposites[][2] = {{KEYWORD_REPLACE, KEYWORD_NOREPLACE},
+                                                {KEYWORD_PURGE, KEYWORD_NOPURGE}};
+    for (size_t i = 0; i < QM_COUNT(opposites); i++)
+        if (command->keywords[opposites[i][0]] != NULL &&
+            command->keywords[opposites[i][1]] != NULL)
+            return syntax_error_set(error, 0, "%s and %s contradict each other",
+                                    keyword_defs[opposites[i][0]].word,
+                                    keyword_defs[opposites[i][1]].word);
+    if (command->kind == KIND_COUNT && text_equal(command->def->verb, "DEFINE"))
+        return syntax_error_set(error, command->terms.items[1].offset,
+                                "DEFINE CHANNEL needs CHLTYPE");
+    return true;
+}
+
+bool command_parse(struct span text, struct command *command, struct syntax_error *error)
+{
+    *command = (struct command){.name = ""};
+    if (!lex_command(text, &command->terms, error) || !find_def(command, error))
+        return false;
+    const struct term *terms = command->terms.items;
+    size_t first = command->def->target == NULL ? 1 : 2;
+    const struct term *kind_term = NULL;
+    command->kind = command->def->kind;
+    if (first == 2 && !parse_name(command, &terms[1], error))
+        return false;
+    for (size_t i = first; kind_term == NULL && i < command->terms.count; i++)
+        if (names_kind(command, &terms[i]))
+            kind_term = &terms[i];
+    if (kind_term != NULL && !parse_kind(command, kind_term, error))
+        return false;
+    for (size_t i = first; i < command->terms.count; i++)
+        if (&terms[i] != kind_term && !parse_term(command, &terms[i], error))
+            return false;
+    return check_whole(command, error);
+}
+
+void command_free(struct command *command)
+{
+    terms_free(&command->terms);
+    free(command->assignments.items);
+    free((void *)command->shown.items);
+}
+
+bool command_ends_script(const struct command *command)
+{
+    return command->def->run == NULL;
+}
+
+bool command_shows(const struct command *command, const char *name)
+{
+    for (size_t i = 0; i < command->shown.count; i++)
+        if (text_equal(command->shown.items[i], name))
+            return true;
+    return command->keywords[KEYWORD_ALL] != NULL;
+}

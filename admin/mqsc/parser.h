@@ -1,0 +1,32 @@
+/* parser - checks one MQSC command against the grammar and the attribute table. Needs no daemon. */
+#ifndef ADMIN_MQSC_PARSER_H
+#define ADMIN_MQSC_PARSER_H
+
+#include "admin/mqsc/grammar.h"
+#include "admin/mqsc/lexer.h"
+
+struct assignment {
+    enum attribute_id id;
+    struct value value;
+};
+
+/* Its text is borrowed from its terms. */
+struct command {
+    struct term_list terms;
+    const struct command_def *def;
+    enum kind kind; /* KIND_COUNT if the command does not say. */
+    const char *name;
+    const char *keywords[KEYWORD_COUNT]; /* NULL if absent; else the value, or "". */
+    ARRAY(struct assignment) assignments;
+    ARRAY(const char *) shown;
+};
+
+/* The caller frees the command either way. */
+QM_MUST_USE bool command_parse(struct span text, struct command *command,
+                               struct syntax_error *error);
+void command_free(struct command *command);
+
+bool command_ends_script(const struct command *command);
+bool command_shows(const struct command *command, const char *name);
+
+#endif

@@ -1,0 +1,28 @@
+/* start_up - the MQSC scripts that a daemon applies each time it starts.
+ * All are checked before any is applied. A script that has not changed since it was last applied is
+ * skipped, so that what an administrator has done meanwhile stands; only its commands that start
+ * and stop listeners run again, as their effect ends with the daemon. Promise: no script discards a
+ * message. If one fails, renouncing the queue manager undoes all. */
+#ifndef ADMIN_START_UP_H
+#define ADMIN_START_UP_H
+
+#include "admin/admin.h"
+
+struct start_up_script {
+    char *path;
+    struct writer text;
+};
+
+/* Zeroed means none. */
+struct start_up {
+    ARRAY(struct start_up_script) scripts;
+};
+
+/* Reads and checks a file, or the *.mqsc files of a folder in order of name. */
+QM_MUST_USE qm_status start_up_add(struct start_up *start_up, const char *path,
+                                   struct fault *fault);
+QM_MUST_USE qm_status start_up_apply(const struct start_up *start_up, struct admin *admin,
+                                     struct fault *fault);
+void start_up_free(struct start_up *start_up);
+
+#endif

@@ -1,0 +1,106 @@
+#include "admin/status.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/version.h"
+#include "mta/channel.h"
+#include "mta/listener.h"
+#include "qmgr/object/catalog.h"
+#include "qmgr/queue/pager.h"
+#include "qmgr/queue/queue.h"
+#include "qmgr/state/checkpoint.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* JSON must be UTF-8, and a partner's words may not be. */
+static json_t *json_text(const char *text)
+{
+    struct writer printable = {0};
+    utf8_write_printable(&printable, span_of_text(text));
+    json_t *string = json_string(writer_text(&printable));
+    writer_free(&printable);
+    return string;
+}
+
+/* The SYSTEM queues are of interest only when they are in use. */
+static void add_queue(const struct admin *admin, const struct object *object, json_t *list)
+{
+    (void)admin;
+    const struct queue *queue = object->queue;
+    if (queue == NULL || (text_starts_with(object->name, "SYSTEM.") && queue->depth == 0 &&
+                          object->open_handles == 0))
+        return;
+    json_array_append_new(list, json_pack("{ss sI si sI sI sI}", "name", object->name, "depth",
+                                          (json_int_t)queue->depth, "max_depth",
+                                          object_number(object, ATTR_MAXDEPTH), "uncommitted",
+                                          (json_int_t)queue->uncommitted, "readers",
+                                          (json_int_t)queue->input_handles, "writers",
+                                          (json_int_t)queue->output_handles));
+}
+
+static void add_instance(void *list, const struct channel_status *status)
+{
+    json_array_append_new(
+        list, json_pack("{ss ss ss ss so sI sI so}", "name", status->definition->name, "type",
+                        kind_defs[status->definition->kind].word, "state",
+                        channel_state_name(status->state), "partner", status->partner, "address",
+                        json_text(status->address), "messages", (json_int_t)status->messages,
+                        "batches_in_doubt", (json_int_t)status->batches_in_doubt, "last_error",
+                        json_text(status->last_error)));
+}
+
+static void add_channel(const struct admin *admin, const struct object *channel, json_t *list)
+{
+    if (channel_each_status(admin->mta, channel, add_instance, list) == 0 &&
+        !text_starts_with(channel->name, "SYSTEM."))
+        add_instance(list,
+                     &(struct channel_status){channel, CHANNEL_INACTIVE, "", "", "", 0, 0, 0});
+}
+
+static void add_listener(const struct admin *admin, const struct object *listener, json_t *list)
+{
+    const char *address = listener_address(admin->mta, listener->name);
+    if (address != NULL || !text_starts_with(listener->name, "SYSTEM."))
+        json_array_append_new(list, json_pack("{ss ss so}", "name", listener->name, "state",
+                                              address == NULL ? "STOPPED" : "RUNNING", "address",
+                                              json_text(address == NULL ? "" : address)));
+}
+
+static json_t *list_family(const struct admin *admin, enum family family,
+                           void (*add)(const struct admin *, const struct object *, json_t *))
+{
+    json_t *list = json_array();
+    struct object_list objects = catalog_list(admin->qmgr, family, "*");
+    for (size_t i = 0; i < objects.count; i++)
+        add(admin, objects.items[i], list);
+    free(objects.items);
+    return list;
+}
+
+static int append(const char *bytes, size_t count, void *out)
+{
+    write_bytes(out, bytes, count);
+    return 0;
+}
+
+void status_write_json(const struct admin *admin, struct writer *out)
+{
+    const struct qmgr *qmgr = admin->qmgr;
+    const struct journal_progress *progress = appender_progress(qmgr->appender);
+    json_t *journal = json_pack("{sI sI sI}", "appended", (json_int_t)progress->appended_index,
+                                "committed", (json_int_t)progress->committed_index, "checkpointed",
+                                (json_int_t)checkpoint_index(qmgr));
+    json_t *memory =
+        json_pack("{sI sI}", "used_bytes", (json_int_t)pager_resident_bytes(qmgr->pager),
+                  "budget_bytes", (json_int_t)qmgr->settings.memory_bytes);
+    json_t *status = json_pack(
+        "{ss ss si sI so so so so so}", "name", qmgr->name, "version", FERRY_VERSION, "process",
+        (int)getpid(), "connections", (json_int_t)server_connection_count(admin->server), "memory",
+        memory, "journal", journal, "queues", list_family(admin, FAMILY_QUEUE, add_queue),
+        "channels", list_family(admin, FAMILY_CHANNEL, add_channel), "listeners",
+        list_family(admin, FAMILY_LISTENER, add_listener));
+    out->failed |= json_dump_callback(status, append, out, JSON_INDENT(2)) != 0;
+    json_decref(status);
+}

@@ -1,0 +1,101 @@
+#include "cli/attachment.h"
+
+#include "api/client/cause.h"
+#include "api/client/verbs.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "message/reason.h"
+#include "wire/home.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* In the advice, @ stands for the queue manager and # for the queue. */
+static const struct {
+    MQLONG reason;
+    const char *advice;
+} next_steps[] = {
+    {MQRC_Q_MGR_NAME_ERROR, "Choose one with -m NAME, or create one: ferry run @"},
+    {MQRC_Q_MGR_NOT_AVAILABLE, "Start it: ferry run @"},
+    {MQRC_CONNECTION_BROKEN, "See why in its log, then start it: ferry run @"},
+    {MQRC_NOT_AUTHORIZED, "Run this as the queue manager's owner, or join the group mqm."},
+    {MQRC_UNKNOWN_OBJECT_NAME,
+     "Names are case-sensitive. To define it: echo \"DEFINE QLOCAL('#')\" | ferry mqsc -m @"},
+    {MQRC_Q_FULL, "Get some messages from it, or raise its MAXDEPTH."},
+    {MQRC_MSG_TOO_BIG_FOR_Q, "Raise the queue's MAXMSGL."},
+    {MQRC_MSG_TOO_BIG_FOR_Q_MGR,
+     "Raise MAXMSGL, up to 100 MiB, on the queue manager and on the queue."},
+    {MQRC_PUT_INHIBITED, "Alter it to PUT(ENABLED)."},
+    {MQRC_GET_INHIBITED, "Alter it to GET(ENABLED)."},
+    {MQRC_OBJECT_IN_USE,
+     "Wait for the other reader to finish, or look without taking: ferry browse -m @ #"},
+    {MQRC_UNKNOWN_REMOTE_Q_MGR,
+     "Define a queue with USAGE(XMITQ), and name it in the remote queue's XMITQ."},
+    {MQRC_XQH_ERROR, "Put to a QREMOTE that uses this transmission queue instead."},
+};
+
+static void advise(const struct attachment *attachment, const char *advice)
+{
+    const char *qmgr =
+        name_is_valid(attachment->qmgr_name, NAME_LENGTH) ? attachment->qmgr_name : "NAME";
+    const char *queue =
+        name_is_valid(attachment->queue_name, NAME_LENGTH) ? attachment->queue_name : "QUEUE";
+    for (; *advice != '\0'; advice++) {
+        if (*advice == '@' || *advice == '#')
+            fputs(*advice == '@' ? qmgr : queue, stderr);
+        else
+            fputc(*advice, stderr);
+    }
+    fputc('\n', stderr);
+}
+
+bool explain(const struct attachment *attachment, const char *failed_action, MQLONG reason)
+{
+    complain("%s: %s (%d %s)", failed_action, last_cause(), reason, reason_name(reason));
+    const char *advice = "See the state of things: ferry status -m @";
+    for (size_t i = 0; i < QM_COUNT(next_steps); i++)
+        if (next_steps[i].reason == reason)
+            advice = next_steps[i].advice;
+    advise(attachment, advice);
+    return false;
+}
+
+bool attach(struct attachment *attachment, const char *qmgr_name)
+{
+    *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
+    struct abode abode;
+    struct fault fault;
+    qm_status status = home_find(qmgr_name, &abode, &fault);
+    TEXT_COPY(attachment->qmgr_name, status == QM_OK ? abode.name : qmgr_name);
+    MQLONG reason = status == QM_OK
+                        ? verb_connect(abode.name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection)
+                        : refuse(MQRC_Q_MGR_NAME_ERROR, "%s", fault.text);
+    return reason == MQRC_NONE || explain(attachment, "cannot connect", reason);
+}
+
+bool attach_queue(struct attachment *attachment, const char *queue_name, MQLONG options)
+{
+    MQOD object = {MQOD_DEFAULT};
+    TEXT_TO_FIELD(object.ObjectName, queue_name);
+    attachment->queue_name = queue_name;
+    MQLONG reason = name_is_valid(queue_name, NAME_LENGTH)
+                        ? verb_open(attachment->connection, &object, options, &attachment->queue)
+                        : refuse(MQRC_UNKNOWN_OBJECT_NAME, "'%.80s' is not a name of 1 to %d %s",
+                                 queue_name, NAME_LENGTH, NAME_RULE);
+    return reason == MQRC_NONE || explain(attachment, "cannot open the queue", reason);
+}
+
+bool attachment_call(struct attachment *attachment, const char *service, struct span request,
+                     int32_t *outcome, struct writer *answer)
+{
+    MQLONG reason = verb_service(attachment->connection, service, request, outcome, answer);
+    return reason == MQRC_NONE || explain(attachment, "the request failed", reason);
+}
+
+void detach(struct attachment *attachment)
+{
+    if (attachment->connection == MQHC_UNUSABLE_HCONN)
+        return;
+    verb_back_out(attachment->connection);
+    verb_disconnect(&attachment->connection);
+}

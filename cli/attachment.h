@@ -1,0 +1,31 @@
+/* attachment - a command's connection to a queue manager, through the same MQI as any program's.
+ * Each function that fails has already told the user the cause, the reason code and what to do. */
+#ifndef CLI_ATTACHMENT_H
+#define CLI_ATTACHMENT_H
+
+#include "base/bytes.h"
+#include "message/name.h"
+
+#include <cmqc.h>
+
+struct attachment {
+    MQHCONN connection;
+    char qmgr_name[NAME_BYTES];
+    const char *queue_name;
+    MQHOBJ queue;
+};
+
+/* A blank name means the only queue manager. */
+QM_MUST_USE bool attach(struct attachment *attachment, const char *qmgr_name);
+QM_MUST_USE bool attach_queue(struct attachment *attachment, const char *queue_name,
+                              MQLONG options);
+QM_MUST_USE bool attachment_call(struct attachment *attachment, const char *service,
+                                 struct span request, int32_t *outcome, struct writer *answer);
+
+/* Backs out whatever is not committed. */
+void detach(struct attachment *attachment);
+
+/* Explains the reason that the latest MQI call gave. Returns false. */
+bool explain(const struct attachment *attachment, const char *failed_action, MQLONG reason);
+
+#endif

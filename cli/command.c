@@ -1,0 +1,177 @@
+#include "cli/command.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_LONG_CODE = 256, HELP_CODE = FIRST_LONG_CODE + MAX_OPTIONS, CARRY_ON = -1 };
+
+static size_t option_count(const struct subcommand *command)
+{
+    size_t count = 0;
+    while (count < MAX_OPTIONS && command->options[count].help != NULL)
+        count++;
+    return count;
+}
+
+static void print_usage(const struct subcommand *command, FILE *out)
+{
+    fprintf(out, "usage: %s%s%s%s%s\n", command->usage_status == 0 ? "ferry " : "", command->name,
+            option_count(command) > 0 ? " [OPTION]..." : "",
+            command->operands[0] == '\0' ? "" : " ", command->operands);
+}
+
+static void print_help(const struct subcommand *command)
+{
+    print_usage(command, stdout);
+    printf("\n%s\n\n", command->details);
+    for (size_t i = 0; i < option_count(command); i++) {
+        const struct option_def *option = &command->options[i];
+        int width = option->letter == 0 ? printf("    ") : printf("  -%c", option->letter);
+        if (option->name != NULL)
+            width += printf("%c --%s", option->letter == 0 ? ' ' : ',', option->name);
+        if (option->value != NULL)
+            width += printf(" %s", option->value);
+        printf("%*s%s\n", QM_MAX(26 - width, 2), "", option->help);
+    }
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static void say(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+static void say(const char *format, va_list arguments)
+{
+    char text[2048];
+    vsnprintf(text, sizeof text, format, arguments);
+    text_make_printable(text);
+    fflush(stdout);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
+}
+
+int complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    return EXIT_FAILED;
+}
+
+int complain_of_usage(const struct subcommand *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    print_usage(command, stderr);
+    fprintf(stderr, "Add --help for the options and an example.\n");
+    return command->usage_status == 0 ? EXIT_USAGE : command->usage_status;
+}
+
+int finish_output(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain("cannot write the output: %s", strerror(errno));
+    return status;
+}
+
+struct getopt_tables {
+    char letters[2 * MAX_OPTIONS + 2];
+    struct option names[MAX_OPTIONS + 2];
+};
+
+static struct getopt_tables make_tables(const struct subcommand *command)
+{
+    struct getopt_tables tables = {":", {{"help", no_argument, NULL, HELP_CODE}}};
+    char *letter = tables.letters + 1;
+    struct option *name = tables.names + 1;
+    for (size_t i = 0; i < option_count(command); i++) {
+        const struct option_def *option = &command->options[i];
+        if (option->letter != 0)
+            *letter++ = option->letter;
+        if (option->letter != 0 && option->value != NULL)
+            *letter++ = ':';
+        if (option->name != NULL)
+            *name++ = (struct option){option->name, option->value != NULL, NULL,
+                                      FIRST_LONG_CODE + (int)i};
+    }
+    return tables;
+}
+
+static const struct option_def *option_of_code(const struct subcommand *command, int code)
+{
+    for (size_t i = 0; i < option_count(command); i++)
+        if (code == command->options[i].letter || code == FIRST_LONG_CODE + (int)i)
+            return &command->options[i];
+    return NULL;
+}
+
+/* Returns CARRY_ON, or the exit status. */
+static int parse(struct arguments *arguments, int argc, char **argv)
+{
+    const struct subcommand *command = arguments->command;
+    struct getopt_tables tables = make_tables(command);
+    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
+        const struct option_def *def = option_of_code(command, code);
+        if (code == HELP_CODE || (code == '?' && (optopt == 'h' || optopt == '?'))) {
+            print_help(command);
+            return finish_output(EXIT_DONE);
+        }
+        if (code == ':')
+            return complain_of_usage(command, "%s needs a value", argv[optind - 1]);
+        if (def == NULL && optopt > 0 && optopt < FIRST_LONG_CODE)
+            return complain_of_usage(command, "there is no option -%c", optopt);
+        if (def == NULL)
+            return complain_of_usage(command, "there is no option %s", argv[optind - 1]);
+        *ARRAY_ADD(&arguments->options) = (struct given_option){def, optarg == NULL ? "" : optarg};
+    }
+    arguments->operands = argv + optind;
+    arguments->operand_count = argc - optind;
+    if (arguments->operand_count < command->min_operands)
+        return complain_of_usage(command, "%.*s is missing", (int)strcspn(command->operands, " "),
+                                 command->operands);
+    if (command->max_operands != ANY_NUMBER && arguments->operand_count > command->max_operands)
+        return complain_of_usage(command, "did not expect '%s'",
+                                 arguments->operands[command->max_operands]);
+    return CARRY_ON;
+}
+
+int subcommand_run(const struct subcommand *command, int argc, char **argv)
+{
+    struct arguments arguments = {.command = command};
+    int status = parse(&arguments, argc, argv);
+    if (status == CARRY_ON)
+        status = command->run(&arguments);
+    free(arguments.options.items);
+    return status;
+}
+
+bool option_is(const struct given_option *option, const char *name)
+{
+    return text_equal(name, option->def->name == NULL ? (char[]){option->def->letter, '\0'}
+                                                      : option->def->name);
+}
+
+const char *option_text(const struct arguments *arguments, const char *name, const char *otherwise)
+{
+    for (size_t i = arguments->options.count; i-- > 0;)
+        if (option_is(&arguments->options.items[i], name))
+            return arguments->options.items[i].value;
+    return otherwise;
+}
+
+bool option_number(const struct arguments *arguments, const char *name, int64_t minimum,
+                   int64_t maximum, int64_t *number)
+{
+    const char *text = option_text(arguments, name, NULL);
+    if (text == NULL || text_to_number(text, minimum, maximum, number))
+        return true;
+    complain_of_usage(arguments->command, "--%s must be a whole number from %lld to %lld, not '%s'",
+                      name, (long long)minimum, (long long)maximum, text);
+    return false;
+}

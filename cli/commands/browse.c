@@ -1,0 +1,28 @@
+#include "cli/command.h"
+#include "cli/printing.h"
+
+static int run(const struct arguments *arguments)
+{
+    int64_t count = INT64_MAX;
+    if (!option_number(arguments, "count", 0, INT64_MAX, &count))
+        return EXIT_USAGE;
+    struct attachment attachment;
+    int status = EXIT_FAILED;
+    if (attach(&attachment, option_text(arguments, "qmgr", "")) &&
+        attach_queue(&attachment, arguments->operands[0], MQOO_BROWSE))
+        status = print_messages(&attachment, MQGMO_BROWSE_NEXT, 0, count);
+    detach(&attachment);
+    return status;
+}
+
+const struct subcommand browse_command = {
+    .name = "browse",
+    .summary = "print a queue's messages, and leave them there",
+    .operands = "QUEUE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = {QMGR_OPTION, {"count", 'n', "N", "end after N messages"}},
+    .details = "Prints the bodies of the messages on QUEUE, one a line, in the order of delivery.",
+    .example = "ferry browse ORDERS",
+    .run = run,
+};

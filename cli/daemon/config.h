@@ -1,0 +1,18 @@
+/* config - the settings of a daemon, from qm.ini. docs/commands.md describes them. */
+#ifndef CLI_DAEMON_CONFIG_H
+#define CLI_DAEMON_CONFIG_H
+
+#include "admin/start_up.h"
+
+struct config {
+    struct qmgr_settings qmgr;
+    struct start_up start_up;
+};
+
+struct config config_default(void);
+
+/* Reads and checks the start-up scripts that it names, too. */
+QM_MUST_USE qm_status config_read(struct config *config, const char *path, struct fault *fault);
+void config_free(struct config *config);
+
+#endif

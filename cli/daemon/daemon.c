@@ -1,0 +1,129 @@
+#include "cli/daemon/daemon.h"
+
+#include "base/file/file.h"
+#include "base/log.h"
+#include "base/version.h"
+
+#include <event2/event.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+struct daemon {
+    struct admin parts;
+    struct event *signal_events[QM_COUNT(stop_signals)];
+    bool is_stopping;
+};
+
+static void tune_process(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+#ifdef M_TRIM_THRESHOLD
+    /* Buffers come and go with every burst, and should not go back to the kernel each time. */
+    mallopt(M_MMAP_THRESHOLD, 4 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 8 * MIB);
+#endif
+}
+
+static void on_stop_signal(evutil_socket_t number, short what, void *daemon)
+{
+    (void)number, (void)what;
+    ((struct daemon *)daemon)->is_stopping = true;
+}
+
+static void watch_signals(struct daemon *daemon)
+{
+    for (size_t i = 0; i < QM_COUNT(stop_signals); i++) {
+        daemon->signal_events[i] = evsignal_new(loop_events(daemon->parts.qmgr->loop),
+                                                stop_signals[i], on_stop_signal, daemon);
+        if (daemon->signal_events[i] == NULL || event_add(daemon->signal_events[i], NULL) != 0)
+            qm_fatal("cannot watch for signals");
+    }
+}
+
+static qm_status publish_certificate(const struct admin *parts, struct fault *fault)
+{
+    char *path = memory_format("%s/" HOME_CERTIFICATE_FILE, parts->qmgr->folder);
+    struct writer current = {0}, published = {0};
+    certificate_encode(parts->mta->identity.certificate, &current);
+    qm_status status = file_read(path, MIB, &published, fault);
+    if (status != QM_OK || !span_equal(writer_span(&current), writer_span(&published)))
+        status = disk_replace_file(path, writer_span(&current), 0644, fault);
+    writer_free(&current);
+    writer_free(&published);
+    free(path);
+    return status;
+}
+
+/* The loop has not run yet, so nothing of this has reached the journal. */
+static qm_status prepare(struct admin *parts, struct config *config, struct fault *fault)
+{
+    qmgr_activate(parts->qmgr);
+    parts->server = server_new(parts->qmgr);
+    admin_offer_services(parts);
+    qm_status status = mta_new(parts->qmgr, &parts->mta, fault);
+    if (status == QM_OK)
+        status = start_up_apply(&config->start_up, parts, fault);
+    start_up_free(&config->start_up);
+    return status;
+}
+
+static qm_status serve(struct daemon *daemon, struct fault *fault)
+{
+    struct admin *parts = &daemon->parts;
+    watch_signals(daemon);
+    mta_resume(parts->mta);
+    qmgr_await_journal(parts->qmgr);
+    qm_status status = publish_certificate(parts, fault);
+    if (status == QM_OK)
+        status = server_listen(parts->server, fault);
+    if (status != QM_OK)
+        return status;
+    printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
+    fflush(stdout);
+    while (!daemon->is_stopping)
+        loop_turn(parts->qmgr->loop);
+    log_info(parts->qmgr->name, "stopping");
+    return QM_OK;
+}
+
+static void shut_down(struct daemon *daemon)
+{
+    struct admin *parts = &daemon->parts;
+    server_free(parts->server);
+    if (parts->mta != NULL) {
+        mta_stop(parts->mta);
+        mta_drain(parts->mta);
+    }
+    qmgr_settle(parts->qmgr);
+    mta_free(parts->mta);
+    for (size_t i = 0; i < QM_COUNT(stop_signals); i++)
+        if (daemon->signal_events[i] != NULL)
+            event_free(daemon->signal_events[i]);
+    qmgr_free(parts->qmgr);
+}
+
+qm_status daemon_run(const struct abode *abode, struct config *config, struct fault *fault)
+{
+    tune_process();
+    struct daemon daemon = {0};
+    qm_status status =
+        qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon.parts.qmgr, fault);
+    if (status != QM_OK)
+        return status;
+    status = prepare(&daemon.parts, config, fault);
+    if (status == QM_OK)
+        status = serve(&daemon, fault);
+    else
+        qmgr_renounce(daemon.parts.qmgr);
+    shut_down(&daemon);
+    return status;
+}

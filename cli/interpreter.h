@@ -1,0 +1,19 @@
+/* interpreter - reads MQSC from a file, a pipe or a person, and prints the queue manager's answers.
+ * Syntax is checked here, where the line and column are known. */
+#ifndef CLI_INTERPRETER_H
+#define CLI_INTERPRETER_H
+
+#include "cli/attachment.h"
+
+struct interpreter {
+    struct attachment attachment;
+    const char *path; /* NULL or "-" for the standard input. */
+
+    size_t commands, syntax_errors, failures;
+    bool is_broken;
+};
+
+/* False if the input or the connection failed, which has then been explained. */
+QM_MUST_USE bool interpreter_run(struct interpreter *interpreter);
+
+#endif

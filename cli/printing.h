@@ -1,0 +1,11 @@
+/* printing - what `get` and `browse` share: fetching a body of any length, and printing it. */
+#ifndef CLI_PRINTING_H
+#define CLI_PRINTING_H
+
+#include "cli/attachment.h"
+
+/* Prints up to `count` bodies, one a line, until the queue runs dry. A message that is taken is
+ * committed only once its body has been written. Returns the exit status. */
+int print_messages(struct attachment *attachment, MQLONG options, MQLONG wait_ms, int64_t count);
+
+#endif

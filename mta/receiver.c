@@ -16,8 +16,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RECEIVED_TABLE "channel.received" /* From a sender's UUID and channel to its last batch. \
-                                           */
+#define RECEIVED_TABLE                                                        \
+    "channel.received" /* From a sender's UUID and channel to its last batch. \
+                        */
 
 enum { CREDIT_BATCHES = 32 };
 

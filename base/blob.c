@@ -5,7 +5,7 @@
 
 struct blob *blob_new(size_t length)
 {
-    struct blob *blob = malloc(sizeof *blob + length);
+    struct blob *blob = length > PTRDIFF_MAX ? NULL : malloc(sizeof *blob + length);
     if (blob == NULL)
         return NULL;
     atomic_init(&blob->references, 1);

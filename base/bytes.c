@@ -78,6 +78,8 @@ uint64_t read_number(struct reader *in)
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint8_t digit = read_u8(in);
+        if (shift == 63 && digit > 1)
+            break;
         value |= (uint64_t)(digit & 0x7f) << shift;
         if (digit < 0x80)
             return in->failed ? 0 : value;
@@ -136,6 +138,8 @@ bool read_finished(const struct reader *in)
 
 static bool enlarge(struct writer *out, size_t count)
 {
+    if (count > PTRDIFF_MAX - out->length)
+        return false;
     size_t capacity = QM_MAX(out->capacity * 2, (size_t)512);
     capacity = QM_MAX(capacity, out->length + count);
     uint8_t *bytes = realloc(out->bytes, capacity);

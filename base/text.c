@@ -1,12 +1,12 @@
 #include "base/text.h"
 
-#include "base/status.h"
+#include "base/unicode.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_SUGGESTED = 32 };
+enum { LONGEST_SUGGESTED = 32, LINE_SEPARATOR = 0x2028, PARAGRAPH_SEPARATOR = 0x2029 };
 
 void text_copy(char *target, size_t target_bytes, const char *source)
 {
@@ -49,11 +49,26 @@ bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static bool is_control(uint32_t character)
+{
+    return character < ' ' || (character >= 0x7f && character < 0xa0) ||
+           character == LINE_SEPARATOR || character == PARAGRAPH_SEPARATOR;
+}
+
 void text_make_printable(char *text)
 {
-    for (; *text != '\0'; text++)
-        if ((unsigned char)*text < ' ' || *text == 0x7f)
-            *text = '?';
+    for (struct reader in = reader_of(span_of_text(text)); in.left > 0;) {
+        const uint8_t *start = in.next;
+        uint32_t character = 0;
+        if (!utf8_read(&in, &character))
+            read_u8(&in);
+        if (is_control(character))
+            *text++ = '?';
+        else
+            while (start < in.next)
+                *text++ = (char)*start++;
+    }
+    *text = '\0';
 }
 
 void text_from_bytes(char *target, const uint8_t *bytes, size_t count)

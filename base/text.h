@@ -21,7 +21,8 @@ void text_to_field(char *field, size_t field_bytes, const char *source);
 bool text_equal(const char *first, const char *second);
 bool text_starts_with(const char *text, const char *prefix);
 
-/* Replaces control characters, so that a stranger's text cannot steer a terminal or a log. */
+/* Replaces control characters and what is not UTF-8, so that a stranger's text cannot steer a
+ * terminal or a log. The text may get shorter. */
 void text_make_printable(char *text);
 
 /* Hexadecimal, both ways. The text has exactly 2 * count digits. */

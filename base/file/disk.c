@@ -67,6 +67,8 @@ qm_status disk_write(const struct disk_file *file, struct span bytes, uint64_t o
     for (size_t done = 0; done < bytes.length;) {
         ssize_t step = disk_calls.pwrite(file->descriptor, bytes.bytes + done, bytes.length - done,
                                          (off_t)(offset + done));
+        if (step == 0)
+            return fault_set(fault, QM_IO, "cannot write %s: it takes no more bytes", file->path);
         if (step < 0 && errno != EINTR)
             return fault_from_errno(fault, "cannot write %s", file->path);
         done += (size_t)QM_MAX(step, 0);

@@ -36,13 +36,14 @@ qm_status journal_create(const struct journal_options *options, struct fault *fa
     return status;
 }
 
-/* Pieces of the torn write are wiped, or a later entry with the same index could revive them. */
+/* Nothing in a torn write can be trusted to say where it ends, so this takes the most that it could
+ * have been. It is wiped, or a later entry with the same index could revive pieces of it. */
 static qm_status set_tail_aside(struct journal *journal, const struct scan *scan,
                                 struct fault *fault)
 {
     size_t start = scan->end_offset / BLOCK_BYTES * BLOCK_BYTES;
     size_t wipe_start = block_ceiling(scan->end_offset);
-    size_t end = block_ceiling(scan->torn_offset);
+    size_t end = QM_MIN(wipe_start + GROUP_MAX_BYTES, journal->segment.size_bytes);
     uint8_t *blocks = blocks_new(end - start);
     char *path = memory_format("%s/torn-%" PRIu64 "-%" PRId64, journal->folder, scan->next_index,
                                clock_wall_ms());
@@ -61,6 +62,19 @@ static qm_status set_tail_aside(struct journal *journal, const struct scan *scan
     return status;
 }
 
+/* After a crash in mid-rollover: without this entry, losing the next segment would go unnoticed. */
+static qm_status finish_roll_over(struct journal *journal, const struct scan *scan,
+                                  struct fault *fault)
+{
+    struct entry end = {.index = scan->next_index, .type = ENTRY_END_OF_SEGMENT};
+    uint8_t *block = blocks_new(BLOCK_BYTES);
+    entry_encode(&end, end.index - 1, journal->segment.salt, block);
+    qm_status status = segment_write(&journal->segment, span_of(block, BLOCK_BYTES),
+                                     block_ceiling(scan->end_offset), fault);
+    free(block);
+    return status;
+}
+
 static qm_status check_scan(struct journal *journal, const struct scan *scan, size_t position,
                             struct fault *fault)
 {
@@ -69,7 +83,7 @@ static qm_status check_scan(struct journal *journal, const struct scan *scan, si
     bool joins_next =
         !is_last && shelf_first_index(journal->shelf, position + 1) == scan->next_index;
     if (joins_next)
-        return QM_OK;
+        return scan->verdict == SCAN_SEGMENT_FULL ? QM_OK : finish_roll_over(journal, scan, fault);
     if (scan->verdict == SCAN_SEGMENT_FULL)
         return fault_set(fault, QM_DAMAGED, "%s/%016" PRIx64 ".segment is missing", journal->folder,
                          scan->next_index);
@@ -99,8 +113,7 @@ static qm_status replay(struct journal *journal, uint64_t from_index, entry_visi
         segment_close(&journal->segment);
         status = segment_open(&journal->segment, journal->folder,
                               shelf_first_index(journal->shelf, position), journal->owner, fault);
-        /* What a killed daemon wrote may be in the page cache alone, yet is about to be revealed.
-         */
+        /* What a killed daemon wrote may be only in the page cache, yet will be revealed. */
         if (status == QM_OK)
             status = disk_sync(&journal->segment.file, fault);
         if (status == QM_OK)

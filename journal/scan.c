@@ -15,6 +15,7 @@ struct sighting {
     struct entry entry;
     uint64_t synced_index;
     bool intact;
+    bool is_blank; /* Up to the next block. */
     size_t end_offset;
 };
 
@@ -23,7 +24,7 @@ static qm_status look_at(struct window *window, size_t offset, struct sighting *
 {
     size_t size = window->segment->size_bytes;
     size_t needed_end = QM_MIN(size, offset + ENTRY_HEADER_BYTES + ENTRY_MAX_BYTES);
-    *sighting = (struct sighting){0};
+    *sighting = (struct sighting){.is_blank = true};
     if (offset >= size)
         return QM_OK;
     if (offset < window->start || needed_end > window->end) {
@@ -37,6 +38,7 @@ static qm_status look_at(struct window *window, size_t offset, struct sighting *
     struct span rest = span_of(window->bytes + (offset - window->start), window->end - offset);
     sighting->intact =
         entry_decode(rest, window->segment->salt, &sighting->entry, &sighting->synced_index);
+    sighting->is_blank = span_is_zero(span_of(rest.bytes, block_ceiling(offset) - offset));
     sighting->end_offset = offset + ENTRY_HEADER_BYTES + sighting->entry.records.length;
     return QM_OK;
 }
@@ -46,18 +48,25 @@ static bool is_next(const struct sighting *sighting, const struct scan *scan)
     return sighting->intact && sighting->entry.index == scan->next_index;
 }
 
+/* Padding is zeros, and what a recycled segment held before has lower indexes. */
+static bool is_trace_of_next(const struct sighting *sighting, const struct scan *scan)
+{
+    return !sighting->is_blank || sighting->entry.index == scan->next_index ||
+           (sighting->entry.type != 0 && sighting->synced_index + 1 == scan->next_index);
+}
+
 /* The next entry follows the last at once or, if it began a new group, on the next block. */
 static qm_status find_next(struct window *window, struct scan *scan, struct sighting *sighting,
                            struct fault *fault)
 {
     size_t offsets[] = {scan->end_offset, block_ceiling(scan->end_offset)};
-    scan->torn_offset = 0;
+    scan->verdict = SCAN_CLEAN_END;
     for (size_t i = 0; i < QM_COUNT(offsets); i++) {
         qm_status status = look_at(window, offsets[i], sighting, fault);
         if (status != QM_OK || is_next(sighting, scan))
             return status;
-        if (sighting->entry.index == scan->next_index)
-            scan->torn_offset = QM_MIN(sighting->end_offset, window->segment->size_bytes);
+        if (is_trace_of_next(sighting, scan))
+            scan->verdict = SCAN_TORN_TAIL;
     }
     return QM_OK;
 }
@@ -76,9 +85,8 @@ static qm_status judge_end(struct window *window, struct scan *scan, struct faul
             return QM_OK;
         }
         if (sighting.intact)
-            scan->torn_offset = QM_MAX(scan->torn_offset, sighting.end_offset);
+            scan->verdict = SCAN_TORN_TAIL;
     }
-    scan->verdict = scan->torn_offset == 0 ? SCAN_CLEAN_END : SCAN_TORN_TAIL;
     return QM_OK;
 }
 

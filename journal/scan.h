@@ -16,8 +16,7 @@ enum scan_verdict {
 
 struct scan {
     uint64_t next_index;
-    size_t end_offset;  /* Just after the last good entry. */
-    size_t torn_offset; /* Just after the last trace of anything beyond it. */
+    size_t end_offset; /* Just after the last good entry. */
     enum scan_verdict verdict;
 };
 

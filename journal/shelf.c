@@ -3,11 +3,13 @@
 #include "base/file/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "journal/entry.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define SPARE_PREFIX "spare-"
 
@@ -22,6 +24,18 @@ struct shelf {
     ARRAY(uint64_t) first_indexes;
     ARRAY(char *) spare_paths;
 };
+
+/* One that was cut short, as by an unfinished copy, would stop the daemon at the next rollover. */
+static void adopt_spare(struct shelf *shelf, const char *name)
+{
+    size_t least_bytes = block_ceiling(ENTRY_HEADER_BYTES + ENTRY_MAX_BYTES) + 2 * BLOCK_BYTES;
+    char *path = memory_format("%s/%s", shelf->folder, name);
+    struct stat facts;
+    if (stat(path, &facts) == 0 && (size_t)facts.st_size >= least_bytes)
+        *ARRAY_ADD(&shelf->spare_paths) = path;
+    else
+        free(path);
+}
 
 qm_status shelf_open(const char *folder, size_t segment_bytes, struct shelf **out,
                      struct fault *fault)
@@ -41,7 +55,7 @@ qm_status shelf_open(const char *folder, size_t segment_bytes, struct shelf **ou
         if (segment_parse_name(name, &first_index))
             *ARRAY_ADD(&shelf->first_indexes) = first_index;
         else if (text_starts_with(name, SPARE_PREFIX))
-            *ARRAY_ADD(&shelf->spare_paths) = memory_format("%s/%s", folder, name);
+            adopt_spare(shelf, name);
     }
     folder_free(&names);
     *out = shelf;

@@ -116,7 +116,8 @@ static qm_status parse_manifest(struct data_folder *data, const char *root, cons
     if (fields >= 1 && text_to_number(version, DATA_VERSION + 1, INT64_MAX, &number))
         return fault_set(fault, QM_TOO_NEW, "%s has format %s, and this ferry reads up to %d", root,
                          version, DATA_VERSION);
-    if (fields != 4 || !text_to_bytes(uuid, data->uuid, UUID_BYTES) ||
+    if (fields != 4 || !text_to_number(version, 1, DATA_VERSION, &number) ||
+        !text_to_bytes(uuid, data->uuid, UUID_BYTES) ||
         !text_to_number(generation, FIRST_GENERATION, INT64_MAX, &number))
         return fault_set(fault, QM_DAMAGED, "%s/manifest is damaged", root);
     if (!text_equal(stored_name, name))

@@ -20,7 +20,7 @@ void table_each(const struct qmgr *qmgr, const char *table, table_visitor *visit
 void table_watch(struct qmgr *qmgr, const char *table, table_visitor *changed, void *context);
 
 /* For units of work, recovery and the checkpoint. */
-void table_apply(struct qmgr *qmgr, const char *table, struct span key, const struct span *value);
+void table_apply(struct qmgr *qmgr, const char *name, struct span key, const struct span *value);
 void tables_take_changes(struct qmgr *qmgr, table_visitor *visit, void *context);
 
 #endif

@@ -1,12 +1,16 @@
 #include "qmgr/store/database.h"
 
 #include "base/file/disk.h"
+#include "base/file/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#define INDEX_FILE "index.db"
+#define CONTENTS_FILE "contents.db"
 #define SCRATCH_FILE "scratch.db"
 #define PAGE_BYTES 4096 /* Berkeley DB takes the write of a page to be atomic. */
 #define CACHE_BYTES (4 * MIB)
@@ -104,6 +108,37 @@ static qm_status remove_scratch(const struct store *store, struct fault *fault)
     return status;
 }
 
+/* Without its log Berkeley DB would open unrecovered files, and fail only at the first write. */
+static qm_status require_log(const struct store *store, struct fault *fault)
+{
+    struct folder names;
+    qm_status status = folder_list(&names, store->folder, fault);
+    bool has_log = false;
+    for (size_t i = 0; i < names.count; i++)
+        has_log |= text_starts_with(folder_name(&names, i), "log.");
+    folder_free(&names);
+    if (status == QM_OK && !has_log)
+        return fault_set(fault, QM_DAMAGED, "the log files are missing from %s", store->folder);
+    return status;
+}
+
+/* Berkeley DB's answer to an empty file is to advise a recovery, which cannot help. */
+static qm_status require_files(const struct store *store, struct fault *fault)
+{
+    static const char *const names[] = {INDEX_FILE, CONTENTS_FILE};
+    qm_status status = require_log(store, fault);
+    for (size_t i = 0; status == QM_OK && i < QM_COUNT(names); i++) {
+        char *path = memory_format("%s/%s", store->folder, names[i]);
+        struct stat facts;
+        if (stat(path, &facts) != 0)
+            status = fault_from_errno(fault, "cannot open %s", path);
+        else if (facts.st_size < PAGE_BYTES)
+            status = fault_set(fault, QM_DAMAGED, "%s is cut short", path);
+        free(path);
+    }
+    return status;
+}
+
 qm_status store_open(const char *folder, bool create, struct store **out, struct fault *fault)
 {
     struct store *store = NEW(struct store);
@@ -111,14 +146,15 @@ qm_status store_open(const char *folder, bool create, struct store **out, struct
     pthread_mutex_init(&store->lock, NULL);
     use_disk_seam();
     uint32_t flags = DB_AUTO_COMMIT | (create ? DB_CREATE : 0);
-    qm_status status =
-        create ? disk_make_folder(folder, 0700, fault) : remove_scratch(store, fault);
+    qm_status status = create ? disk_make_folder(folder, 0700, fault) : require_files(store, fault);
+    if (status == QM_OK)
+        status = remove_scratch(store, fault);
     if (status == QM_OK)
         status = database_check(store, open_environment(store), "recover the store", fault);
     if (status == QM_OK)
-        status = open_file(store, store->environment, "index.db", flags, &store->index, fault);
+        status = open_file(store, store->environment, INDEX_FILE, flags, &store->index, fault);
     if (status == QM_OK)
-        status = open_file(store, store->environment, "contents.db", flags,
+        status = open_file(store, store->environment, CONTENTS_FILE, flags,
                            &store->contents[STORE_DURABLE], fault);
     if (status != QM_OK) {
         store_close(store);

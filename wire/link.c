@@ -25,6 +25,7 @@ struct link {
 
     struct link_end end;
     struct task read_task, write_task, end_task;
+    struct timer next_turn;
 };
 
 static void report_end(struct task *task)
@@ -82,17 +83,32 @@ static bool read_once(struct link *link, size_t *total_bytes)
     return result == STREAM_DONE && (count == space.iov_len || link->stream.tls != NULL);
 }
 
+static void on_next_turn(struct timer *timer);
+
+/* The socket will not announce what TLS has read ahead. A deferred task would run in this turn. */
+static void return_for_buffered(struct link *link)
+{
+    if (link->is_reading && stream_has_buffered(&link->stream))
+        timer_set(&link->next_turn, link->loop, 0, on_next_turn);
+}
+
 static void read_more(struct link *link)
 {
     bool may_have_more = link->end.cause == NULL;
-    for (size_t total_bytes = 0; may_have_more && !has_backlog(link) &&
-                                 (total_bytes < TURN_BYTES || stream_has_buffered(&link->stream));)
+    for (size_t total_bytes = 0; may_have_more && !has_backlog(link) && total_bytes < TURN_BYTES;)
         may_have_more = read_once(link, &total_bytes);
     if (link->end.cause == NULL)
         set_reading(link, !has_backlog(link));
+    if (may_have_more)
+        return_for_buffered(link);
     deframer_shrink(&link->input);
     if (!link->is_finishing)
         link->handler->readable(link->owner);
+}
+
+static void on_next_turn(struct timer *timer)
+{
+    read_more(QM_OWNER(timer, struct link, next_turn));
 }
 
 static void on_read_task(struct task *task)
@@ -192,6 +208,7 @@ void link_detach(struct link *link)
     loop_cancel_deferred(&link->read_task);
     loop_cancel_deferred(&link->write_task);
     loop_cancel_deferred(&link->end_task);
+    timer_cancel(&link->next_turn);
     link->is_reading = false;
     link->loop = NULL;
 }
@@ -236,8 +253,7 @@ void link_consume(struct link *link)
     if (link->loop == NULL || link->is_reading || link->end.cause != NULL || has_backlog(link))
         return;
     set_reading(link, true);
-    if (stream_has_buffered(&link->stream))
-        event_active(link->read_event, EV_READ, 0);
+    return_for_buffered(link);
 }
 
 struct rope *link_output(struct link *link)

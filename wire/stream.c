@@ -69,6 +69,14 @@ static enum stream_result judge_socket(ssize_t result, enum stream_result wanted
     return STREAM_ENDED;
 }
 
+/* OpenSSL explains a failure by the thread's error queue and errno, which may both be stale. */
+static void forget_errors(void)
+{
+    if (ERR_peek_error() != 0)
+        ERR_clear_error();
+    errno = 0;
+}
+
 static enum stream_result judge_tls(const struct stream *stream, int result, struct fault *fault)
 {
     switch (SSL_get_error(stream->tls, result)) {
@@ -91,7 +99,7 @@ static enum stream_result judge_tls(const struct stream *stream, int result, str
 
 enum stream_result stream_handshake(struct stream *stream, struct fault *fault)
 {
-    ERR_clear_error();
+    forget_errors();
     return judge_tls(stream, SSL_do_handshake(stream->tls), fault);
 }
 
@@ -104,9 +112,11 @@ enum stream_result stream_read(struct stream *stream, struct iovec space, size_t
                                struct fault *fault)
 {
     *count = 0;
-    if (stream->tls != NULL)
+    if (stream->tls != NULL) {
+        forget_errors();
         return judge_tls(stream, SSL_read_ex(stream->tls, space.iov_base, space.iov_len, count),
                          fault);
+    }
     ssize_t result = recv(stream->socket, space.iov_base, space.iov_len, 0);
     *count = (size_t)QM_MAX(result, 0);
     return judge_socket(result, STREAM_WANTS_READ, fault);
@@ -118,6 +128,7 @@ enum stream_result stream_write(struct stream *stream, const struct rope *rope, 
     if (stream->tls != NULL) {
         struct span piece = rope_piece(rope, *offset);
         size_t count = 0;
+        forget_errors();
         int result = SSL_write_ex(stream->tls, piece.bytes, piece.length, &count);
         *offset += count;
         return judge_tls(stream, result, fault);

@@ -81,6 +81,7 @@ static void fire(struct queue *queue, struct unit *unit)
     struct message *message = has_room ? compose(queue, initq) : NULL;
     if (message == NULL) {
         log_warning(queue->object->name, "dropped a trigger: %s has no room for it", initq->name);
+        queue->last_trigger_ms = 0; /* So that the next put tries again. */
         return;
     }
     queue->last_trigger_ms = clock_steady_ms();

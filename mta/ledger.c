@@ -1,27 +1,47 @@
 #include "mta/ledger.h"
 
 #include "base/log.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 
 #define TAG_PURPOSE "batch"
 #define SENT_TABLE "channel.sent" /* From a channel's name to its last committed batch. */
 
-bool ledger_read_tag(const struct unit *unit, char channel[CHANNEL_NAME_BYTES], struct batch_id *id)
+bool ledger_read_tag(const struct unit *unit, struct batch_tag *tag)
 {
     struct reader in = reader_of(unit_tag(unit));
     struct span purpose = read_span(&in);
-    read_text(&in, channel, CHANNEL_NAME_BYTES);
-    batch_id_decode(&in, id);
+    READ_TEXT(&in, tag->channel);
+    READ_TEXT(&in, tag->partner);
+    batch_id_decode(&in, &tag->id);
     return read_finished(&in) && span_equal(purpose, span_of_text(TAG_PURPOSE));
 }
 
-void ledger_adopt(struct ledger *ledger, struct unit *unit, const struct batch_id *id)
+static void add_batch(struct ledger *ledger, struct unit *unit, const struct batch_id *id)
 {
     struct prepared_batch *batch = NEW(struct prepared_batch);
     batch->id = *id;
     batch->unit = unit;
     list_append(&ledger->batches, &batch->node);
+}
+
+void ledger_adopt(struct ledger *ledger, struct unit *unit, const struct batch_tag *tag)
+{
+    TEXT_COPY(ledger->partner, tag->partner);
+    add_batch(ledger, unit, &tag->id);
+}
+
+/* Another would know nothing of them, so those that did arrive would be sent a second time. */
+qm_status ledger_address(struct ledger *ledger, const char *partner, struct fault *fault)
+{
+    if (ledger->batches.count > 0 && !text_equal(partner, ledger->partner))
+        return fault_set(fault, QM_IN_USE,
+                         "%s answered, but the channel has batches in doubt with %s; CONNAME must "
+                         "lead there until they are settled",
+                         partner, ledger->partner);
+    TEXT_COPY(ledger->partner, partner);
+    return QM_OK;
 }
 
 static struct span required(const struct writer *out)
@@ -36,8 +56,9 @@ void ledger_prepare(struct ledger *ledger, struct client *client, const struct b
     struct writer tag = {0};
     write_text(&tag, TAG_PURPOSE);
     write_text(&tag, ledger->channel);
+    write_text(&tag, ledger->partner);
     batch_id_encode(id, &tag);
-    ledger_adopt(ledger, client_prepare(client, required(&tag)), id);
+    add_batch(ledger, client_prepare(client, required(&tag)), id);
     writer_free(&tag);
 }
 

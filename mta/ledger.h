@@ -1,6 +1,6 @@
 /* ledger - a sender's prepared batches: taken from the transmission queue, and not yet known to
- * have arrived. Each is a prepared unit of work, tagged with its channel, epoch and number, so it
- * outlives a lost link or a crash. Only the receiver's word decides it. */
+ * have arrived. Each is a prepared unit of work, tagged with its channel, partner, epoch and
+ * number, so it outlives a lost link or a crash. Only that partner's word decides it. */
 #ifndef MTA_LEDGER_H
 #define MTA_LEDGER_H
 
@@ -16,13 +16,23 @@ struct prepared_batch {
 struct ledger {
     struct qmgr *qmgr;
     char channel[CHANNEL_NAME_BYTES];
-    struct list batches; /* Oldest first. */
+    char partner[NAME_BYTES]; /* Whom the batches are for. */
+    struct list batches;      /* Oldest first. */
+};
+
+struct batch_tag {
+    char channel[CHANNEL_NAME_BYTES];
+    char partner[NAME_BYTES];
+    struct batch_id id;
 };
 
 /* Whether a prepared unit is a batch; if so, whose. */
-bool ledger_read_tag(const struct unit *unit, char channel[CHANNEL_NAME_BYTES],
-                     struct batch_id *id);
-void ledger_adopt(struct ledger *ledger, struct unit *unit, const struct batch_id *id);
+bool ledger_read_tag(const struct unit *unit, struct batch_tag *tag);
+void ledger_adopt(struct ledger *ledger, struct unit *unit, const struct batch_tag *tag);
+
+/* Before an epoch. Refuses while batches are in doubt with a queue manager of another name. */
+QM_MUST_USE qm_status ledger_address(struct ledger *ledger, const char *partner,
+                                     struct fault *fault);
 
 /* Makes the client's unit of work a batch. It may be sent once the client's index has committed. */
 void ledger_prepare(struct ledger *ledger, struct client *client, const struct batch_id *id);

@@ -23,7 +23,6 @@ struct sender {
 
     /* The present epoch. */
     struct batch_id confirmed;
-    char partner[NAME_BYTES];
     struct client *client;
     struct handle *queue;
     struct carrier *carrier;
@@ -123,7 +122,7 @@ static void note_health(struct sender *sender)
 
 static void on_accept(struct sender *sender, const struct packet *accept)
 {
-    if (!text_equal(accept->from.name, sender->partner)) {
+    if (!text_equal(accept->from.name, sender->ledger.partner)) {
         fail(sender, "the partner's name is not the one in its certificate");
         return;
     }
@@ -131,7 +130,7 @@ static void on_accept(struct sender *sender, const struct packet *accept)
         log_warning(name_of(sender),
                     "%s last stored batch %" PRIu64 ", which is not the last that was sent from "
                     "here; one end has been restored or rebuilt, and the channel goes on",
-                    sender->partner, accept->last.number);
+                    sender->ledger.partner, accept->last.number);
     struct seal seal = {
         .sender = sender->mta->self, .receiver = accept->from, .key = sender->mta->identity.key};
     TEXT_COPY(seal.channel, name_of(sender));
@@ -143,7 +142,7 @@ static void on_accept(struct sender *sender, const struct packet *accept)
     sender->state = CHANNEL_RUNNING;
     if (sender->queue->queue->depth == 0)
         note_health(sender);
-    log_info(name_of(sender), "running, to %s", sender->partner);
+    log_info(name_of(sender), "running, to %s", sender->ledger.partner);
 }
 
 static void on_confirm(struct sender *sender, const struct packet *confirm)
@@ -209,8 +208,11 @@ static void on_dialled(void *owner, struct link *link, const char *cause)
         return;
     }
     struct fault fault;
-    qm_status status = trust_check(sender->mta->qmgr, stream_peer_certificate(link_stream(link)),
-                                   sender->partner, &fault);
+    char partner[NAME_BYTES];
+    qm_status status =
+        trust_check(sender->mta->qmgr, stream_peer_certificate(link_stream(link)), partner, &fault);
+    if (status == QM_OK)
+        status = ledger_address(&sender->ledger, partner, &fault);
     if (status == QM_OK)
         status = open_queue(sender, &fault);
     random_fill(sender->confirmed.epoch, EPOCH_BYTES);
@@ -282,7 +284,7 @@ size_t sender_report(struct mta *mta, const struct object *channel, channel_visi
     const struct sender *sender = find(mta, channel->name);
     if (sender == NULL)
         return 0;
-    visit(context, &(struct channel_status){channel, sender->state, sender->partner,
+    visit(context, &(struct channel_status){channel, sender->state, sender->ledger.partner,
                                             object_text(channel, ATTR_CONNAME),
                                             sender->last_error.text, sender->messages,
                                             sender->batches, sender->ledger.batches.count});
@@ -291,10 +293,9 @@ size_t sender_report(struct mta *mta, const struct object *channel, channel_visi
 
 static void recover_batch(void *mta, struct unit *unit)
 {
-    char channel[CHANNEL_NAME_BYTES];
-    struct batch_id id;
-    if (ledger_read_tag(unit, channel, &id))
-        ledger_adopt(&find_or_add(mta, channel)->ledger, unit, &id);
+    struct batch_tag tag;
+    if (ledger_read_tag(unit, &tag))
+        ledger_adopt(&find_or_add(mta, tag.channel)->ledger, unit, &tag);
 }
 
 void senders_recover(struct mta *mta)

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What a batch may hold besides the body of its last message. */
+#define BATCH_SLACK_BYTES (FRAME_MAX_BYTES - MESSAGE_MAX_BYTES)
+
 enum { LINGER_MS = 2000, HURRIED_LINGER_MS = 50, HEARTBEAT_GRACE_MS = 5000 };
 
 /* The core frees it, when the transmit thread has said that it is done with it. */
@@ -35,6 +38,7 @@ struct parcel {
     struct carrier *carrier;
     struct packet packet;
     struct seal seal;
+    bool is_refusal;
 };
 
 static struct parcel *parcel_new(struct carrier *carrier)
@@ -56,7 +60,9 @@ static void deliver(struct task *task)
 {
     struct parcel *parcel = QM_OWNER(task, struct parcel, task);
     struct carrier *carrier = parcel->carrier;
-    if (carrier->handler != NULL && parcel->packet.type == PACKET_CLOSE)
+    if (carrier->handler != NULL && parcel->is_refusal)
+        carrier->handler->refused(carrier->owner, parcel->packet.cause);
+    else if (carrier->handler != NULL && parcel->packet.type == PACKET_CLOSE)
         carrier->handler->ended(carrier->owner, parcel->packet.cause);
     else if (carrier->handler != NULL)
         carrier->handler->received(carrier->owner, &parcel->packet);
@@ -103,13 +109,12 @@ static void write_packet(struct carrier *carrier, struct packet *packet)
     carrier->last_sent_ms = clock_steady_ms();
 }
 
-static void report_end(struct carrier *carrier, const char *prefix, const char *cause)
+static void report_end(struct carrier *carrier, bool is_refusal, const char *cause)
 {
     struct parcel *parcel = parcel_new(carrier);
-    struct fault joined;
-    fault_set(&joined, QM_IO, "%s%s", prefix, cause);
+    parcel->is_refusal = is_refusal;
     parcel->packet.type = PACKET_CLOSE;
-    TEXT_COPY(parcel->packet.cause, joined.text);
+    TEXT_COPY(parcel->packet.cause, cause);
     loop_post(carrier->mta->qmgr->loop, &parcel->task, deliver);
 }
 
@@ -117,7 +122,7 @@ static void on_link_ended(void *owner, const struct link_end *end)
 {
     struct carrier *carrier = owner;
     if (!carrier->is_closed)
-        report_end(carrier, "", end->cause);
+        report_end(carrier, end->is_violation, end->cause);
     drop_link(carrier);
 }
 
@@ -128,14 +133,14 @@ static bool take_frame(struct carrier *carrier, const struct frame *frame)
     struct packet *packet = &parcel->packet;
     struct fault fault;
     qm_status status = packet_decode(frame, &carrier->seal, packet, &fault);
-    bool is_current = memcmp(packet->id.epoch, carrier->epoch, EPOCH_BYTES) == 0;
-    bool goes_on = status == QM_OK && packet->type != PACKET_CLOSE && is_current;
-    if (status != QM_OK)
-        report_end(carrier, "", fault.text);
-    else if (packet->type == PACKET_CLOSE)
-        report_end(carrier, "the partner said: ", packet->cause);
-    else if (!is_current)
-        report_end(carrier, "", "a frame belongs to another epoch");
+    bool is_farewell = status == QM_OK && packet->type == PACKET_CLOSE;
+    if (is_farewell)
+        status = fault_set(&fault, QM_IO, "the partner said: %s", packet->cause);
+    else if (status == QM_OK && memcmp(packet->id.epoch, carrier->epoch, EPOCH_BYTES) != 0)
+        status = fault_set(&fault, QM_MALFORMED, "a frame belongs to another epoch");
+    bool goes_on = status == QM_OK;
+    if (!goes_on)
+        report_end(carrier, !is_farewell, fault.text);
     if (goes_on && packet->type != PACKET_HEARTBEAT)
         loop_post(carrier->mta->qmgr->loop, &parcel->task, deliver);
     else
@@ -184,7 +189,7 @@ static void on_establish(struct task *task)
     carrier->last_heard_ms = clock_steady_ms();
     timer_cancel(&carrier->timer);
     if (carrier->link != NULL && carrier->seal.signer != NULL)
-        link_set_limit(carrier->link, FRAME_MAX_BYTES);
+        link_set_limit(carrier->link, parcel->packet.terms.max_message_bytes + BATCH_SLACK_BYTES);
     if (carrier->link != NULL && carrier->heartbeat_ms > 0)
         timer_set(&carrier->timer, carrier->transmit, carrier->heartbeat_ms / 2, on_timer);
     parcel_free(parcel);

@@ -15,6 +15,9 @@ struct carrier_handler {
 
     /* The link has failed, or the partner has closed it. The owner must then close the carrier. */
     void (*ended)(void *owner, const char *cause);
+
+    /* Likewise, when the partner has sent something that cannot be accepted. */
+    void (*refused)(void *owner, const char *cause);
 };
 
 /* Takes over a detached link. Without a handler it is good only for carrier_close(). */

@@ -28,8 +28,20 @@ struct terms channel_terms(const struct mta *mta, const struct object *channel)
     MQLONG max_bytes = object_number(channel, ATTR_MAXMSGL);
     if (max_bytes == 0)
         max_bytes = object_number(catalog_qmgr(mta->qmgr), ATTR_QMGR_MAXMSGL);
-    return (struct terms){(uint32_t)max_bytes, (uint32_t)object_number(channel, ATTR_BATCHSZ),
+    MQLONG batch_messages = object_number(channel, ATTR_BATCHSZ);
+    /* A batch is stored in one unit of work, where each message may be followed by a trigger. */
+    MQLONG storable = (object_number(catalog_qmgr(mta->qmgr), ATTR_MAXUMSGS) + 1) / 2;
+    if (channel->kind == KIND_RECEIVER)
+        batch_messages = QM_MIN(batch_messages, storable);
+    return (struct terms){(uint32_t)max_bytes, (uint32_t)batch_messages,
                           (uint32_t)object_number(channel, ATTR_HBINT)};
+}
+
+struct terms channel_agree(struct terms ours, struct terms theirs)
+{
+    return (struct terms){QM_MIN(ours.max_message_bytes, theirs.max_message_bytes),
+                          QM_MIN(ours.batch_messages, theirs.batch_messages),
+                          QM_MAX(ours.heartbeat_seconds, theirs.heartbeat_seconds)};
 }
 
 qm_status channel_start(struct mta *mta, const struct object *channel, struct fault *fault)

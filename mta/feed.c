@@ -27,7 +27,8 @@ struct feed {
 
     struct packet gathering;
     size_t gathered_bytes;
-    bool is_blocked; /* By an obstacle, which is reported once nothing is in flight. */
+    size_t batch_messages; /* The most that this one may hold. */
+    bool is_blocked;       /* By an obstacle, which is reported once nothing is in flight. */
     struct get get;
     struct task step;
 };
@@ -50,6 +51,7 @@ static void close_batch(struct feed *feed)
     flight->packet.id = feed->plan.last;
     feed->gathering = (struct packet){0};
     feed->gathered_bytes = 0;
+    feed->batch_messages = QM_MIN(2 * feed->batch_messages, feed->plan.terms.batch_messages);
     feed->bytes_in_flight += flight->bytes;
     list_append(&feed->flights, &flight->node);
     ledger_prepare(feed->plan.ledger, feed->client, &feed->plan.last);
@@ -77,7 +79,7 @@ static bool take_outcome(struct feed *feed)
     if (get->reason == MQRC_NONE) {
         *ARRAY_ADD(&feed->gathering.messages) = get->message;
         feed->gathered_bytes += message_footprint(get->message);
-        if (feed->gathering.messages.count >= feed->plan.terms.batch_messages ||
+        if (feed->gathering.messages.count >= feed->batch_messages ||
             feed->gathered_bytes >= BATCH_FULL_BYTES)
             close_batch(feed);
         return true;
@@ -147,6 +149,7 @@ struct feed *feed_start(const struct feed_plan *plan)
     feed->plan = *plan;
     feed->client = plan->queue->client;
     feed->last_sent = plan->last.number;
+    feed->batch_messages = plan->starts_small ? 1 : plan->terms.batch_messages;
     loop_defer(feed->client->qmgr->loop, &feed->step, on_step);
     return feed;
 }

@@ -17,6 +17,10 @@ struct feed_plan {
     struct batch_id last; /* This epoch, and the receiver's last number. */
     uint64_t credit;
 
+    /* Starts with a batch of one message, and doubles from there. The receiver refuses a batch
+     * whole, so one that it has refused might never fit, though its first messages would. */
+    bool starts_small;
+
     /* The queue holds something that cannot be sent. The owner must then free the feed. */
     void (*stuck)(void *owner, const char *cause);
     void *owner;

@@ -41,8 +41,7 @@ void ledger_prepare(struct ledger *ledger, struct client *client, const struct b
 size_t ledger_confirm(struct ledger *ledger, const struct batch_id *last);
 
 /* At a new epoch: confirms up to the receiver's last batch, and returns all others to the queue.
- * False if this sender knows nothing of that batch, as when one end has been restored or rebuilt.
- */
+ * False if this sender does not know that batch, as when one end has been restored or rebuilt. */
 bool ledger_resynchronise(struct ledger *ledger, const struct batch_id *last);
 
 /* Leaves the units of work prepared. */

@@ -16,9 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RECEIVED_TABLE                                                        \
-    "channel.received" /* From a sender's UUID and channel to its last batch. \
-                        */
+/* From a sender's UUID, name and channel to its last batch. */
+#define RECEIVED_TABLE "channel.received"
 
 enum { CREDIT_BATCHES = 32 };
 
@@ -42,10 +41,9 @@ struct receiver {
     uint64_t messages, batches;
 };
 
-static void end(void *owner, const char *cause)
+static void close_receiver(struct receiver *receiver, enum log_level level, const char *cause)
 {
-    struct receiver *receiver = owner;
-    log_info(receiver->channel, "ended, from %s: %s", receiver->partner.name, cause);
+    log_event(level, receiver->channel, "ended, from %s: %s", receiver->partner.name, cause);
     carrier_close(receiver->carrier, cause);
     commit_wait_cancel(&receiver->wait);
     loop_cancel_deferred(&receiver->room);
@@ -53,6 +51,16 @@ static void end(void *owner, const char *cause)
     writer_free(&receiver->record_key);
     list_remove(&receiver->node);
     free(receiver);
+}
+
+static void end(void *receiver, const char *cause)
+{
+    close_receiver(receiver, LOG_LEVEL_INFO, cause);
+}
+
+static void refuse(void *receiver, const char *cause)
+{
+    close_receiver(receiver, LOG_LEVEL_WARNING, cause);
 }
 
 static void await_commit(struct receiver *receiver);
@@ -147,14 +155,14 @@ static void on_packet(void *owner, struct packet *packet)
     struct receiver *receiver = owner;
     struct fault fault;
     if (packet->type != PACKET_BATCH || !receiver->has_accepted) {
-        end(receiver, "the sender sent a frame out of turn");
+        refuse(receiver, "the sender sent a frame out of turn");
     } else if (packet->id.number != receiver->stored.number + 1 ||
                packet->id.number > receiver->credit) {
         fault_set(&fault, QM_MALFORMED, "batch %" PRIu64 " is out of turn after %" PRIu64,
                   packet->id.number, receiver->stored.number);
-        end(receiver, fault.text);
+        refuse(receiver, fault.text);
     } else if (store_batch(receiver, packet, &fault) != QM_OK) {
-        end(receiver, fault.text);
+        refuse(receiver, fault.text);
     } else {
         receiver->stored = packet->id;
         receiver->batches++;
@@ -163,15 +171,7 @@ static void on_packet(void *owner, struct packet *packet)
     }
 }
 
-static struct terms agree(struct terms ours, struct terms theirs)
-{
-    return (struct terms){QM_MIN(ours.max_message_bytes, theirs.max_message_bytes),
-                          QM_MIN(ours.batch_messages, theirs.batch_messages),
-                          QM_MAX(ours.heartbeat_seconds, theirs.heartbeat_seconds)};
-}
-
-/* An old connection may still be alive, and must store nothing after we have named our last batch.
- */
+/* An old connection may still be alive, and must store nothing once we name our last batch. */
 static void end_previous_epoch(struct receiver *successor)
 {
     LIST_EACH (receiver, &successor->mta->receivers, struct receiver, node)
@@ -181,7 +181,7 @@ static void end_previous_epoch(struct receiver *successor)
 
 static void begin(struct receiver *receiver, struct link *link, const struct packet *hello)
 {
-    static const struct carrier_handler handler = {on_packet, end};
+    static const struct carrier_handler handler = {on_packet, end, refuse};
     struct mta *mta = receiver->mta;
     struct principal principal = {.standing = STANDING_PARTNER};
     snprintf(principal.name, sizeof principal.name, "qmgr:%s", hello->from.name);
@@ -255,7 +255,7 @@ void receiver_admit(struct mta *mta, struct link *link)
     struct receiver *receiver = NEW(struct receiver);
     receiver->mta = mta;
     receiver->partner = hello.from;
-    receiver->terms = agree(
+    receiver->terms = channel_agree(
         channel_terms(mta, catalog_find(mta->qmgr, FAMILY_CHANNEL, hello.channel)), hello.terms);
     TEXT_COPY(receiver->channel, hello.channel);
     TEXT_COPY(receiver->address, address);

@@ -120,25 +120,42 @@ static void note_health(struct sender *sender)
     sender->last_error.text[0] = '\0';
 }
 
+/* Returns whether any batch has to be sent again. */
+static bool resynchronise(struct sender *sender, const struct batch_id *last)
+{
+    struct ledger *ledger = &sender->ledger;
+    size_t in_doubt = ledger->batches.count;
+    sender->messages += ledger_confirm(ledger, last);
+    size_t unsent = ledger->batches.count;
+    sender->batches += in_doubt - unsent;
+    if (unsent < in_doubt)
+        note_health(sender);
+    if (!ledger_resynchronise(ledger, last))
+        log_warning(name_of(sender),
+                    "%s last stored batch %" PRIu64 ", which is not the last that was sent from "
+                    "here; one end has been restored or rebuilt, and the channel goes on",
+                    ledger->partner, last->number);
+    sender->confirmed.number = last->number;
+    return unsent > 0;
+}
+
 static void on_accept(struct sender *sender, const struct packet *accept)
 {
     if (!text_equal(accept->from.name, sender->ledger.partner)) {
         fail(sender, "the partner's name is not the one in its certificate");
         return;
     }
-    if (!ledger_resynchronise(&sender->ledger, &accept->last))
-        log_warning(name_of(sender),
-                    "%s last stored batch %" PRIu64 ", which is not the last that was sent from "
-                    "here; one end has been restored or rebuilt, and the channel goes on",
-                    sender->ledger.partner, accept->last.number);
+    bool resends = resynchronise(sender, &accept->last);
+    struct terms terms =
+        channel_agree(channel_terms(sender->mta, definition_of(sender)), accept->terms);
+    terms.heartbeat_seconds = accept->terms.heartbeat_seconds; /* Both must keep the same one. */
     struct seal seal = {
         .sender = sender->mta->self, .receiver = accept->from, .key = sender->mta->identity.key};
     TEXT_COPY(seal.channel, name_of(sender));
-    carrier_establish(sender->carrier, &seal, &accept->terms);
-    sender->confirmed.number = accept->last.number;
-    sender->feed = feed_start(&(struct feed_plan){sender->queue, &sender->ledger, sender->carrier,
-                                                  accept->terms, sender->confirmed, accept->credit,
-                                                  fail, sender});
+    carrier_establish(sender->carrier, &seal, &terms);
+    sender->feed =
+        feed_start(&(struct feed_plan){sender->queue, &sender->ledger, sender->carrier, terms,
+                                       sender->confirmed, accept->credit, resends, fail, sender});
     sender->state = CHANNEL_RUNNING;
     if (sender->queue->queue->depth == 0)
         note_health(sender);
@@ -200,7 +217,7 @@ static qm_status open_queue(struct sender *sender, struct fault *fault)
 
 static void on_dialled(void *owner, struct link *link, const char *cause)
 {
-    static const struct carrier_handler handler = {on_packet, fail};
+    static const struct carrier_handler handler = {on_packet, fail, fail};
     struct sender *sender = owner;
     sender->approach = NULL;
     if (link == NULL) {

@@ -4,6 +4,9 @@
 
 #include <event2/event.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+
+enum { MAX_CALLERS = 2000 };
 
 /* The core and the retry thread take turns: start, result, release, free. A cancellation is an
  * early release, and the order of posted tasks keeps every step safe. */
@@ -13,7 +16,7 @@ struct approach {
     struct task start, result, release, disposal;
 
     /* The core's. */
-    struct list_node node;
+    struct list_node node, caller;
     approach_callback *finished;
     void *owner;
     bool is_released;
@@ -75,6 +78,7 @@ void approach_cancel(struct approach *approach)
     if (approach == NULL || approach->is_released)
         return;
     approach->is_released = true;
+    list_remove(&approach->caller);
     loop_post(approach->retry, &approach->release, on_release);
 }
 
@@ -259,9 +263,23 @@ struct approach *approach_dial(struct mta *mta, const struct endpoint *endpoint,
     return approach;
 }
 
+/* Strangers must leave descriptors for programs, partners and the journal. */
+static size_t max_callers(void)
+{
+    struct rlimit files = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return (size_t)QM_MIN(files.rlim_cur / 4, MAX_CALLERS);
+}
+
 void approach_greet(struct mta *mta, int socket, approach_callback *finished, void *owner)
 {
     struct approach *approach = approach_new(mta, socket, finished, owner);
+    list_append(&mta->callers, &approach->caller);
     tcp_tune(socket);
     loop_post(approach->retry, &approach->start, on_start);
+    if (mta->callers.count <= max_callers())
+        return;
+    struct approach *oldest = LIST_HEAD_OF(&mta->callers, struct approach, caller);
+    approach_cancel(oldest);
+    oldest->finished(oldest->owner, NULL, "too many callers are waiting, and it was the oldest");
 }

@@ -16,6 +16,8 @@ typedef void approach_callback(void *owner, struct link *link, const char *cause
 
 struct approach *approach_dial(struct mta *mta, const struct endpoint *endpoint, int64_t delay_ms,
                                approach_callback *finished, void *owner);
+
+/* When too many callers have yet to greet, the oldest fails, to make room for this one. */
 void approach_greet(struct mta *mta, int socket, approach_callback *finished, void *owner);
 
 /* There is then no callback. */

@@ -27,6 +27,7 @@ struct mta {
     struct list receivers;
     struct list carriers;
     struct list approaches;
+    struct list callers; /* The inward approaches that are still awaited, oldest first. */
 };
 
 /* Loads the queue manager's identity, or makes it, and finds the batches that are in doubt. */

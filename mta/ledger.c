@@ -86,13 +86,16 @@ size_t ledger_confirm(struct ledger *ledger, const struct batch_id *last)
     return messages;
 }
 
-bool ledger_resynchronise(struct ledger *ledger, const struct batch_id *last)
+void ledger_return_all(struct ledger *ledger)
 {
-    ledger_confirm(ledger, last);
     LIST_EACH (batch, &ledger->batches, struct prepared_batch, node) {
         unit_return(batch->unit);
         discard(batch);
     }
+}
+
+bool ledger_last_confirmed_is(const struct ledger *ledger, const struct batch_id *last)
+{
     struct span stored;
     table_get(ledger->qmgr, SENT_TABLE, span_of_text(ledger->channel), &stored);
     struct reader in = reader_of(stored);

@@ -40,9 +40,9 @@ void ledger_prepare(struct ledger *ledger, struct client *client, const struct b
 /* Commits the batches of that epoch up to that number. Returns how many messages they held. */
 size_t ledger_confirm(struct ledger *ledger, const struct batch_id *last);
 
-/* At a new epoch: confirms up to the receiver's last batch, and returns all others to the queue.
- * False if this sender does not know that batch, as when one end has been restored or rebuilt. */
-bool ledger_resynchronise(struct ledger *ledger, const struct batch_id *last);
+/* At a new epoch, once the receiver's last batch is confirmed: the rest go back to the queue. */
+void ledger_return_all(struct ledger *ledger);
+bool ledger_last_confirmed_is(const struct ledger *ledger, const struct batch_id *last);
 
 /* Leaves the units of work prepared. */
 void ledger_free(struct ledger *ledger);

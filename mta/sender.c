@@ -130,7 +130,8 @@ static bool resynchronise(struct sender *sender, const struct batch_id *last)
     sender->batches += in_doubt - unsent;
     if (unsent < in_doubt)
         note_health(sender);
-    if (!ledger_resynchronise(ledger, last))
+    ledger_return_all(ledger);
+    if (!ledger_last_confirmed_is(ledger, last))
         log_warning(name_of(sender),
                     "%s last stored batch %" PRIu64 ", which is not the last that was sent from "
                     "here; one end has been restored or rebuilt, and the channel goes on",

@@ -1,4 +1,5 @@
 /* The test plays one end of a channel, and sends what a sound one never would. */
+#include "base/text.h"
 #include "tests/support/partner.h"
 
 #include <sys/resource.h>
@@ -51,7 +52,7 @@ TEST(a_batch_with_a_bad_signature_stores_nothing)
     for (int flaw = 0; flaw < FLAW_COUNT; flaw++) {
         ck_assert_uint_eq(partner_log_in(shop, scene.port).last.number, 0);
         shop->seal.key = flaw == OTHER_KEY ? forger.identity.key : shop->seal.key;
-        shop->seal.channel[0] += flaw == OTHER_CHANNEL;
+        TEXT_COPY(shop->seal.channel, flaw == OTHER_CHANNEL ? "OTHER" : PAIR_CHANNEL);
         shop->seal.sender.uuid[0] ^= flaw == OTHER_SENDER;
         shop->seal.receiver.uuid[0] ^= flaw == OTHER_RECEIVER;
         partner_send(shop, partner_batch(shop, 1, "pay 10"));

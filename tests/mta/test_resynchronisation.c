@@ -51,10 +51,10 @@ TEST_EACH(a_dropped_link_neither_loses_nor_repeats, doubts)
 TEST(a_link_that_keeps_dropping_in_mid_batch_neither_loses_nor_repeats)
 {
     struct pair pair = pair_start("");
-    pair_put_orders(&pair, 600);
-    proxy_ration(pair.proxy, 12345);
+    pair_put_orders(&pair, 900);
+    proxy_ration(pair.proxy, 23456); /* The handshake, one whole TLS record, and a part. */
     mqsc(&pair.shop, "START CHANNEL(" PAIR_CHANNEL ")");
-    pair_take_orders(&pair, 600);
+    pair_take_orders(&pair, 900);
     ck_assert_uint_gt(proxy_connection_count(pair.proxy), 4);
     proxy_ration(pair.proxy, 0);
     expect_recovery(&pair);
@@ -148,7 +148,7 @@ TEST(only_the_queue_manager_that_was_sent_a_batch_may_settle_it)
     crash(&pair.shop, false);
 
     redirect(&pair, port);
-    pair_await_log(&pair.shop, "ANNEX");
+    pair_await_log(&pair.shop, "ANNEX answered");
     ASSERT_CONTAINS(daemon_log(&pair.shop), "in doubt with DEPOT");
     redirect(&pair, proxy_port(pair.proxy));
     expect_recovery(&pair);

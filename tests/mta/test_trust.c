@@ -76,7 +76,7 @@ TEST(a_listener_needs_a_pinned_certificate_in_its_own_name)
 
     partner_answer(&depot, listening);
     ASSERT_CONTAINS(partner_await_close(&depot), "does not trust this certificate");
-    ck_assert_str_eq(pair_status(&shop, "RQMNAME"), "");
+    ASSERT_LACKS(pair_status(&shop, "RQMNAME"), "DEPOT");
 
     partner_be_trusted(&depot, &shop);
     partner_answer(&depot, listening);

@@ -100,12 +100,14 @@ TEST_EACH(a_peer_that_never_pauses_cannot_keep_the_turn, frame_lengths)
     scene.link = link_new(own);
     link_set_limit(scene.link, STREAM_BYTES);
     link_attach(scene.link, loop, &handler, &scene);
+    /* After one short record, TLS holds part of another whenever the link pauses for its owner. */
+    ck_assert(SSL_write_ex(scene.peer.tls, scene.bytes.own.bytes, 1000, &scene.sent_bytes));
     fill_socket(&scene);
 
     while (scene.frames < frame_count) {
-        size_t before = scene.sent_bytes;
+        uint64_t before = BIO_number_read(SSL_get_rbio(own.tls));
         loop_turn(loop);
-        ck_assert_uint_lt(scene.sent_bytes - before, STREAM_BYTES / 2);
+        ck_assert_uint_lt(BIO_number_read(SSL_get_rbio(own.tls)) - before, STREAM_BYTES / 2);
     }
     link_free(scene.link);
     loop_free(loop);

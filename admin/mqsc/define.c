@@ -28,7 +28,7 @@ static enum outcome assign(struct execution *execution, const struct command *co
         const char *name = attributes[assignment.id].name;
         const char *refusal = attribute_refusal(assignment.id, assignment.value);
         if (!object_has(draft, assignment.id))
-            return report_failure(execution, 8242, "a %s has no %s", kind_defs[draft->kind].word,
+            return report_failure(execution, 8242, "type %s has no %s", kind_defs[draft->kind].word,
                                   name);
         if (refusal != NULL)
             return report_failure(execution, 8425, "that value of %s is refused: %s", name,
@@ -131,8 +131,8 @@ enum outcome run_define(struct execution *execution, const struct command *comma
     const struct object *model =
         catalog_find(qmgr, family, like == NULL ? kind_defs[command->kind].template_name : like);
     if (old != NULL && old->kind != command->kind)
-        return report_failure(execution, 8150, "%s %s already exists, as a %s", noun, old->name,
-                              kind_defs[old->kind].word);
+        return report_failure(execution, 8150, "%s %s already exists, with type %s", noun,
+                              old->name, kind_defs[old->kind].word);
     if (old != NULL && command->keywords[KEYWORD_REPLACE] == NULL && !execution->is_start_up)
         return report_failure(execution, 8150,
                               "%s %s already exists; add REPLACE to define it anew", noun,
@@ -164,14 +164,16 @@ static enum outcome check_unused(struct execution *execution, const struct comma
     struct mta *mta = execution->admin->mta;
     struct fault fault;
     if (object->open_handles > 0)
-        return report_failure(execution, 8148, "%s %s is in use, by %zu open handles",
-                              noun_of(object), object->name, object->open_handles);
+        return report_failure(execution, 8148, "%s %s is in use, by %zu open handle%s",
+                              noun_of(object), object->name, object->open_handles,
+                              object->open_handles == 1 ? "" : "s");
     if (queue != NULL && queue->uncommitted > 0)
         return report_failure(execution, 8148, "queue %s has uncommitted messages", object->name);
     if (queue != NULL && queue->depth > 0 && command->keywords[KEYWORD_PURGE] == NULL)
-        return report_failure(execution, 8143,
-                              "queue %s is not empty; PURGE would discard its %zu messages",
-                              object->name, queue->depth);
+        return report_failure(
+            execution, 8143, "queue %s is not empty; %s its %zu message%s", object->name,
+            execution->is_start_up ? "a start-up script may not discard" : "PURGE would discard",
+            queue->depth, queue->depth == 1 ? "" : "s");
     if (object->kind == KIND_LISTENER && listener_address(mta, object->name) != NULL)
         return report_failure(execution, 8148, "listener %s is running; stop it first",
                               object->name);

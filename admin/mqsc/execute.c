@@ -1,7 +1,9 @@
 #include "admin/mqsc/execute.h"
 
+#include "base/text.h"
 #include "qmgr/object/catalog.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <strings.h>
@@ -37,15 +39,32 @@ enum outcome report_failure(struct execution *execution, int number, const char 
     return OUTCOME_FAILED;
 }
 
+static const struct object *find_in_case(const struct execution *execution,
+                                         const struct command *command, int (*convert)(int))
+{
+    char name[NAME_BYTES];
+    TEXT_COPY(name, command->name);
+    for (char *letter = name; *letter != '\0'; letter++)
+        *letter = (char)convert((unsigned char)*letter);
+    return catalog_find(execution->admin->qmgr, command->def->family, name);
+}
+
 enum outcome report_not_found(struct execution *execution, const struct command *command)
 {
     enum family family = command->def->family;
     const struct object *other = catalog_find(execution->admin->qmgr, family, command->name);
     int number = family == FAMILY_CHANNEL ? 8227 : 8147;
     if (other != NULL && !command_suits(command, other))
-        return report_failure(execution, number, "%s %s is a %s, not a %s",
+        return report_failure(execution, number, "%s %s has type %s, not %s",
                               family_defs[family].noun, other->name, kind_defs[other->kind].word,
                               kind_defs[command->kind].word);
+    other = find_in_case(execution, command, tolower);
+    if (other == NULL)
+        other = find_in_case(execution, command, toupper);
+    if (other != NULL && command_suits(command, other))
+        return report_failure(execution, number,
+                              "%s %s not found, but '%s' exists; only quotes keep small letters",
+                              family_defs[family].noun, command->name, other->name);
     return report_failure(execution, number, "%s %s not found", family_defs[family].noun,
                           command->name);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,34 +16,54 @@ static bool refuse_word(const struct term *term, const char *problem, const char
                             problem, subject, suggestion->best);
 }
 
+static bool refuse_target(const struct command *command, const char *verb,
+                          struct syntax_error *error)
+{
+    const struct term *term = &command->terms.items[command->terms.count > 1];
+    struct suggestion suggestion = {0};
+    struct writer targets = {0};
+    for (size_t i = 0; i < command_def_count; i++) {
+        if (!text_equal(command_defs[i].verb, verb))
+            continue;
+        text_suggest(&suggestion, term->word, command_defs[i].target);
+        write_format(&targets, " %s", command_defs[i].target);
+    }
+    if (command->terms.count == 1)
+        syntax_error_set(error, term->offset, "%s needs one of:%s", verb, writer_text(&targets));
+    else if (suggestion.best != NULL)
+        refuse_word(term, "is not something that ferry can ", verb, &suggestion, error);
+    else
+        syntax_error_set(error, term->offset,
+                         "%.64s is not something that ferry can %s; it can %s:%s", term->word, verb,
+                         verb, writer_text(&targets));
+    writer_free(&targets);
+    return false;
+}
+
 static bool find_def(struct command *command, struct syntax_error *error)
 {
     const struct term *terms = command->terms.items;
     const char *verb = grammar_full_word(terms[0].word);
     const char *target = command->terms.count > 1 ? grammar_full_word(terms[1].word) : "";
-    struct suggestion other_verb = {0}, other_target = {0};
     bool verb_is_known = false;
     for (const struct command_def *def = command_defs; def < command_defs + command_def_count;
          def++) {
         if (!text_equal(def->verb, verb))
             continue;
-        verb_is_known = !terms[0].has_values;
-        if (verb_is_known && (def->target == NULL || text_equal(def->target, target))) {
+        if (terms[0].has_values)
+            return syntax_error_set(error, terms[0].offset, "%s takes no value here", verb);
+        verb_is_known = true;
+        if (def->target == NULL || text_equal(def->target, target)) {
             command->def = def;
             return true;
         }
     }
-    for (const struct command_def *def = command_defs; def < command_defs + command_def_count;
-         def++) {
-        text_suggest(&other_verb, verb, def->verb);
-        if (def->target != NULL && text_equal(def->verb, verb))
-            text_suggest(&other_target, target, def->target);
-    }
-    if (!verb_is_known)
-        return refuse_word(&terms[0], "is not a command that ferry knows", "", &other_verb, error);
-    if (command->terms.count == 1)
-        return syntax_error_set(error, terms[0].offset, "%s needs something to act on", verb);
-    return refuse_word(&terms[1], "is not something that ferry can ", verb, &other_target, error);
+    if (verb_is_known)
+        return refuse_target(command, verb, error);
+    struct suggestion suggestion = {0};
+    for (size_t i = 0; i < command_def_count; i++)
+        text_suggest(&suggestion, verb, command_defs[i].verb);
+    return refuse_word(&terms[0], "is not a command that ferry knows", "", &suggestion, error);
 }
 
 static bool single_value(const struct term *term, const char **value, struct syntax_error *error)
@@ -109,6 +130,8 @@ static bool parse_keyword(struct command *command, enum keyword keyword, const s
         return no_value(term, error);
     if (!single_value(term, &command->keywords[keyword], error))
         return false;
+    if (allowed[0] == '\0' && command->keywords[keyword][0] == '\0')
+        return syntax_error_set(error, term->offset, "%s needs a value in parentheses", term->word);
     if (allowed[0] != '\0' && find_allowed(allowed, command->keywords[keyword]) == NULL)
         return syntax_error_set(error, term->offset, "%s must be one of: %s", term->word, allowed);
     return true;
@@ -146,6 +169,24 @@ static bool names_kind(const struct command *command, const struct term *term)
            text_equal(term->word, command->def->family == FAMILY_CHANNEL ? "CHLTYPE" : "TYPE");
 }
 
+/* A slip in NOTRIGGER must not suggest its opposite. `negated` holds the word if that wins. */
+static void suggest_attribute(const struct command *command, const char *word,
+                              struct suggestion *suggestion, char negated[NAME_BYTES])
+{
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+        if (!(attributes[id].kinds & kinds_of(command)))
+            continue;
+        text_suggest(suggestion, word, attributes[id].name);
+        if (attributes[id].type != TYPE_FLAG || command->def->attribute_use != ATTRIBUTES_SET)
+            continue;
+        char candidate[NAME_BYTES];
+        snprintf(candidate, sizeof candidate, "NO%s", attributes[id].name);
+        text_suggest(suggestion, word, candidate);
+        if (suggestion->best == candidate)
+            suggestion->best = memcpy(negated, candidate, sizeof candidate);
+    }
+}
+
 static bool refuse_term(const struct command *command, const struct term *term,
                         struct syntax_error *error)
 {
@@ -156,10 +197,9 @@ static bool refuse_term(const struct command *command, const struct term *term,
             text_suggest(&suggestion, term->word, keyword_defs[keyword].word);
     for (const char *const *column = def->columns; column != NULL && *column != NULL; column++)
         text_suggest(&suggestion, term->word, *column);
-    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++)
-        if (def->attribute_use != ATTRIBUTES_NONE && def->columns == NULL &&
-            (attributes[id].kinds & kinds_of(command)))
-            text_suggest(&suggestion, term->word, attributes[id].name);
+    char negated[NAME_BYTES];
+    if (def->attribute_use != ATTRIBUTES_NONE && def->columns == NULL)
+        suggest_attribute(command, term->word, &suggestion, negated);
     bool is_typed = def->kind == KIND_COUNT && command->kind != KIND_COUNT;
     char *subject =
         memory_format("%s %s%s%s", def->verb, def->target == NULL ? "alone" : def->target,
@@ -262,9 +302,13 @@ bool command_parse(struct span text, struct command *command, struct syntax_erro
     command->kind = command->def->kind;
     if (first == 2 && !parse_name(command, &terms[1], error))
         return false;
-    for (size_t i = first; kind_term == NULL && i < command->terms.count; i++)
-        if (names_kind(command, &terms[i]))
-            kind_term = &terms[i];
+    for (size_t i = first; i < command->terms.count; i++) {
+        if (!names_kind(command, &terms[i]))
+            continue;
+        if (kind_term != NULL)
+            return syntax_error_set(error, terms[i].offset, "%s is given twice", terms[i].word);
+        kind_term = &terms[i];
+    }
     if (kind_term != NULL && !parse_kind(command, kind_term, error))
         return false;
     for (size_t i = first; i < command->terms.count; i++)

@@ -19,7 +19,6 @@ struct pass {
     const char *path;
     struct admin *admin;
     bool is_unchanged;
-    size_t applied;
     qm_status status;
     struct fault *fault;
 };
@@ -53,11 +52,11 @@ static bool apply(struct pass *pass, const struct command *command, size_t line,
     const char *answer = writer_text(&out);
     const char *note = strstr(answer, "\nNote: ");
     if (!is_done)
-        syntax_error_set(error, 0, "%.*s", (int)strcspn(answer, "\n"), answer);
+        syntax_error_set(error, 0, "%.*s No script has been applied.", (int)strcspn(answer, "\n"),
+                         answer);
     else if (note != NULL)
         log_info(command->name[0] == '\0' ? "QMGR" : command->name, "line %zu: %.*s", line,
                  (int)strcspn(note + 7, "\n"), note + 7);
-    pass->applied++;
     writer_free(&out);
     return is_done;
 }
@@ -118,7 +117,7 @@ qm_status start_up_add(struct start_up *start_up, const char *path, struct fault
 }
 
 static qm_status apply_file(const struct start_up_script *file, struct admin *admin,
-                            struct fault *fault)
+                            bool *is_applied, struct fault *fault)
 {
     XXH128_canonical_t hash;
     XXH128_canonicalFromHash(&hash, XXH3_128bits(file->text.bytes, file->text.length));
@@ -129,19 +128,24 @@ static qm_status apply_file(const struct start_up_script *file, struct admin *ad
 
     struct pass pass = {.admin = admin, .is_unchanged = span_equal(stored, digest), .fault = fault};
     qm_status status = read_through(file, &pass);
-    if (status == QM_OK && !pass.is_unchanged) {
+    *is_applied = status == QM_OK && !pass.is_unchanged;
+    if (*is_applied)
         unit_change_record(admin->qmgr, SCRIPT_TABLE, key, &digest);
-        log_info(admin->qmgr->name, "applied %s: %zu commands", file->path, pass.applied);
-    }
     free(full_path);
     return status;
 }
 
 qm_status start_up_apply(const struct start_up *start_up, struct admin *admin, struct fault *fault)
 {
+    ARRAY(bool) applied = {0};
     qm_status status = QM_OK;
     for (size_t i = 0; status == QM_OK && i < start_up->scripts.count; i++)
-        status = apply_file(&start_up->scripts.items[i], admin, fault);
+        status = apply_file(&start_up->scripts.items[i], admin, ARRAY_ADD(&applied), fault);
+    /* Only now, as a failure in a later script undoes the earlier ones. */
+    for (size_t i = 0; status == QM_OK && i < applied.count; i++)
+        log_info(admin->qmgr->name, "%s %s", applied.items[i] ? "applied" : "no change in",
+                 start_up->scripts.items[i].path);
+    free(applied.items);
     return status;
 }
 

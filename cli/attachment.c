@@ -7,6 +7,7 @@
 #include "message/reason.h"
 #include "wire/home.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,6 +32,7 @@ static const struct {
      "Wait for the other reader to finish, or look without taking: ferry browse -m @ #"},
     {MQRC_UNKNOWN_REMOTE_Q_MGR,
      "Define a queue with USAGE(XMITQ), and name it in the remote queue's XMITQ."},
+    {MQRC_OPTION_NOT_VALID_FOR_TYPE, "Read it at the queue manager that holds its messages."},
     {MQRC_XQH_ERROR, "Put to a QREMOTE that uses this transmission queue instead."},
 };
 
@@ -49,15 +51,41 @@ static void advise(const struct attachment *attachment, const char *advice)
     fputc('\n', stderr);
 }
 
-bool explain(const struct attachment *attachment, const char *failed_action, MQLONG reason)
+static void state_cause(const char *failed_action, MQLONG reason)
 {
     complain("%s: %s (%d %s)", failed_action, last_cause(), reason, reason_name(reason));
+}
+
+static void advise_on(const struct attachment *attachment, MQLONG reason)
+{
     const char *advice = "See the state of things: ferry status -m @";
     for (size_t i = 0; i < QM_COUNT(next_steps); i++)
         if (next_steps[i].reason == reason)
             advice = next_steps[i].advice;
     advise(attachment, advice);
+}
+
+bool explain(const struct attachment *attachment, const char *failed_action, MQLONG reason)
+{
+    state_cause(failed_action, reason);
+    advise_on(attachment, reason);
     return false;
+}
+
+/* DEFINE QLOCAL(orders) makes ORDERS, and advice to define 'orders' too would only mislead. */
+static bool suggest_capitals(const struct attachment *attachment)
+{
+    char name[NAME_BYTES];
+    TEXT_COPY(name, attachment->queue_name);
+    for (char *letter = name; *letter != '\0'; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    MQOD object = {MQOD_DEFAULT};
+    TEXT_TO_FIELD(object.ObjectName, name);
+    MQHOBJ handle = MQHO_UNUSABLE_HOBJ; /* It closes with the connection. */
+    if (verb_open(attachment->connection, &object, MQOO_INQUIRE, &handle) != MQRC_NONE)
+        return false;
+    fprintf(stderr, "Did you mean %s? MQSC turns a name without quotes into capitals.\n", name);
+    return true;
 }
 
 bool attach(struct attachment *attachment, const char *qmgr_name)
@@ -82,7 +110,12 @@ bool attach_queue(struct attachment *attachment, const char *queue_name, MQLONG 
                         ? verb_open(attachment->connection, &object, options, &attachment->queue)
                         : refuse(MQRC_UNKNOWN_OBJECT_NAME, "'%.80s' is not a name of 1 to %d %s",
                                  queue_name, NAME_LENGTH, NAME_RULE);
-    return reason == MQRC_NONE || explain(attachment, "cannot open the queue", reason);
+    if (reason == MQRC_NONE)
+        return true;
+    state_cause("cannot open the queue", reason);
+    if (reason != MQRC_UNKNOWN_OBJECT_NAME || !suggest_capitals(attachment))
+        advise_on(attachment, reason);
+    return false;
 }
 
 bool attachment_call(struct attachment *attachment, const char *service, struct span request,

@@ -111,6 +111,26 @@ static const struct option_def *option_of_code(const struct subcommand *command,
     return NULL;
 }
 
+/* `code` is getopt's optopt: the letter, the code of a known long option, or 0. */
+static int refuse_option(const struct subcommand *command, int code, const char *argument)
+{
+    int length = (int)strcspn(argument, "=");
+    if (code >= FIRST_LONG_CODE)
+        return complain_of_usage(command, "%.*s takes no value", length, argument);
+    if (code != 0)
+        return complain_of_usage(command, "there is no option -%c", code);
+    char word[64];
+    snprintf(word, sizeof word, "%.*s", length, argument);
+    struct suggestion suggestion = {0};
+    for (size_t i = 0; i < option_count(command); i++)
+        if (command->options[i].name != NULL)
+            text_suggest(&suggestion, word + strspn(word, "-"), command->options[i].name);
+    if (suggestion.best == NULL)
+        return complain_of_usage(command, "there is no option %s", word);
+    return complain_of_usage(command, "there is no option %s; did you mean --%s?", word,
+                             suggestion.best);
+}
+
 /* Returns CARRY_ON, or the exit status. */
 static int parse(struct arguments *arguments, int argc, char **argv)
 {
@@ -124,10 +144,8 @@ static int parse(struct arguments *arguments, int argc, char **argv)
         }
         if (code == ':')
             return complain_of_usage(command, "%s needs a value", argv[optind - 1]);
-        if (def == NULL && optopt > 0 && optopt < FIRST_LONG_CODE)
-            return complain_of_usage(command, "there is no option -%c", optopt);
         if (def == NULL)
-            return complain_of_usage(command, "there is no option %s", argv[optind - 1]);
+            return refuse_option(command, optopt, argv[optind - 1]);
         *ARRAY_ADD(&arguments->options) = (struct given_option){def, optarg == NULL ? "" : optarg};
     }
     arguments->operands = argv + optind;

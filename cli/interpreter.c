@@ -32,8 +32,13 @@ static void send_command(struct interpreter *interpreter, const struct script *s
     fputs(writer_text(&answer), stdout);
     writer_free(&answer);
     interpreter->failures += outcome != OUTCOME_DONE;
-    if (outcome != OUTCOME_DONE && !reads_input(interpreter))
-        printf("   at %s:%zu\n", interpreter->path, script_position(script, 0).line);
+    if (outcome == OUTCOME_DONE)
+        return;
+    size_t line = script_position(script, 0).line;
+    if (!reads_input(interpreter))
+        printf("   at %s:%zu\n", interpreter->path, line);
+    else if (line > 1 && !isatty(STDIN_FILENO))
+        printf("   at line %zu\n", line);
 }
 
 static bool on_command(void *context, const struct script *script, struct span text)

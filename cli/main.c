@@ -4,17 +4,19 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct subcommand *const commands[] = {
     &run_command,    &put_command,  &get_command,   &browse_command,   &mqsc_command,
-    &status_command, &cert_command, &trust_command, &runmqtrm_command,
+    &status_command, &cert_command, &trust_command, &runmqtrm_command, NULL,
 };
 
 static const struct subcommand *find(const char *name)
 {
-    for (size_t i = 0; i < QM_COUNT(commands); i++)
+    for (size_t i = 0; commands[i] != NULL; i++)
         if (text_equal(commands[i]->name, name))
             return commands[i];
     return NULL;
@@ -24,7 +26,7 @@ static void print_overview(FILE *out)
 {
     fprintf(out, "usage: ferry COMMAND [ARGUMENT]...\n\n"
                  "ferry is a message queue manager for programs that use the MQI.\n\n");
-    for (size_t i = 0; i < QM_COUNT(commands); i++)
+    for (size_t i = 0; commands[i] != NULL; i++)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fprintf(out, "\n'ferry COMMAND --help' explains one. For a start:\n"
                  "  ferry run QM1 &\n"
@@ -35,17 +37,39 @@ static void print_overview(FILE *out)
 static int refuse_unknown(const char *name)
 {
     struct suggestion suggestion = {0};
-    for (size_t i = 0; i < QM_COUNT(commands); i++)
+    for (size_t i = 0; commands[i] != NULL; i++)
         text_suggest(&suggestion, name, commands[i]->name);
-    if (suggestion.best != NULL)
+    if (name[0] == '-')
+        complain("the command comes before its options, as in 'ferry status -m QM1'");
+    else if (suggestion.best != NULL)
         complain("there is no command '%s'; did you mean '%s'?", name, suggestion.best);
     else
         complain("there is no command '%s'; 'ferry --help' lists them", name);
     return EXIT_USAGE;
 }
 
+/* A socket or a data file would otherwise be given a closed stream's number, and with it what is
+ * printed. The stand-in is opened the wrong way round, so that using it still fails. */
+static bool reserve_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            return false;
+    return true;
+}
+
+static int help_with(char *name)
+{
+    const struct subcommand *command = find(name);
+    return command == NULL ? refuse_unknown(name)
+                           : subcommand_run(command, 2, (char *[]){name, "--help", NULL});
+}
+
 int main(int argc, char **argv)
 {
+    if (!reserve_standard_streams())
+        return complain("a standard stream is closed, and /dev/null cannot stand in for it");
     signal(SIGPIPE, SIG_IGN); /* A failed write must be seen, so that its message is not lost. */
     const struct subcommand *command = find(program_invocation_short_name);
     if (command != NULL)
@@ -56,13 +80,13 @@ int main(int argc, char **argv)
     }
     bool wants_help =
         text_equal(argv[1], "--help") || text_equal(argv[1], "-h") || text_equal(argv[1], "help");
-    if (wants_help && argc > 2 && (command = find(argv[2])) != NULL)
-        return subcommand_run(command, 2, (char *[]){argv[2], "--help", NULL});
+    if (wants_help && argc > 2 && argv[2][0] != '-')
+        return help_with(argv[2]);
     if (wants_help) {
         print_overview(stdout);
         return finish_output(EXIT_DONE);
     }
-    if (text_equal(argv[1], "--version")) {
+    if (text_equal(argv[1], "--version") || text_equal(argv[1], "version")) {
         printf("ferry " FERRY_VERSION "\n");
         return finish_output(EXIT_DONE);
     }

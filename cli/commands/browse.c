@@ -1,11 +1,14 @@
 #include "cli/command.h"
 #include "cli/printing.h"
 
+#include <signal.h>
+
 static int run(const struct arguments *arguments)
 {
     int64_t count = INT64_MAX;
     if (!option_number(arguments, "count", 0, INT64_MAX, &count))
         return EXIT_USAGE;
+    signal(SIGPIPE, SIG_DFL); /* Nothing is at stake, so `browse | head` may end quietly. */
     struct attachment attachment;
     int status = EXIT_FAILED;
     if (attach(&attachment, option_text(arguments, "qmgr", "")) &&

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static qm_status read_certificate(const char *path, struct writer *pem, struct fault *fault)
@@ -20,6 +21,14 @@ static qm_status read_certificate(const char *path, struct writer *pem, struct f
         status = saved_text_clean(writer_span(&raw), pem, fault);
     writer_free(&raw);
     return status;
+}
+
+/* Trusting only the first would go unnoticed, and trusting all might take in a whole chain. */
+static bool holds_several(const char *pem)
+{
+    static const char opening[] = "-----BEGIN CERTIFICATE-----";
+    const char *first = strstr(pem, opening);
+    return first != NULL && strstr(first + 1, opening) != NULL;
 }
 
 static int trust(struct attachment *attachment, struct span pem)
@@ -43,10 +52,12 @@ static int run(const struct arguments *arguments)
     int status = EXIT_FAILED;
     if (attach(&attachment, option_text(arguments, "qmgr", ""))) {
         if (read_certificate(arguments->operand_count == 0 ? "-" : arguments->operands[0], &pem,
-                             &fault) == QM_OK)
-            status = trust(&attachment, writer_span(&pem));
-        else
+                             &fault) != QM_OK)
             complain("%s", fault.text);
+        else if (holds_several(writer_text(&pem)))
+            complain("there are several certificates; give it one at a time");
+        else
+            status = trust(&attachment, writer_span(&pem));
     }
     detach(&attachment);
     writer_free(&pem);

@@ -91,8 +91,11 @@ static qm_status parse_scripts(struct reading *reading, const struct setting_def
     while (status == QM_OK && *(value += strspn(value, ", \t")) != '\0') {
         bool is_quoted = *value == '"' || *value == '\'';
         size_t length = strcspn(value + is_quoted, is_quoted ? (char[]){*value, '\0'} : ",");
-        status = add_script(
-            reading, span_of(value + is_quoted, text_field_length(value + is_quoted, length)));
+        struct span name = span_of(value + is_quoted, text_field_length(value + is_quoted, length));
+        if (is_quoted && value[1 + length] == '\0')
+            return fault_set(reading->fault, QM_INVALID, "the quote in %s is never closed", value);
+        if (name.length > 0) /* No name would mean this file's whole folder. */
+            status = add_script(reading, name);
         value += is_quoted + length;
         value += *value != '\0';
     }
@@ -132,6 +135,17 @@ static qm_status refuse_setting(struct reading *reading, const char *section, co
     return fault_set(reading->fault, QM_INVALID, "[%s] has no setting %s%s", section, name, hint);
 }
 
+static qm_status parse_unquoted(struct reading *reading, const struct setting_def *def,
+                                const char *value)
+{
+    size_t length = strlen(value);
+    size_t quotes = length >= 2 && strchr("\"'", value[0]) != NULL && value[length - 1] == value[0];
+    char *bare = memory_copy(value + quotes, length - 2 * quotes);
+    qm_status status = def->parse(reading, def, bare);
+    free(bare);
+    return status;
+}
+
 static qm_status apply_setting(struct reading *reading, const char *section, const char *name,
                                const char *value)
 {
@@ -139,10 +153,12 @@ static qm_status apply_setting(struct reading *reading, const char *section, con
         const struct setting_def *def = &settings[i];
         if (strcasecmp(def->section, section) != 0 || strcasecmp(def->name, name) != 0)
             continue;
-        if ((reading->seen & 1U << i) && def->parse != parse_scripts)
+        if (def->parse == parse_scripts) /* A list: it may be repeated, and quotes each item. */
+            return parse_scripts(reading, def, value);
+        if (reading->seen & 1U << i)
             return fault_set(reading->fault, QM_INVALID, "%s is set twice", def->name);
         reading->seen |= 1U << i;
-        return def->parse(reading, def, value);
+        return parse_unquoted(reading, def, value);
     }
     return refuse_setting(reading, section, name);
 }

@@ -1,0 +1,65 @@
+/* Help, usage errors and installation. */
+#include "tests/support/failure.h"
+
+static const char *const commands[] = {"run",  "put",    "get",  "browse",
+                                       "mqsc", "status", "cert", "trust"};
+
+TEST(every_command_is_listed_and_has_help_with_an_example)
+{
+    const char *overview = output_of("ferry --help");
+    for (size_t i = 0; i < QM_COUNT(commands); i++) {
+        ASSERT_CONTAINS(overview, format("\n  %s ", commands[i]));
+        const char *help = output_of("ferry %s --help", commands[i]);
+        ASSERT_CONTAINS(help, format("usage: ferry %s ", commands[i]));
+        ASSERT_CONTAINS(help, "\nExample:\n  ");
+        ASSERT_FAILS(shell("ferry %s --nonsense", commands[i]), 2, "no option --nonsense\nusage:");
+    }
+    ck_assert_str_eq(output_of("ferry help get"), output_of("ferry get -h"));
+    ck_assert_str_eq(output_of("ferry version"), output_of("ferry --version"));
+    ASSERT_CONTAINS(output_of("runmqtrm --help"), "usage: runmqtrm ");
+}
+
+TEST(wrong_usage_has_status_2_and_says_what_is_wrong)
+{
+    static const char *const mistakes[][2] = {
+        {"", "usage: ferry COMMAND"},
+        {"stauts", "did you mean 'status'?"},
+        {"help brwose", "did you mean 'browse'?"},
+        {"-m QM status", "the command comes before its options"},
+        {"run", "NAME is missing"},
+        {"put", "QUEUE is missing"},
+        {"get A B", "did not expect 'B'"},
+        {"get A -x", "there is no option -x"},
+        {"get A --wiat=1", "there is no option --wiat; did you mean --wait?"},
+        {"get A --wait", "--wait needs a value"},
+        {"get A --wait soon", "--wait must be from 0"},
+        {"get A --wait nan", "--wait must be from 0"},
+        {"browse A --count -1", "--count must be a whole number"},
+        {"put A -p 10 text", "from 0 to 9, not '10'"},
+        {"status --json=yes", "--json takes no value"},
+    };
+    for (size_t i = 0; i < QM_COUNT(mistakes); i++) {
+        struct ran ran = shell("ferry %s", mistakes[i][0]);
+        ASSERT_FAILS(ran, 2, mistakes[i][1]);
+        ck_assert_str_eq(ran.out, "");
+    }
+    ASSERT_FAILS(shell("runmqtrm -x"), 20, "no option -x");
+}
+
+/* "-o all" installs what is built, whichever flags built it. */
+TEST(make_install_gives_a_tree_that_works_by_itself)
+{
+    const char *install =
+        format("MAKEFLAGS= make -s -C '%s' -o all install BUILD='%s' PREFIX=/opt/ferry "
+               "DESTDIR=\"$PWD/staging area\"",
+               test_source_dir(), test_build_dir());
+    output_of("%s && %s && mv 'staging area/opt/ferry' moved", install, install);
+    const char *files = output_of("cd moved && find -L . -type f");
+    static const char *const expected[] = {"bin/ferry",       "bin/runmqtrm",    "include/cmqc.h",
+                                           "include/cmqxc.h", "lib/libmqm.so",   "lib/libmqm_r.so",
+                                           "lib/libmqic.so",  "lib/libmqic_r.so"};
+    for (size_t i = 0; i < QM_COUNT(expected); i++)
+        ASSERT_CONTAINS(files, format("./%s\n", expected[i]));
+    ck_assert_str_eq(output_of("find moved -lname '*/*'"), "");
+    ASSERT_CONTAINS(output_of("moved/bin/runmqtrm --help"), "usage: runmqtrm");
+}

@@ -95,9 +95,11 @@ bool attach(struct attachment *attachment, const char *qmgr_name)
     struct fault fault;
     qm_status status = home_find(qmgr_name, &abode, &fault);
     TEXT_COPY(attachment->qmgr_name, status == QM_OK ? abode.name : qmgr_name);
-    MQLONG reason = status == QM_OK
-                        ? verb_connect(abode.name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection)
-                        : refuse(MQRC_Q_MGR_NAME_ERROR, "%s", fault.text);
+    MQLONG reason =
+        status == QM_OK
+            ? verb_connect(abode.name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection)
+            : refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NAME_ERROR,
+                     "%s", fault.text);
     return reason == MQRC_NONE || explain(attachment, "cannot connect", reason);
 }
 

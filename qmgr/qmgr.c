@@ -77,6 +77,7 @@ void qmgr_renounce(struct qmgr *qmgr)
     qmgr->is_active = false;
     qmgr->is_renounced = true;
     appender_renounce(qmgr->appender);
+    data_folder_regret(qmgr->data);
 }
 
 void qmgr_settle(struct qmgr *qmgr)

@@ -51,7 +51,8 @@ void qmgr_activate(struct qmgr *qmgr);
 /* Runs the loop until all that has been appended is committed. */
 void qmgr_await_journal(struct qmgr *qmgr);
 
-/* Before the loop has first run: makes sure that nothing appended so far ever reaches the disk. */
+/* Before the loop has first run: makes sure that nothing appended so far ever reaches the disk, and
+ * that a queue manager just created does not stay. */
 void qmgr_renounce(struct qmgr *qmgr);
 
 /* Once every client is closed: takes a last checkpoint, and lets the pool finish. */

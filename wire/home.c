@@ -96,9 +96,10 @@ qm_status home_place(const char *name, struct abode *out, struct fault *fault)
 static qm_status find_only(const char *home, struct abode *out, struct fault *fault)
 {
     struct folder folder;
-    qm_status status = QM_NOT_FOUND;
-    if (folder_list(&folder, home, fault) != QM_OK)
-        return status;
+    qm_status status = folder_list(&folder, home, fault);
+    if (status != QM_OK)
+        return status == QM_NOT_AUTHORIZED ? status : QM_NOT_FOUND;
+    status = QM_NOT_FOUND;
     for (size_t i = 0; status != QM_INVALID && i < folder.count; i++) {
         struct abode candidate;
         char name[NAME_BYTES];
@@ -118,10 +119,14 @@ static qm_status find_only(const char *home, struct abode *out, struct fault *fa
     return status;
 }
 
-static qm_status find_named(const char *home, const char *name, struct abode *out)
+static qm_status find_named(const char *home, const char *name, struct abode *out,
+                            struct fault *fault)
 {
     compose(home, name, out);
-    return is_inhabited(out) ? QM_OK : QM_NOT_FOUND;
+    if (is_inhabited(out))
+        return QM_OK;
+    return errno == EACCES ? fault_from_errno(fault, "cannot look in %s", out->folder)
+                           : QM_NOT_FOUND;
 }
 
 qm_status home_find(const char *name, struct abode *out, struct fault *fault)
@@ -132,12 +137,17 @@ qm_status home_find(const char *name, struct abode *out, struct fault *fault)
         status = list_homes(&homes, fault);
     if (status != QM_OK)
         return status;
+    struct fault refusal = {""};
     for (size_t i = 0; i < homes.count; i++) {
         status = name[0] == '\0' ? find_only(homes.paths[i], out, fault)
-                                 : find_named(homes.paths[i], name, out);
-        if (status != QM_NOT_FOUND)
+                                 : find_named(homes.paths[i], name, out, fault);
+        if (status == QM_NOT_AUTHORIZED)
+            refusal = *fault;
+        else if (status != QM_NOT_FOUND)
             return status;
     }
+    if (refusal.text[0] != '\0')
+        return fault_set(fault, QM_NOT_AUTHORIZED, "%s", refusal.text);
     return fault_set(fault, QM_NOT_FOUND, "there is no queue manager %s%sin %s%s", name,
                      name[0] == '\0' ? "" : " ", homes.paths[0],
                      homes.count > 1 ? " or " SYSTEM_HOME : "");

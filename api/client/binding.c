@@ -15,9 +15,11 @@ static MQLONG open_local(const char *qmgr_name, struct stream *out)
 {
     struct abode abode;
     struct fault fault;
-    if (home_find(qmgr_name, &abode, &fault) != QM_OK)
-        return refuse(MQRC_Q_MGR_NAME_ERROR, "%s", fault.text);
-    qm_status status = home_connect(abode.folder, &out->socket, &fault);
+    qm_status status = home_find(qmgr_name, &abode, &fault);
+    if (status != QM_OK)
+        return refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NAME_ERROR,
+                      "%s", fault.text);
+    status = home_connect(abode.folder, &out->socket, &fault);
     if (status == QM_OK)
         return MQRC_NONE;
     if (status == QM_NOT_FOUND)

@@ -1,7 +1,8 @@
 /* disk - the one seam between ferry's durable state and the file system.
- * The journal, the store and Berkeley DB itself all go through `disk_calls`, so that a test can
- * fail, drop or count any of them. The functions below add what system calls leave to the caller:
- * short transfers, interruptions, and a cause that names the file. */
+ * The journal, and Berkeley DB's page transfers, syncs, renames and removals, go through
+ * `disk_calls`, so that a test can fail, drop or count any of them. The functions below add what
+ * system calls leave to the caller: short transfers, interruptions, and a cause that names the
+ * file. */
 #ifndef BASE_FILE_DISK_H
 #define BASE_FILE_DISK_H
 

@@ -19,6 +19,8 @@ enum { DATA_VERSION = 1, FIRST_GENERATION = 1 };
 
 struct data_folder {
     int lock;
+    char *created_root; /* NULL unless this opening created it. */
+    bool is_regretted;
     uint8_t uuid[UUID_BYTES];
     char *store_path;
     char *journal_path;
@@ -100,8 +102,10 @@ static qm_status create(struct data_folder *data, const char *root, const char *
         status = write_manifest(data, draft, name, fault);
     if (status == QM_OK)
         status = disk_rename(draft, root, fault);
-    if (status == QM_OK)
+    if (status == QM_OK) {
+        data->created_root = memory_text(root);
         log_info(name, "created in %s", root);
+    }
     free(draft);
     return status;
 }
@@ -163,10 +167,28 @@ qm_status data_folder_open(const char *folder, const char *name, uint8_t uuid[UU
     return QM_OK;
 }
 
+void data_folder_regret(struct data_folder *data)
+{
+    data->is_regretted = true;
+}
+
+/* It is renamed first, so that a crash cannot leave half of it. */
+static void remove_created(const char *root)
+{
+    char *draft = memory_format("%s.new", root);
+    struct fault fault;
+    if (disk_rename(root, draft, &fault) != QM_OK || disk_remove(draft, &fault) != QM_OK)
+        log_warning("stopping", "%s", fault.text);
+    free(draft);
+}
+
 void data_folder_close(struct data_folder *data)
 {
     if (data == NULL)
         return;
+    if (data->is_regretted && data->created_root != NULL)
+        remove_created(data->created_root);
+    free(data->created_root);
     if (data->lock >= 0)
         close(data->lock);
     free(data->store_path);

@@ -14,6 +14,9 @@ struct data_folder;
 QM_MUST_USE qm_status data_folder_open(const char *folder, const char *name,
                                        uint8_t uuid[UUID_BYTES], struct data_folder **out,
                                        struct fault *fault);
+
+/* Makes closing remove the queue manager, if this opening created it. */
+void data_folder_regret(struct data_folder *data);
 void data_folder_close(struct data_folder *data);
 
 const char *data_folder_store(const struct data_folder *data);

@@ -6,13 +6,16 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define INDEX_FILE "index.db"
 #define CONTENTS_FILE "contents.db"
 #define SCRATCH_FILE "scratch.db"
-#define PAGE_BYTES 4096 /* Berkeley DB takes the write of a page to be atomic. */
+#define LONGEST_HOME 512 /* Berkeley DB has 1,024 bytes for a path. */
+#define PAGE_BYTES 4096  /* Berkeley DB takes the write of a page to be atomic. */
 #define CACHE_BYTES (4 * MIB)
 #define LOG_BUFFER_BYTES (512 * KIB)
 #define LOG_FILE_BYTES (16 * MIB)
@@ -67,7 +70,7 @@ static int open_environment(struct store *store)
     environment->set_lg_max(environment, LOG_FILE_BYTES);
     environment->set_flags(environment, DB_TXN_NOSYNC | DB_NOMMAP, 1);
     environment->log_set_config(environment, DB_LOG_AUTO_REMOVE, 1);
-    return environment->open(environment, store->folder,
+    return environment->open(environment, store->home,
                              DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
                                  DB_INIT_LOG | DB_INIT_TXN,
                              0600);
@@ -93,7 +96,7 @@ static qm_status open_file(struct store *store, DB_ENV *environment, const char 
 /* Outside the environment, so that it is neither logged nor synced with the rest. */
 qm_status database_open_scratch(struct store *store, struct fault *fault)
 {
-    char *path = memory_format("%s/" SCRATCH_FILE, store->folder);
+    char *path = memory_format("%s/" SCRATCH_FILE, store->home);
     qm_status status =
         open_file(store, NULL, path, DB_CREATE, &store->contents[STORE_SCRATCH], fault);
     free(path);
@@ -139,6 +142,17 @@ static qm_status require_files(const struct store *store, struct fault *fault)
     return status;
 }
 
+static qm_status choose_home(struct store *store, struct fault *fault)
+{
+    if (strlen(store->folder) <= LONGEST_HOME) {
+        store->home = memory_text(store->folder);
+        return QM_OK;
+    }
+    qm_status status = disk_open(&store->shortcut, store->folder, O_RDONLY | O_DIRECTORY, fault);
+    store->home = memory_format("/proc/self/fd/%d", store->shortcut.descriptor);
+    return status;
+}
+
 qm_status store_open(const char *folder, bool create, struct store **out, struct fault *fault)
 {
     struct store *store = NEW(struct store);
@@ -149,6 +163,8 @@ qm_status store_open(const char *folder, bool create, struct store **out, struct
     qm_status status = create ? disk_make_folder(folder, 0700, fault) : require_files(store, fault);
     if (status == QM_OK)
         status = remove_scratch(store, fault);
+    if (status == QM_OK)
+        status = choose_home(store, fault);
     if (status == QM_OK)
         status = database_check(store, open_environment(store), "recover the store", fault);
     if (status == QM_OK)
@@ -178,6 +194,8 @@ void store_close(struct store *store)
     if (store->contents[STORE_SCRATCH] != NULL)
         remove_scratch(store, &ignored);
     pthread_mutex_destroy(&store->lock);
+    disk_close(&store->shortcut);
+    free(store->home);
     free(store->folder);
     free(store);
 }

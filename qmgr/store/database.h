@@ -2,6 +2,7 @@
 #ifndef QMGR_STORE_DATABASE_H
 #define QMGR_STORE_DATABASE_H
 
+#include "base/file/disk.h"
 #include "qmgr/store/store.h"
 
 #include <db.h>
@@ -9,6 +10,8 @@
 
 struct store {
     char *folder;
+    struct disk_file shortcut; /* The folder, held open if its path is too long for Berkeley DB. */
+    char *home;                /* The folder, as Berkeley DB is told of it. */
     DB_ENV *environment;
     DB *index;
     DB *contents[STORE_AREA_COUNT]; /* Scratch is made when first needed. */

@@ -3,6 +3,7 @@
 #include "wire/home.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *long_home(int folders)
 {
@@ -16,7 +17,7 @@ static const char *long_home(int folders)
 
 TEST(a_home_far_longer_than_a_socket_address_works)
 {
-    long_home(4);
+    long_home(18);
     struct daemon daemon = daemon_start("QM", "DEFINE QLOCAL(A)\n");
     output_of("ferry put A far");
     daemon_kill(&daemon);
@@ -59,4 +60,25 @@ TEST(a_blank_name_means_the_only_queue_manager)
     output_of("mkdir -p home/C/data");
     ck_assert_int_eq(home_find("", &abode, &fault), QM_INVALID);
     ASSERT_CONTAINS(fault.text, "several queue managers");
+}
+
+TEST(a_first_start_that_fails_leaves_no_queue_manager)
+{
+    struct daemon daemon = daemon_start("QM", "DEFINE QLOCAL(A)\n");
+    write_file("bad.mqsc", "ALTER QLOCAL(MISSING) MAXDEPTH(1)\n");
+    ck_assert_int_eq(shell("ferry run NEW --mqsc bad.mqsc").status, 1);
+    output_of("ferry put A 'to the only one'");
+    daemon_stop(&daemon);
+}
+
+TEST(a_home_that_may_not_be_entered_is_not_taken_for_an_empty_one)
+{
+    if (geteuid() != 0)
+        test_skip("only root can act as another user");
+    struct daemon daemon = daemon_start("QM", "");
+    output_of("cp \"$(command -v ferry)\" . && chmod 755 . ferry && chmod 700 home");
+    const char *as_nobody = "setpriv --reuid 65534 --regid 65534 --clear-groups ./ferry status";
+    ASSERT_CONTAINS(shell("%s", as_nobody).err, "2035");
+    ASSERT_CONTAINS(shell("%s -m QM", as_nobody).err, "2035");
+    daemon_stop(&daemon);
 }

@@ -2,6 +2,11 @@
 
 #include "base/status.h"
 
+MQLONG reason_code(MQLONG reason)
+{
+    return reason & ~AS_WARNING(0);
+}
+
 const char *reason_lookup(MQLONG reason)
 {
     static const struct {
@@ -18,7 +23,7 @@ const char *reason_lookup(MQLONG reason)
 
 const char *reason_name(MQLONG reason)
 {
-    const char *name = reason_lookup(reason);
+    const char *name = reason_lookup(reason_code(reason));
     return name == NULL ? "an unknown reason" : name;
 }
 
@@ -31,6 +36,8 @@ MQLONG reason_completion(MQLONG reason)
     };
     if (reason == MQRC_NONE)
         return MQCC_OK;
+    if (reason != reason_code(reason))
+        return MQCC_WARNING;
     for (size_t i = 0; i < QM_COUNT(warnings); i++)
         if (warnings[i] == reason)
             return MQCC_WARNING;

@@ -4,6 +4,11 @@
 
 #include <cmqc.h>
 
+/* Some codes are a failure in one call and a warning in another. Inside ferry such a warning carries
+ * a mark, which reason_code() takes off for the program. */
+#define AS_WARNING(reason) ((reason) | 1 << 24)
+MQLONG reason_code(MQLONG reason);
+
 /* "MQRC_Q_FULL" for 2053; NULL for a number that is no reason code. */
 const char *reason_lookup(MQLONG reason);
 const char *reason_name(MQLONG reason); /* Never NULL. */

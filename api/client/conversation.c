@@ -153,6 +153,15 @@ static void release(struct conversation *conversation)
         conversation_free(conversation);
 }
 
+MQLONG conversation_check(MQHCONN handle)
+{
+    struct conversation *conversation = retain(handle);
+    if (conversation == NULL)
+        return refuse(MQRC_HCONN_ERROR, "connection handle %d is not open in this thread", handle);
+    release(conversation);
+    return MQRC_NONE;
+}
+
 MQLONG conversation_enter(MQHCONN handle, struct conversation **out)
 {
     struct conversation *conversation = retain(handle);

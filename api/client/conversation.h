@@ -35,6 +35,9 @@ bool conversation_of_thread(const char *qmgr_name, MQHCONN *handle);
 QM_MUST_USE MQLONG conversation_enter(MQHCONN handle, struct conversation **out);
 void conversation_leave(struct conversation *conversation);
 
+/* Whether this thread may use the handle. It takes no lock that a call holds. */
+QM_MUST_USE MQLONG conversation_check(MQHCONN handle);
+
 /* Between enter and leave: makes the handle invalid. */
 void conversation_retire(struct conversation *conversation);
 

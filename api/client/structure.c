@@ -5,28 +5,10 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_VERSIONS = 8 };
-
 struct header {
     MQCHAR4 id;
     MQLONG version;
 };
-
-struct structure {
-    const char *name;
-    const void *initial;
-    size_t bytes;
-    MQLONG reason;
-    size_t version_bytes[MAX_VERSIONS];
-};
-
-#define STRUCTURE(type, reason, ...)                                 \
-    {                                                                \
-#type, &(const type){type##_DEFAULT }, sizeof(type), reason, \
-        {                                                            \
-            __VA_ARGS__                                              \
-        }                                                            \
-    }
 
 const struct structure mqcno_structure =
     STRUCTURE(MQCNO, MQRC_CNO_ERROR, MQCNO_LENGTH_1, MQCNO_LENGTH_2, MQCNO_LENGTH_3, MQCNO_LENGTH_4,

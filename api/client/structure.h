@@ -8,7 +8,23 @@
 
 #include <cmqc.h>
 
-struct structure;
+enum { MAX_VERSIONS = 8 };
+
+struct structure {
+    const char *name;
+    const void *initial;
+    size_t bytes;
+    MQLONG reason;
+    size_t version_bytes[MAX_VERSIONS];
+};
+
+#define STRUCTURE(type, reason, ...)                                 \
+    {                                                                \
+#type, &(const type){type##_DEFAULT }, sizeof(type), reason, \
+        {                                                            \
+            __VA_ARGS__                                              \
+        }                                                            \
+    }
 
 extern const struct structure mqcno_structure, mqod_structure, mqmd_structure, mqpmo_structure,
     mqgmo_structure;

@@ -1,6 +1,7 @@
 #include "message/descriptor.h"
 
 #include "message/layout.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -29,6 +30,19 @@ MQMD descriptor_initial(void)
     MQMD descriptor = {MQMD_DEFAULT};
     descriptor.Version = MQMD_VERSION_2;
     return descriptor;
+}
+
+bool descriptor_has_format(const MQMD *descriptor, const char *format)
+{
+    size_t length = text_field_length(descriptor->Format, MQ_FORMAT_LENGTH);
+    return length == text_field_length(format, MQ_FORMAT_LENGTH) && memcmp(descriptor->Format, format, length) == 0;
+}
+
+void descriptor_announce(MQMD *descriptor, const char *format)
+{
+    TEXT_TO_FIELD(descriptor->Format, format);
+    descriptor->Encoding = MQENC_NATIVE;
+    descriptor->CodedCharSetId = CCSID_UTF8;
 }
 
 void descriptor_encode(const MQMD *descriptor, struct writer *out)

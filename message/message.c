@@ -1,8 +1,10 @@
 #include "message/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { ALLOCATOR_OVERHEAD_BYTES = 64 };
+enum { HAS_ROUTE = 1, HAS_PARTNER = 2, IS_HARDENED = 4, ALL_FLAGS = 7 };
 
 struct message *message_new(const MQMD *descriptor, struct span body, struct blob *home)
 {
@@ -24,7 +26,7 @@ struct message *message_copy(const struct message *original)
     copy->expires_at_ms = original->expires_at_ms;
     copy->properties = slice_part(original->properties, 0, original->properties.span.length);
     copy->body = slice_part(original->body, 0, original->body.span.length);
-    if (message_set_route(copy, original->route))
+    if (message_set_route(copy, original->route) && message_set_partner(copy, original->partner))
         return copy;
     message_release(copy);
     return NULL;
@@ -44,6 +46,7 @@ void message_release(struct message *message)
     blob_release(message->properties.blob);
     blob_release(message->body.blob);
     free(message->route);
+    free(message->partner);
     free(message);
 }
 
@@ -61,14 +64,23 @@ bool message_set_route(struct message *message, const struct route *route)
     return true;
 }
 
+bool message_set_partner(struct message *message, const char *partner)
+{
+    free(message->partner);
+    message->partner = partner == NULL ? NULL : strdup(partner);
+    return partner == NULL || message->partner != NULL;
+}
+
 void message_encode_head(const struct message *message, struct writer *out)
 {
     descriptor_encode(&message->descriptor, out);
-    write_u8(out, message->route != NULL);
+    write_u8(out, (message->route != NULL ? HAS_ROUTE : 0) | (message->partner != NULL ? HAS_PARTNER : 0) | (message->is_hardened ? IS_HARDENED : 0));
     if (message->route != NULL) {
         write_text(out, message->route->queue);
         write_text(out, message->route->qmgr);
     }
+    if (message->partner != NULL)
+        write_text(out, message->partner);
     write_number(out, (uint64_t)message->expires_at_ms);
     write_span(out, message->properties.span);
     write_number(out, message->body.span.length);
@@ -85,11 +97,14 @@ struct message *message_decode(struct reader *in, struct blob *home)
     MQMD descriptor;
     descriptor_decode(in, &descriptor);
     struct route route;
-    bool routed = read_number_up_to(in, 1);
-    if (routed) {
+    char partner[NAME_BYTES];
+    uint64_t flags = read_number_up_to(in, ALL_FLAGS);
+    if (flags & HAS_ROUTE) {
         READ_TEXT(in, route.queue);
         READ_TEXT(in, route.qmgr);
     }
+    if (flags & HAS_PARTNER)
+        READ_TEXT(in, partner);
     int64_t expires_at_ms = (int64_t)read_number_up_to(in, INT64_MAX);
     struct span properties = read_span(in);
     struct span body = read_span(in);
@@ -97,8 +112,9 @@ struct message *message_decode(struct reader *in, struct blob *home)
     if (message == NULL)
         return NULL;
     message->expires_at_ms = expires_at_ms;
+    message->is_hardened = flags & IS_HARDENED;
     if (slice_keep(&message->properties, properties, NULL) &&
-        message_set_route(message, routed ? &route : NULL))
+        message_set_route(message, flags & HAS_ROUTE ? &route : NULL) && message_set_partner(message, flags & HAS_PARTNER ? partner : NULL))
         return message;
     message_release(message);
     return NULL;
@@ -107,6 +123,11 @@ struct message *message_decode(struct reader *in, struct blob *home)
 bool message_is_persistent(const struct message *message)
 {
     return message->descriptor.Persistence == MQPER_PERSISTENT;
+}
+
+bool message_is_durable(const struct message *message)
+{
+    return message_is_persistent(message) || message->is_hardened;
 }
 
 bool message_has_expired(const struct message *message, int64_t now_ms)

@@ -1,5 +1,5 @@
 /* message - a small header and a shared body, encoded alike for journal, store and channels.
- * Format:    a head (descriptor, route, time of expiry, properties, body length), then the body.
+ * Format:    a head (descriptor, route, partner, time of expiry, properties, body length), then the body.
  * Ownership: counted. Whoever makes a message may change it until it is put; then nobody does,
  *            so that any thread may read it. */
 #ifndef MESSAGE_MESSAGE_H
@@ -21,6 +21,8 @@ struct message {
     atomic_uint references;
     MQMD descriptor;
     struct route *route;   /* NULL once it has arrived. */
+    char *partner; /* The queue manager that delivered it, if it asks for reports; else NULL. */
+    bool is_hardened; /* Kept like a persistent message, whatever the descriptor says. */
     int64_t expires_at_ms; /* By the wall clock; 0 for never. */
     struct slice properties;
     struct slice body;
@@ -37,10 +39,13 @@ void message_release(struct message *message);
 /* NULL takes the route away. */
 QM_MUST_USE bool message_set_route(struct message *message, const struct route *route);
 
+QM_MUST_USE bool message_set_partner(struct message *message, const char *partner);
+
 void message_encode_head(const struct message *message, struct writer *out);
 void message_encode(const struct message *message, struct writer *out);
 
 bool message_is_persistent(const struct message *message);
+bool message_is_durable(const struct message *message);
 bool message_has_expired(const struct message *message, int64_t now_ms);
 
 /* The MQMD's Expiry as it stands now: tenths of a second, never zero. */

@@ -1,7 +1,7 @@
 #include "mta/feed.h"
 
-#include "message/transmission.h"
-#include "qmgr/client/get.h"
+#include "message/presentation.h"
+#include "qmgr/client/get/get.h"
 
 #include <stdlib.h>
 

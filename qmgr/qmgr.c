@@ -12,6 +12,8 @@
 #include "qmgr/state/table.h"
 #include "qmgr/state/unit.h"
 #include "qmgr/store/store.h"
+#include "qmgr/client/dynamic.h"
+#include "qmgr/client/expiry.h"
 
 #include <stdlib.h>
 
@@ -37,6 +39,7 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
     qmgr->loop = loop_new();
     qmgr->pool = pool_new("worker", POOL_MAX_THREADS, POOL_IDLE_MS);
     random_fill(&qmgr->next_unique, sizeof qmgr->next_unique);
+    qmgr->start_label = qmgr->next_unique;
     qmgr->tables = tables_new();
     qmgr->units = units_new();
     qmgr->pager = pager_new(qmgr);
@@ -60,6 +63,8 @@ void qmgr_activate(struct qmgr *qmgr)
     if (backed_out > 0)
         log_info(qmgr->name, "units of work that were left open, now backed out: %zu", backed_out);
     defaults_supply(qmgr);
+    dynamic_delete_temporary(qmgr);
+    qmgr->sweeper = sweeper_start(qmgr);
     qmgr->is_active = true;
 }
 
@@ -84,6 +89,8 @@ void qmgr_settle(struct qmgr *qmgr)
 {
     QM_ASSERT(qmgr->clients.count == 0);
     qmgr->is_active = false;
+    sweeper_free(qmgr->sweeper);
+    qmgr->sweeper = NULL;
     if (!qmgr->is_renounced)
         checkpoint_finish(qmgr);
     pool_free(qmgr->pool);
@@ -94,6 +101,7 @@ void qmgr_settle(struct qmgr *qmgr)
 void qmgr_free(struct qmgr *qmgr)
 {
     pool_free(qmgr->pool);
+    sweeper_free(qmgr->sweeper);
     units_free(qmgr->units);
     catalog_free(qmgr->catalog);
     checkpointer_free(qmgr->checkpointer);

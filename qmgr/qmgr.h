@@ -25,6 +25,7 @@ struct qmgr {
     struct pool *pool;
     bool is_active;
     bool is_renounced;
+    bool is_quiescing; /* Calls that ask to fail if it is, do. */
 
     /* The parts, each private to its module. */
     struct data_folder *data;
@@ -35,8 +36,10 @@ struct qmgr {
     struct units *units;
     struct pager *pager;
     struct checkpointer *checkpointer;
+    struct sweeper *sweeper;
 
     struct list clients;
+    uint64_t start_label; /* Tells this start from others. */
     uint64_t next_unique; /* For message and connection ids; starts anywhere. */
 };
 

@@ -1,6 +1,6 @@
 /* mqi - the protocol between the MQI library and a queue manager.
- * A program sends one request and waits for its MQI_REPLY: a reason code (signed), its cause in
- * words (text), and then, unless the call failed, the fields listed after the arrow.
+ * A request marked -> is answered by an MQI_REPLY: a reason code (signed), its cause in words (text),
+ * and then, unless the call failed, the fields after the arrow. Only one is outstanding at a time.
  * Fixed fields travel as the structures below, through their layouts. */
 #ifndef WIRE_MQI_H
 #define WIRE_MQI_H
@@ -10,32 +10,54 @@
 #include <cmqc.h>
 
 #define MQI_MAGIC "FERRYMQI"
-enum { MQI_MAGIC_BYTES = 8, MQI_VERSION = 1, MQI_MAX_SELECTORS = 256 };
+enum { MQI_MAGIC_BYTES = 8, MQI_VERSION = 1, MQI_MAX_SELECTORS = 256, MQI_MAX_GETS = 4096 };
+
+/* The reason of a get that MQI_CANCEL ended. No program sees it. */
+#define MQI_CANCELLED MQRC_XWAIT_CANCELED
 
 enum mqi_frame {
     MQI_REPLY = 1,
     MQI_CONNECT,    /* magic, version (2), mqi_connect -> mqi_connected */
-    MQI_DISCONNECT, /* Commits. */
-    MQI_OPEN,       /* mqi_open -> mqi_opened */
-    MQI_CLOSE,      /* mqi_close */
-    MQI_PUT,        /* mqi_put, descriptor, body -> receipt, mqi_names */
+    MQI_DISCONNECT, /* -> Commits. */
+    MQI_OPEN,       /* mqi_open, selection (span) -> mqi_opened */
+    MQI_CLOSE,      /* mqi_close -> */
+    MQI_PUT,        /* mqi_put, descriptor, properties (span), body -> receipt, mqi_names.
+                     * With MQPMO_ASYNC_RESPONSE there is no reply. */
     MQI_PUT1,       /* mqi_open, and then as MQI_PUT */
-    MQI_GET,        /* mqi_get, descriptor -> mqi_got, descriptor, as much body as was asked for */
-    MQI_COMMIT,
-    MQI_BACK_OUT,
-    MQI_INQUIRE, /* handle, count, selectors -> count, integers, characters */
-    MQI_SERVICE, /* name (text), request -> outcome (signed), answer */
+    MQI_GET,        /* count, that many mqi_get -> which one finished (even if it failed), then for
+                     * its message and each read ahead: mqi_got, descriptor, properties, data (spans) */
+    MQI_COMMIT,     /* -> */
+    MQI_BACK_OUT,   /* -> */
+    MQI_INQUIRE,    /* handle, count, selectors -> count, integers, characters */
+    MQI_SERVICE,    /* name (text), request -> outcome (signed), answer */
+    MQI_SET,        /* handle, count, selectors, count, integers, characters -> */
+    MQI_STATUS,     /* -> mqi_status, about the puts that had no reply */
+    MQI_PROBE,      /* -> whether the queue manager is quiescing, and 1 if a unit of work is open */
+    MQI_TAKE,       /* handle: the program now has the oldest message read ahead */
+    MQI_RELEASE,    /* handle: the program will have none of them */
+    MQI_CANCEL,     /* Ends the outstanding MQI_GET, if it has not ended. */
+    MQI_HEARTBEAT,  /* Either way, at any time. */
     MQI_FRAME_LIMIT,
 };
 
 struct mqi_connect {
     MQCHAR48 qmgr;
     MQCHAR28 application;
+    MQLONG has_password;
+
+    /* Only from a remote client. */
+    MQCHAR20 channel;
+    MQCHAR64 user;
+    MQLONG heartbeat_seconds;
 };
 
 struct mqi_connected {
     MQCHAR48 qmgr;
     MQBYTE24 connection_id;
+    MQBYTE24 first_message_id; /* The library counts on from it, for puts that have no reply. */
+    MQLONG ccsid;
+    MQLONG heartbeat_seconds;
+    MQLONG max_message_bytes;
 };
 
 struct mqi_names {
@@ -47,11 +69,16 @@ struct mqi_open {
     MQLONG object_type;
     MQLONG options;
     struct mqi_names names;
+    MQCHAR48 dynamic_name;
+    MQCHAR12 alternate_user;
 };
 
 struct mqi_opened {
     MQHOBJ handle;
     struct mqi_names resolved;
+    MQLONG is_dynamic; /* A queue was made, with the resolved names. */
+    MQLONG puts_asynchronously;
+    MQLONG reads_ahead;
 };
 
 struct mqi_close {
@@ -62,26 +89,43 @@ struct mqi_close {
 struct mqi_put {
     MQHOBJ handle;
     MQLONG options;
+    MQHOBJ context;
 };
 
 struct mqi_get {
     MQHOBJ handle;
     MQLONG options;
     MQLONG wait_ms;
-    MQLONG match_options;
     MQLONG buffer_bytes;
+    MQLONG descriptor_version;
+    MQLONG has_message_handle;
+    MQLONG read_ahead; /* How many more messages may come with it. */
+    MQLONG match_options, sequence, offset;
+    MQBYTE24 message_id, correlation_id, group_id;
+    MQBYTE16 token;
 };
 
 struct mqi_got {
     MQLONG data_length;
-    MQCHAR48 queue;
+    MQBYTE16 token;
 };
 
-extern const struct layout mqi_connect_layout, mqi_connected_layout, mqi_names_layout,
-    mqi_open_layout, mqi_opened_layout, mqi_close_layout, mqi_put_layout, mqi_get_layout,
-    mqi_got_layout;
+struct mqi_status {
+    MQLONG reason; /* Of the first that did not simply succeed. */
+    MQLONG successes, warnings, failures;
+    MQLONG open_options;
+    struct mqi_names names, resolved;
+};
 
-/* The fields of an MQMD that a put gives back: the ids and the context. */
+extern const struct layout mqi_connect_layout, mqi_connected_layout, mqi_names_layout, mqi_open_layout,
+    mqi_opened_layout, mqi_close_layout, mqi_put_layout, mqi_get_layout, mqi_got_layout, mqi_status_layout;
+
+/* The fields of an MQMD that a put gives back: the ids, the context and the place in a group. */
 extern const struct layout mqi_receipt_layout;
+
+QM_MUST_USE qm_status mqi_decode_connect(struct span body, struct mqi_connect *out);
+
+/* How long a peer may be silent, given the agreed interval. */
+int64_t mqi_patience_ms(MQLONG heartbeat_seconds);
 
 #endif

@@ -1,11 +1,12 @@
-/* binding - finds the way to a queue manager. It alone differs between libmqm and libmqic. */
+/* binding - finds the queue manager and logs in. It alone differs between libmqm and libmqic:
+ * libmqm tries this machine's queue managers before any channel, and libmqic only if it has none. */
 #ifndef API_CLIENT_BINDING_H
 #define API_CLIENT_BINDING_H
 
-#include "wire/stream.h"
+#include "api/client/conversation.h"
 
-#include <cmqc.h>
-
-QM_MUST_USE MQLONG binding_open(const char *qmgr_name, const MQCNO *options, struct stream *out);
+/* `theirs` is the program's own MQCNO, which offsets count from. */
+QM_MUST_USE MQLONG binding_open(struct conversation *conversation, const char *qmgr_name, const MQCNO *options,
+                                const void *theirs);
 
 #endif

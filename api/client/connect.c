@@ -1,4 +1,4 @@
-/* The verbs that concern a connection as a whole. */
+/* The verbs that connect and disconnect. */
 #include "api/client/binding.h"
 #include "api/client/cause.h"
 #include "api/client/conversation.h"
@@ -6,7 +6,6 @@
 #include "api/client/verbs.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define SHARING_OPTIONS \
@@ -14,57 +13,35 @@
 #define PLACE_OPTIONS (MQCNO_LOCAL_BINDING | MQCNO_CLIENT_BINDING)
 /* These choose between mechanisms that a program cannot tell apart. */
 #define BINDING_OPTIONS (MQCNO_FASTPATH_BINDING | MQCNO_SHARED_BINDING | MQCNO_ISOLATED_BINDING)
-#define KNOWN_OPTIONS (SHARING_OPTIONS | PLACE_OPTIONS | BINDING_OPTIONS | MQCNO_RECONNECT_DISABLED)
+#define RECONNECT_OPTIONS (MQCNO_RECONNECT | MQCNO_RECONNECT_DISABLED | MQCNO_RECONNECT_Q_MGR)
+/* These ask for no more than ferry does anyway. */
+#define SATISFIED_OPTIONS                                                                          \
+    (MQCNO_NO_CONV_SHARING | MQCNO_ALL_CONVS_SHARE | MQCNO_ACCOUNTING_MQI_DISABLED |               \
+     MQCNO_ACCOUNTING_Q_DISABLED | MQCNO_ACTIVITY_TRACE_DISABLED)
+#define KNOWN_OPTIONS (SHARING_OPTIONS | PLACE_OPTIONS | BINDING_OPTIONS | RECONNECT_OPTIONS | SATISFIED_OPTIONS)
 
 static MQLONG check_options(const MQCNO *options)
 {
-    static const MQLONG exclusive[] = {SHARING_OPTIONS, PLACE_OPTIONS, BINDING_OPTIONS};
+    static const MQLONG exclusive[] = {SHARING_OPTIONS, PLACE_OPTIONS, BINDING_OPTIONS, RECONNECT_OPTIONS};
     if (options->Options & ~KNOWN_OPTIONS)
         return refuse(MQRC_OPTIONS_ERROR, "connect options 0x%x are not supported",
                       (unsigned)(options->Options & ~KNOWN_OPTIONS));
     for (size_t i = 0; i < QM_COUNT(exclusive); i++)
         if (__builtin_popcount((unsigned)(options->Options & exclusive[i])) > 1)
             return refuse(MQRC_OPTIONS_ERROR, "the connect options contradict each other");
-    if (options->SecurityParmsPtr != NULL || options->SecurityParmsOffset != 0)
-        return refuse(MQRC_FUNCTION_NOT_SUPPORTED, "passwords are not supported yet");
     return MQRC_NONE;
 }
 
-static MQLONG log_in(struct conversation *conversation, const char *qmgr_name, const MQCNO *options)
-{
-    struct mqi_connect hello;
-    TEXT_TO_FIELD(hello.qmgr, qmgr_name);
-    memcpy(hello.application, options->ApplName, sizeof hello.application);
-    if (text_field_length(hello.application, sizeof hello.application) == 0)
-        TEXT_TO_FIELD(hello.application, program_invocation_short_name);
-    struct writer *out = &line_begin(&conversation->line, MQI_CONNECT)->own;
-    write_bytes(out, MQI_MAGIC, MQI_MAGIC_BYTES);
-    write_u16(out, MQI_VERSION);
-    layout_encode(&mqi_connect_layout, &hello, out);
-
-    struct reader reply;
-    MQLONG reason = line_call(&conversation->line, &reply);
-    if (reason != MQRC_NONE)
-        return reason == MQRC_CONNECTION_BROKEN ? MQRC_Q_MGR_NOT_AVAILABLE : reason;
-    struct mqi_connected connected;
-    layout_decode(&mqi_connected_layout, &reply, &connected);
-    TEXT_FROM_FIELD(conversation->qmgr_name, connected.qmgr);
-    memcpy(conversation->id, connected.connection_id, sizeof conversation->id);
-    return line_check_reply(&conversation->line, &reply, reason);
-}
-
-static MQLONG connect_anew(const char *qmgr_name, MQCNO *options, MQLONG sharing, MQHCONN *handle)
+static MQLONG connect_anew(const char *qmgr_name, const MQCNO *options, MQCNO *theirs, MQLONG sharing, MQHCONN *handle)
 {
     struct conversation *conversation = conversation_new(sharing);
     if (conversation == NULL)
         return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
-    MQLONG reason = binding_open(qmgr_name, options, &conversation->line.stream);
+    MQLONG reason = binding_open(conversation, qmgr_name, options, theirs);
+    if (reason == MQRC_NONE && options->Version >= MQCNO_VERSION_5)
+        memcpy(theirs->ConnectionId, conversation->terms.connection_id, sizeof theirs->ConnectionId);
     if (reason == MQRC_NONE)
-        reason = log_in(conversation, qmgr_name, options);
-    if (reason == MQRC_NONE) {
-        memcpy(options->ConnectionId, conversation->id, sizeof conversation->id);
         reason = conversation_register(conversation, handle);
-    }
     if (reason != MQRC_NONE)
         conversation_free(conversation);
     return reason;
@@ -75,10 +52,12 @@ static bool is_still_connected(MQHCONN handle)
 {
     struct conversation *conversation = NULL;
     if (conversation_enter(handle, &conversation) != MQRC_NONE)
-        return false;
-    bool is_alive = conversation->line.stream.socket >= 0;
-    if (!is_alive)
+        return true; /* Callbacks are being delivered on it. */
+    bool is_alive = line_is_open(&conversation->line) || conversation->callbacks > 0;
+    if (!is_alive) {
+        consumers_dismiss(conversation);
         conversation_retire(conversation);
+    }
     conversation_leave(conversation);
     return is_alive;
 }
@@ -106,45 +85,29 @@ MQLONG verb_connect(const char *qmgr_name, MQCNO *their_options, MQHCONN *handle
         *handle = old;
         return refuse(MQRC_ALREADY_CONNECTED, "this thread is already connected");
     }
-    reason = connect_anew(name, &options, sharing, handle);
-    if (reason == MQRC_NONE && options.Version >= MQCNO_VERSION_5)
-        memcpy(their_options->ConnectionId, options.ConnectionId, sizeof options.ConnectionId);
-    return reason;
-}
-
-static MQLONG call_simply(MQHCONN handle, enum mqi_frame type)
-{
-    struct conversation *conversation = NULL;
-    MQLONG reason = conversation_enter(handle, &conversation);
-    if (reason != MQRC_NONE)
-        return reason;
-    struct reader reply;
-    line_begin(&conversation->line, type);
-    reason = line_call(&conversation->line, &reply);
-    if (type == MQI_DISCONNECT)
-        conversation_retire(conversation);
-    conversation_leave(conversation);
-    return reason;
+    return connect_anew(name, &options, their_options, sharing, handle);
 }
 
 MQLONG verb_disconnect(MQHCONN *handle)
 {
     if (handle == NULL)
         return refuse(MQRC_HCONN_ERROR, "the pointer to the connection handle is NULL");
-    MQLONG reason = call_simply(*handle, MQI_DISCONNECT);
-    if (reason != MQRC_HCONN_ERROR && reason != MQRC_CALL_IN_PROGRESS)
+    struct conversation *conversation = NULL;
+    MQLONG reason = conversation_interrupt(*handle, &conversation);
+    if (reason != MQRC_NONE)
+        return reason;
+    if (conversation->callbacks > 0) {
+        reason = refuse(MQRC_CALL_IN_PROGRESS, "a callback cannot disconnect; stop with MQCTL instead");
+    } else {
+        struct reader reply;
+        consumers_dismiss(conversation);
+        line_begin(&conversation->line, MQI_DISCONNECT);
+        reason = line_call(&conversation->line, &reply);
+        conversation_retire(conversation);
         *handle = MQHC_UNUSABLE_HCONN;
+    }
+    conversation_leave(conversation);
     return reason;
-}
-
-MQLONG verb_commit(MQHCONN handle)
-{
-    return call_simply(handle, MQI_COMMIT);
-}
-
-MQLONG verb_back_out(MQHCONN handle)
-{
-    return call_simply(handle, MQI_BACK_OUT);
 }
 
 MQLONG verb_service(MQHCONN handle, const char *service, struct span request, int32_t *outcome,

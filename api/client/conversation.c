@@ -2,9 +2,14 @@
 
 #include "api/client/cause.h"
 #include "base/text.h"
+#include "api/client/background.h"
+#include "api/client/opened.h"
+#include "api/client/remote/pulse.h"
+#include "api/client/property/carriage.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+#include <sys/eventfd.h>
 
 /* A handle is a slot and a serial number, so that a stale one is not taken for its successor. */
 enum { SLOT_BITS = 16, MAX_SLOTS = 1 << SLOT_BITS, MAX_SERIAL = INT32_MAX >> SLOT_BITS };
@@ -43,7 +48,8 @@ static void on_thread_end(void *unused)
     (void)unused;
     struct conversation *conversation = NULL;
     for (MQHCONN handle; conversation_of_thread("", &handle) &&
-                         conversation_enter(handle, &conversation) == MQRC_NONE;) {
+                         conversation_interrupt(handle, &conversation) == MQRC_NONE;) {
+        consumers_dismiss(conversation);
         conversation_retire(conversation);
         conversation_leave(conversation);
     }
@@ -60,7 +66,9 @@ struct conversation *conversation_new(MQLONG sharing)
     struct conversation *conversation = calloc(1, sizeof *conversation);
     if (conversation == NULL)
         return NULL;
-    line_init(&conversation->line, (struct stream){.socket = -1});
+    line_init(&conversation->line);
+    conversation->consumers.bell = -1;
+    background_init_condition(&conversation->consumers.changed);
     conversation->sharing = sharing;
     conversation->creator = pthread_self();
     conversation->users = 1;
@@ -72,7 +80,12 @@ void conversation_free(struct conversation *conversation)
 {
     if (conversation == NULL)
         return;
+    pulse_stop(conversation->pulse);
     line_close(&conversation->line);
+    for (struct opened *opened; (opened = LIST_POP(&conversation->opened, struct opened, node)) != NULL;)
+        opened_remove(opened);
+    writer_free(&conversation->scratch);
+    consumers_free(&conversation->consumers);
     pthread_mutex_destroy(&conversation->in_call);
     free(conversation);
 }
@@ -130,13 +143,18 @@ bool conversation_of_thread(const char *qmgr_name, MQHCONN *handle)
     return found;
 }
 
+static bool is_held_here(const struct conversation *conversation)
+{
+    return pthread_equal(atomic_load_explicit(&conversation->holder, memory_order_relaxed), pthread_self());
+}
+
 static struct conversation *retain(MQHCONN handle)
 {
     size_t slot = (size_t)handle % MAX_SLOTS;
     lock_table();
     struct conversation *conversation = slot < table.count ? table.slots[slot] : NULL;
     if (conversation != NULL &&
-        (conversation->handle != handle || is_private_to(conversation, false)))
+        (conversation->handle != handle || (is_private_to(conversation, false) && !is_held_here(conversation))))
         conversation = NULL;
     if (conversation != NULL)
         conversation->users++;
@@ -162,39 +180,123 @@ MQLONG conversation_check(MQHCONN handle)
     return MQRC_NONE;
 }
 
-MQLONG conversation_enter(MQHCONN handle, struct conversation **out)
+static void set_holder(struct conversation *conversation, pthread_t thread)
+{
+    atomic_store_explicit(&conversation->holder, thread, memory_order_relaxed);
+}
+
+/* The thread that delivers callbacks may be waiting for a message, and must be told to make way. */
+static MQLONG take_turn(struct conversation *conversation)
+{
+    struct consumers *consumers = &conversation->consumers;
+    if (pthread_mutex_trylock(&conversation->in_call) != 0) {
+        if (conversation->sharing == MQCNO_HANDLE_SHARE_NO_BLOCK && consumers->state == CONSUMPTION_STOPPED)
+            return refuse(MQRC_CALL_IN_PROGRESS, "another thread is using the connection");
+        consumers->callers++;
+        if (consumers->bell >= 0) {
+            eventfd_write(consumers->bell, 1);
+            consumers->was_rung = true;
+        }
+        pthread_mutex_lock(&conversation->in_call);
+        consumers->callers--;
+    }
+    set_holder(conversation, pthread_self());
+    return MQRC_NONE;
+}
+
+static MQLONG check_not_consuming(const struct conversation *conversation, bool may_interrupt)
+{
+    if (may_interrupt || conversation->consumers.state != CONSUMING)
+        return MQRC_NONE;
+    return refuse(MQRC_HCONN_ASYNC_ACTIVE, "callbacks are being delivered; suspend or stop them with MQCTL first");
+}
+
+static MQLONG acquire(struct conversation *conversation, bool may_interrupt)
+{
+    if (is_held_here(conversation)) {
+        if (conversation->nested_calls >= conversation->callbacks)
+            return refuse(MQRC_CALL_IN_PROGRESS, "this thread is already in a call");
+        conversation->nested_calls++;
+        return MQRC_NONE;
+    }
+    MQLONG reason = check_not_consuming(conversation, may_interrupt);
+    return reason == MQRC_NONE ? take_turn(conversation) : reason;
+}
+
+static MQLONG enter(MQHCONN handle, bool may_interrupt, struct conversation **out)
 {
     struct conversation *conversation = retain(handle);
-    MQLONG reason = MQRC_HCONN_ERROR;
     if (conversation == NULL) {
-        refuse(reason, "connection handle %d is not open in this thread", handle);
-        return reason;
+        refuse(MQRC_HCONN_ERROR, "connection handle %d is not open in this thread", handle);
+        return MQRC_HCONN_ERROR;
     }
-    if (conversation->sharing != MQCNO_HANDLE_SHARE_NO_BLOCK) {
-        pthread_mutex_lock(&conversation->in_call);
-    } else if (pthread_mutex_trylock(&conversation->in_call) != 0) {
+    MQLONG reason = acquire(conversation, may_interrupt);
+    if (reason != MQRC_NONE) {
         release(conversation);
-        refuse(MQRC_CALL_IN_PROGRESS, "another thread is using the connection");
-        return MQRC_CALL_IN_PROGRESS;
-    }
-    if (conversation->is_retired) {
-        conversation_leave(conversation);
-        refuse(reason, "another thread has disconnected");
         return reason;
     }
-    *out = conversation;
-    return MQRC_NONE;
+    if (conversation->is_retired)
+        reason = refuse(MQRC_HCONN_ERROR, "another thread has disconnected");
+    else if (conversation->nested_calls == 0)
+        reason = check_not_consuming(conversation, may_interrupt);
+    if (reason == MQRC_NONE)
+        *out = conversation;
+    else
+        conversation_leave(conversation);
+    return reason;
+}
+
+MQLONG conversation_enter(MQHCONN handle, struct conversation **out)
+{
+    return enter(handle, false, out);
+}
+
+MQLONG conversation_interrupt(MQHCONN handle, struct conversation **out)
+{
+    return enter(handle, true, out);
 }
 
 void conversation_leave(struct conversation *conversation)
 {
-    pthread_mutex_unlock(&conversation->in_call);
+    if (conversation->nested_calls > 0) {
+        conversation->nested_calls--;
+    } else {
+        set_holder(conversation, 0);
+        pthread_cond_broadcast(&conversation->consumers.changed);
+        pthread_mutex_unlock(&conversation->in_call);
+    }
     release(conversation);
+}
+
+void conversation_retain(struct conversation *conversation)
+{
+    lock_table();
+    conversation->users++;
+    unlock_table();
+}
+
+void conversation_enter_retained(struct conversation *conversation)
+{
+    pthread_mutex_lock(&conversation->in_call);
+    set_holder(conversation, pthread_self());
+}
+
+void conversation_wait(struct conversation *conversation, int64_t limit_ms)
+{
+    set_holder(conversation, 0);
+    if (limit_ms < 0)
+        pthread_cond_wait(&conversation->consumers.changed, &conversation->in_call);
+    else
+        background_wait(&conversation->consumers.changed, &conversation->in_call, limit_ms);
+    set_holder(conversation, pthread_self());
 }
 
 void conversation_retire(struct conversation *conversation)
 {
+    if (conversation->is_retired)
+        return;
     conversation->is_retired = true;
+    carriage_forget(conversation->handle);
     lock_table();
     table.slots[(size_t)conversation->handle % MAX_SLOTS] = NULL;
     conversation->users--;

@@ -6,18 +6,28 @@
 
 #include "api/client/line.h"
 #include "message/name.h"
+#include "api/client/callback/consumers.h"
+#include "base/list.h"
 
 #include <pthread.h>
 
 struct conversation {
     struct line line;
+    struct pulse *pulse; /* For a remote one. */
     char qmgr_name[NAME_BYTES];
-    MQBYTE24 id;
+    struct mqi_connected terms;
     MQLONG sharing; /* One of MQCNO_HANDLE_SHARE_*. */
+    struct list opened;
+    MQHOBJ last_list;
+    struct writer scratch; /* For a message that is being converted or composed. */
+    struct consumers consumers;
 
     MQHCONN handle;
     pthread_t creator;
     pthread_mutex_t in_call;
+    _Atomic pthread_t holder; /* The thread that has `in_call`, or 0. */
+    unsigned callbacks;       /* That the holder is inside; they may make calls of their own. */
+    unsigned nested_calls;
     unsigned users; /* The table, and each call that is in it or waiting for it. */
     bool is_retired;
 };
@@ -33,10 +43,20 @@ QM_MUST_USE MQLONG conversation_register(struct conversation *conversation, MQHC
 bool conversation_of_thread(const char *qmgr_name, MQHCONN *handle);
 
 QM_MUST_USE MQLONG conversation_enter(MQHCONN handle, struct conversation **out);
+
+/* For the calls that another thread may make while callbacks are being delivered. */
+QM_MUST_USE MQLONG conversation_interrupt(MQHCONN handle, struct conversation **out);
 void conversation_leave(struct conversation *conversation);
 
 /* Whether this thread may use the handle. It takes no lock that a call holds. */
 QM_MUST_USE MQLONG conversation_check(MQHCONN handle);
+
+/* For the thread that delivers callbacks: a hold that its starter takes, and it then enters with. */
+void conversation_retain(struct conversation *conversation);
+void conversation_enter_retained(struct conversation *conversation);
+
+/* Lets other calls in until one has left, or the time has passed; -1 for no limit. */
+void conversation_wait(struct conversation *conversation, int64_t limit_ms);
 
 /* Between enter and leave: makes the handle invalid. */
 void conversation_retire(struct conversation *conversation);

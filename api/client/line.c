@@ -1,10 +1,21 @@
 #include "api/client/line.h"
 
 #include "api/client/cause.h"
+#include "base/clock.h"
 
-void line_init(struct line *line, struct stream stream)
+#include <errno.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+
+#define WORTH_SENDING_BYTES (64 * KIB)
+
+enum wake { WAKE_READY, WAKE_BELL, WAKE_SILENCE };
+
+void line_init(struct line *line)
 {
-    *line = (struct line){.stream = stream, .input.limit_bytes = FRAME_MAX_BYTES};
+    *line = (struct line){.stream.socket = -1, .input.limit_bytes = FRAME_MAX_BYTES};
+    pthread_mutex_init(&line->stream_lock, NULL);
 }
 
 void line_close(struct line *line)
@@ -12,57 +23,148 @@ void line_close(struct line *line)
     stream_close(&line->stream);
     rope_free(&line->output);
     deframer_free(&line->input);
+    pthread_mutex_destroy(&line->stream_lock);
+}
+
+bool line_is_open(const struct line *line)
+{
+    return line->stream.socket >= 0;
 }
 
 static MQLONG break_off(struct line *line, const char *cause)
 {
+    pthread_mutex_lock(&line->stream_lock);
     stream_close(&line->stream);
+    pthread_mutex_unlock(&line->stream_lock);
     return refuse(MQRC_CONNECTION_BROKEN, "lost the queue manager: %s", cause);
+}
+
+static enum wake await(const struct line *line, enum stream_result wanted, int bell)
+{
+    struct pollfd watched[] = {{line->stream.socket, wanted == STREAM_WANTS_WRITE ? POLLOUT : POLLIN, 0}, {bell, POLLIN, 0}};
+    int64_t deadline_ms = clock_steady_ms() + line->patience_ms;
+    for (;;) {
+        int64_t left_ms = QM_MAX(deadline_ms - clock_steady_ms(), 0);
+        int ready = poll(watched, QM_COUNT(watched), line->patience_ms == 0 ? -1 : (int)QM_MIN(left_ms, INT32_MAX));
+        if (ready > 0)
+            return watched[0].revents != 0 ? WAKE_READY : WAKE_BELL;
+        if (ready == 0 || errno != EINTR)
+            return WAKE_SILENCE;
+    }
+}
+
+/* A queue manager that is too busy to read still sends heartbeats, which pile up meanwhile. */
+static bool has_heard_more(const struct line *line, int *unread_bytes)
+{
+    int before = *unread_bytes;
+    return ioctl(line->stream.socket, FIONREAD, unread_bytes) == 0 && *unread_bytes > before;
+}
+
+static bool send_rope(struct line *line, const struct rope *rope, struct fault *fault)
+{
+    enum stream_result result = STREAM_DONE;
+    int unread_bytes = 0;
+    pthread_mutex_lock(&line->stream_lock);
+    if (!line_is_open(line)) {
+        fault_set(fault, QM_IO, "the connection failed earlier");
+        result = STREAM_ENDED;
+    }
+    for (size_t offset = 0; result != STREAM_ENDED && offset < rope_length(rope);) {
+        result = stream_write(&line->stream, rope, &offset, fault);
+        if (result != STREAM_DONE && result != STREAM_ENDED && await(line, result, -1) == WAKE_SILENCE &&
+            !has_heard_more(line, &unread_bytes)) {
+            fault_set(fault, QM_IO, "it has fallen silent");
+            shutdown(line->stream.socket, SHUT_RDWR); /* Half a frame may have gone. */
+            result = STREAM_ENDED;
+        }
+    }
+    pthread_mutex_unlock(&line->stream_lock);
+    return result != STREAM_ENDED;
+}
+
+static bool send_empty(struct line *line, enum mqi_frame type, struct fault *fault)
+{
+    uint8_t header[FRAME_HEADER_BYTES] = {0};
+    store_u32(header + 4, type);
+    return send_rope(line, &(struct rope){.own = {.bytes = header, .length = sizeof header}}, fault);
+}
+
+void line_send_heartbeat(struct line *line)
+{
+    struct fault ignored;
+    send_empty(line, MQI_HEARTBEAT, &ignored);
 }
 
 struct rope *line_begin(struct line *line, enum mqi_frame type)
 {
-    deframer_consume(&line->input);
+    if (line->has_reply)
+        deframer_consume(&line->input);
+    line->has_reply = false;
     line->request = frame_begin(&line->output, type);
     return &line->output;
 }
 
-static MQLONG send_all(struct line *line)
+/* Earlier requests may be waiting in the output, so running out of memory breaks the line. */
+MQLONG line_post(struct line *line, bool may_wait)
+{
+    frame_end(&line->output, line->request);
+    if (may_wait && line_is_open(line) && !line->output.own.failed && line->output.shared_bytes == 0 &&
+        rope_length(&line->output) < WORTH_SENDING_BYTES)
+        return MQRC_NONE;
+    struct fault fault;
+    if (line->output.own.failed)
+        fault_set(&fault, QM_NO_MEMORY, "the program is out of memory");
+    bool is_sent = !line->output.own.failed && send_rope(line, &line->output, &fault);
+    rope_clear(&line->output);
+    return is_sent ? MQRC_NONE : break_off(line, fault.text);
+}
+
+static enum stream_result read_some(struct line *line, struct fault *fault)
+{
+    struct iovec space;
+    size_t count = 0;
+    if (deframer_space(&line->input, &space, fault) != QM_OK)
+        return STREAM_ENDED;
+    pthread_mutex_lock(&line->stream_lock);
+    enum stream_result result = stream_read(&line->stream, space, &count, fault);
+    pthread_mutex_unlock(&line->stream_lock);
+    deframer_filled(&line->input, count);
+    return result;
+}
+
+static bool has_reply(struct line *line, struct frame *frame)
+{
+    for (; deframer_peek(&line->input, frame); deframer_consume(&line->input))
+        if (frame->type != MQI_HEARTBEAT)
+            return true;
+    return false;
+}
+
+static MQLONG receive(struct line *line, int bell, struct frame *frame)
 {
     struct fault fault;
-    if (line->stream.socket < 0)
-        return break_off(line, "the connection failed earlier");
-    if (line->output.own.failed)
-        return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
-    for (size_t offset = 0; offset < rope_length(&line->output);)
-        if (stream_write(&line->stream, &line->output, &offset, &fault) == STREAM_ENDED)
+    for (enum stream_result result = STREAM_DONE; !has_reply(line, frame);) {
+        /* A local read blocks, so with a bell to listen for it must not be tried first. */
+        bool must_wait = result != STREAM_DONE || (bell >= 0 && line->stream.tls == NULL);
+        enum wake wake = must_wait ? await(line, result, bell) : WAKE_READY;
+        if (wake == WAKE_SILENCE)
+            return break_off(line, "it has fallen silent");
+        if (wake == WAKE_BELL)
+            bell = -1;
+        if (wake == WAKE_BELL ? !send_empty(line, MQI_CANCEL, &fault) : (result = read_some(line, &fault)) == STREAM_ENDED)
             return break_off(line, fault.text);
-    return MQRC_NONE;
-}
-
-static MQLONG receive(struct line *line, struct frame *frame)
-{
-    while (!deframer_peek(&line->input, frame)) {
-        struct fault fault;
-        struct iovec space;
-        size_t count = 0;
-        if (deframer_space(&line->input, &space, &fault) != QM_OK ||
-            stream_read(&line->stream, space, &count, &fault) == STREAM_ENDED)
-            return break_off(line, fault.text);
-        deframer_filled(&line->input, count);
     }
+    line->has_reply = true;
     return MQRC_NONE;
 }
 
-MQLONG line_call(struct line *line, struct reader *reply)
+MQLONG line_call_until(struct line *line, int bell, struct reader *reply)
 {
     struct frame frame = {0};
     *reply = (struct reader){0};
-    frame_end(&line->output, line->request);
-    MQLONG reason = send_all(line);
-    rope_clear(&line->output);
+    MQLONG reason = line_post(line, false);
     if (reason == MQRC_NONE)
-        reason = receive(line, &frame);
+        reason = receive(line, bell, &frame);
     if (reason != MQRC_NONE)
         return reason;
     *reply = reader_of(frame.body);
@@ -74,7 +176,22 @@ MQLONG line_call(struct line *line, struct reader *reply)
     return line_check_reply(line, reply, reason);
 }
 
+MQLONG line_call(struct line *line, struct reader *reply)
+{
+    return line_call_until(line, -1, reply);
+}
+
 MQLONG line_check_reply(struct line *line, const struct reader *reply, MQLONG reason)
 {
-    return reply->failed ? break_off(line, "its reply was malformed") : reason;
+    return reply->failed && line_is_open(line) ? break_off(line, "its reply was malformed") : reason;
+}
+
+MQLONG line_probe(struct line *line, struct probe *out)
+{
+    struct reader reply;
+    line_begin(line, MQI_PROBE);
+    MQLONG reason = line_call(line, &reply);
+    out->is_quiescing = read_u8(&reply);
+    out->has_open_unit = read_u8(&reply);
+    return reason == MQRC_NONE ? line_check_reply(line, &reply, reason) : reason;
 }

@@ -1,4 +1,5 @@
-/* line - a program's blocking connection to a queue manager: one request, then its reply.
+/* line - a program's connection to a queue manager: requests out, and one reply at a time.
+ * Threads: one caller at a time. A remote line's heartbeat may be sent from another thread.
  * Failure: once it has failed, every call gives MQRC_CONNECTION_BROKEN. */
 #ifndef API_CLIENT_LINE_H
 #define API_CLIENT_LINE_H
@@ -7,23 +8,43 @@
 #include "wire/mqi.h"
 #include "wire/stream.h"
 
+#include <pthread.h>
+
 struct line {
-    struct stream stream;
+    struct stream stream; /* Blocking if local; otherwise TLS, and not. */
+    pthread_mutex_t stream_lock;
+    int64_t patience_ms; /* For a silent peer; 0 for no end. */
     struct rope output;
     struct frame_mark request;
     struct deframer input;
+    bool has_reply; /* The oldest frame of the input. */
 };
 
-void line_init(struct line *line, struct stream stream);
+void line_init(struct line *line);
 void line_close(struct line *line);
+bool line_is_open(const struct line *line);
 
 /* Starts a request; write its fields to the rope. A shared slice must stay until it is sent. */
 struct rope *line_begin(struct line *line, enum mqi_frame type);
 
+/* Ends a request that has no reply. If it `may_wait`, it can go with later ones. */
+QM_MUST_USE MQLONG line_post(struct line *line, bool may_wait);
+
 /* Sends the request and gives the reason. The reply's fields stay valid until the next request. */
 QM_MUST_USE MQLONG line_call(struct line *line, struct reader *reply);
 
+/* The same for MQI_GET, which is cancelled if `bell` (an eventfd, or -1) rings first. */
+QM_MUST_USE MQLONG line_call_until(struct line *line, int bell, struct reader *reply);
+
 /* The reason as it was, unless decoding the reply has failed. */
 QM_MUST_USE MQLONG line_check_reply(struct line *line, const struct reader *reply, MQLONG reason);
+
+struct probe {
+    bool is_quiescing, has_open_unit;
+};
+QM_MUST_USE MQLONG line_probe(struct line *line, struct probe *out);
+
+/* From any thread. A failure is left for the next call to find. */
+void line_send_heartbeat(struct line *line);
 
 #endif

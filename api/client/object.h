@@ -1,10 +1,15 @@
-/* object - what MQOPEN and MQPUT1 share: reading an MQOD, and giving back the resolved names. */
+/* object - opening and closing, for MQOPEN and MQCLOSE, and for MQPUT1 and distribution lists. */
 #ifndef API_CLIENT_OBJECT_H
 #define API_CLIENT_OBJECT_H
 
-#include "wire/mqi.h"
+#include "api/client/conversation.h"
+#include "api/client/opened.h"
 
-QM_MUST_USE MQLONG object_read_descriptor(const void *theirs, MQOD *ours, struct mqi_open *request);
+struct mqi_open object_request(const MQOD *object, MQLONG options);
 void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, void *theirs);
+
+/* These two only ask the queue manager, and remember nothing. */
+QM_MUST_USE MQLONG object_open(struct line *line, const struct mqi_open *request, struct span selection, struct mqi_opened *out);
+MQLONG object_close(struct line *line, MQHOBJ handle, MQLONG options);
 
 #endif

@@ -26,10 +26,13 @@ struct structure {
         }                                                            \
     }
 
-extern const struct structure mqcno_structure, mqod_structure, mqmd_structure, mqpmo_structure,
+extern const struct structure mqsco_structure, mqcsp_structure, mqbo_structure, mqsts_structure, mqcbd_structure, mqctlo_structure, mqcno_structure, mqod_structure, mqmd_structure, mqpmo_structure,
     mqgmo_structure;
 
 QM_MUST_USE MQLONG structure_read(const struct structure *type, const void *theirs, void *ours);
+
+/* What a structure refers to, by pointer or else by offset from its own start; NULL if neither. */
+void *structure_follow(const void *theirs, const void *pointer, MQLONG offset);
 
 /* Only after structure_read() has succeeded. Their id and version stay as they were. */
 void structure_write(const struct structure *type, const void *ours, void *theirs);

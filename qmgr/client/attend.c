@@ -1,8 +1,9 @@
 #include "qmgr/client/attend.h"
 
-#include "qmgr/client/get.h"
+#include "qmgr/client/get/get.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/client/expiry.h"
 
 void attend_queue(struct queue *queue, unsigned causes)
 {
@@ -18,6 +19,8 @@ void attend_altered(struct qmgr *qmgr, const struct object *before, const struct
         base = catalog_find(qmgr, FAMILY_QUEUE, object_text(before, ATTR_TARGET));
     if (base != NULL && base->queue != NULL)
         queue_stir(base->queue, STIR_CHANGED);
+    if (!object_agrees(before, after, ATTR_EXPRYINT))
+        sweeper_reschedule(qmgr->sweeper);
     if (after->queue != NULL)
         triggering_after_alter(after->queue, before);
 }

@@ -27,7 +27,7 @@ static const char *judge_partner(const struct client *client, const struct path 
 MQLONG authority_check_open(struct client *client, const struct path *path, MQLONG options)
 {
     const char *why = "it has no authority";
-    if (client->principal.standing == STANDING_ADMINISTRATOR)
+    if (client->principal.standing >= STANDING_APPLICATION)
         why = NULL;
     else if (client->principal.standing == STANDING_PARTNER)
         why = judge_partner(client, path, options);

@@ -16,6 +16,7 @@ struct client *client_open(struct qmgr *qmgr, const struct principal *principal,
     client->principal = *principal;
     TEXT_COPY(client->application, application);
     client->origin.connection_id = qmgr->next_unique++;
+    client->unit_serial = 1;
     client->syncpoint = unit_new(qmgr);
     client->instant = unit_new(qmgr);
     list_append(&qmgr->clients, &client->node);
@@ -46,11 +47,16 @@ void client_close(struct client *client)
 void client_commit(struct client *client)
 {
     client_reveal_after(client, unit_commit(client->syncpoint, client->origin));
+    client->unit_serial++;
 }
 
 void client_back_out(struct client *client)
 {
     client_reveal_after(client, unit_back_out(client->syncpoint));
+    struct map_cursor cursor = {0};
+    for (struct handle *handle; (handle = map_next(&client->handles, &cursor)) != NULL;)
+        handle_back_out(handle);
+    client->unit_serial++;
 }
 
 struct unit *client_prepare(struct client *client, struct span tag)
@@ -58,14 +64,22 @@ struct unit *client_prepare(struct client *client, struct span tag)
     struct unit *prepared = client->syncpoint;
     client_reveal_after(client, unit_prepare(prepared, tag));
     client->syncpoint = unit_new(client->qmgr);
+    client->unit_serial++;
     return prepared;
 }
 
-MQLONG client_unit(struct client *client, bool under_syncpoint, struct unit **out)
+MQLONG client_check_quiescing(struct client *client, bool asked)
+{
+    if (asked && client->qmgr->is_quiescing)
+        return client_refuse(client, MQRC_Q_MGR_QUIESCING, "%s is stopping", client->qmgr->name);
+    return MQRC_NONE;
+}
+
+MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages, struct unit **out)
 {
     *out = under_syncpoint ? client->syncpoint : client->instant;
     MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXUMSGS);
-    if (under_syncpoint && unit_message_count(*out) >= (size_t)limit)
+    if (under_syncpoint && !client->is_agent && unit_message_count(*out) + messages > (size_t)limit)
         return client_refuse(client, MQRC_SYNCPOINT_LIMIT_REACHED,
                              "the unit of work has reached MAXUMSGS(%d)", limit);
     return MQRC_NONE;

@@ -10,15 +10,19 @@
 
 #define ADMINISTRATOR_NAME "mqm" /* Whom the queue manager itself acts as. */
 
+#define PARTNER_PREFIX "qmgr:" /* And its name make a partner's. */
+
 enum standing {
     STANDING_STRANGER,
     STANDING_PARTNER, /* A trusted queue manager. */
+    STANDING_APPLICATION, /* May use any queue, but not administer. */
     STANDING_ADMINISTRATOR,
 };
 
 struct principal {
     char name[64];
     enum standing standing;
+    char account[12]; /* The Unix user id, if it is known. */
 };
 
 struct client {
@@ -26,12 +30,21 @@ struct client {
     struct list_node node;
     struct principal principal;
     char application[MQ_APPL_NAME_LENGTH + 1];
+    bool is_agent; /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
     struct origin origin; /* The caller may number its operations here. */
+
+    /* For a remote program: how it came, and how to make it go. */
+    char channel[CHANNEL_NAME_BYTES];
+    const char *address;
+    void (*evict)(void *owner, const char *cause);
+    void *owner;
 
     struct map handles;
     MQHOBJ last_handle;
     struct unit *syncpoint; /* Ended by client_commit() or client_back_out(). */
     struct unit *instant;   /* For a call outside syncpoint, which commits it. */
+
+    uint64_t unit_serial; /* Rises each time `syncpoint` ends. */
 
     uint64_t reveal_index;
     char *cause;
@@ -50,8 +63,11 @@ void client_back_out(struct client *client);
 /* Prepares the unit of work and gives it to the caller to decide. The client starts another. */
 struct unit *client_prepare(struct client *client, struct span tag);
 
-/* The unit for one call, with room for another message. Follow the call with client_end_call(). */
-QM_MUST_USE MQLONG client_unit(struct client *client, bool under_syncpoint, struct unit **out);
+/* MQRC_Q_MGR_QUIESCING if it is, and the call has asked to be told. */
+QM_MUST_USE MQLONG client_check_quiescing(struct client *client, bool asked);
+
+/* The unit for one call, with room for that many messages. Follow the call with client_end_call(). */
+QM_MUST_USE MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages, struct unit **out);
 void client_end_call(struct client *client);
 
 void client_reveal_after(struct client *client, uint64_t index);

@@ -1,23 +1,41 @@
-/* handle - a client's hold on an object. While it is open, nothing on its path can be deleted. */
+/* handle - a client's hold on an object. While it is open, only a dynamic queue can go from under it. */
 #ifndef QMGR_CLIENT_HANDLE_H
 #define QMGR_CLIENT_HANDLE_H
 
+#include "qmgr/client/grouping.h"
 #include "qmgr/client/resolve.h"
 
 #define OPEN_FOR_INPUT (MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE)
+
+/* The library gives distribution lists the numbers above. */
+enum { MAX_HANDLE_NUMBER = 0x3fffffff };
 
 struct open_request {
     MQLONG object_type;
     const char *name;
     const char *qmgr_name;
     MQLONG options;
+    const char *dynamic_name; /* For a model queue. */
+    struct span selection;
 };
 
-/* The message last browsed. */
+/* A message's position on its queue. */
 struct cursor {
     bool is_set;
     unsigned priority;
     uint64_t number;
+};
+
+/* A message that the handle hides from others: locked, or read ahead. */
+struct holding {
+    struct place place;
+    struct message *message;
+};
+
+struct holdings {
+    struct holding *items;
+    size_t count, capacity;
+    size_t first; /* Those before it have been taken. */
 };
 
 struct handle {
@@ -26,21 +44,42 @@ struct handle {
     MQLONG options;
     struct path path;
     struct queue *queue; /* NULL unless the path ends at one. */
-    struct cursor cursor;
-    bool is_spoiled; /* Its path was changed by force. */
+    MQLONG fate;         /* MQRC_NONE while it can be used. */
+    bool made_queue;     /* From a model. */
+
+    struct selector *selector;
+    struct cursor cursor; /* The message last browsed. */
+    struct cursor anchor; /* Where browsing goes on from; in logical order, the start of a group. */
+    struct marks *marks;
+    struct holdings locked, reserved;
+    MQLONG reserved_options;
+    struct message *context; /* The descriptor last got, with MQOO_SAVE_ALL_CONTEXT. */
+
+    struct undoable_grouping putting, getting;
+    struct grouping browsing;
 };
+
+static inline struct cursor cursor_at(struct place place)
+{
+    return (struct cursor){true, place.run->priority, place_number(place)};
+}
 
 QM_MUST_USE MQLONG handle_open(struct client *client, const struct open_request *request,
                                struct handle **out);
 QM_MUST_USE MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out);
 
-/* A get that is waiting on the handle must be cancelled first. */
+/* A get that is waiting on the handle must be cancelled first. After a warning it is closed. */
 QM_MUST_USE MQLONG handle_close(struct handle *handle, MQLONG options);
 void handle_free(struct handle *handle);
 
-/* Before a forced change to the object: makes every handle whose path has it fail from now on. */
-void handles_spoil(struct qmgr *qmgr, const struct object *object);
-QM_MUST_USE MQLONG handle_check(struct handle *handle);
+/* Whether the handle can still be used, and has one of those open options; else that reason. */
+QM_MUST_USE MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason);
+
+/* Its part in a back-out of the client's unit of work. */
+void handle_back_out(struct handle *handle);
+
+/* Makes every handle whose path has the object fail from now on, with that reason. */
+void handles_spoil(struct qmgr *qmgr, const struct object *object, MQLONG fate);
 
 /* The names that the MQI calls resolved. */
 struct route handle_resolved_names(const struct handle *handle, bool local_queue);

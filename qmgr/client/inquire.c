@@ -2,9 +2,22 @@
 
 #include "base/text.h"
 #include "qmgr/object/reading.h"
+#include "qmgr/object/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Stars stand for a value that does not apply. */
+static void add_field(struct writer *characters, size_t field_bytes, const char *text, size_t length)
+{
+    uint8_t *field = write_room(characters, field_bytes);
+    if (field == NULL)
+        return;
+    memset(field, text == NULL ? '*' : ' ', field_bytes);
+    if (text != NULL)
+        memcpy(field, text, QM_MIN(length, field_bytes));
+    characters->length += field_bytes;
+}
 
 static void add_answer(const struct handle *handle, enum attribute_id id, struct inquiry *answers)
 {
@@ -13,31 +26,25 @@ static void add_answer(const struct handle *handle, enum attribute_id id, struct
     struct value value = {MQIAV_NOT_APPLICABLE, NULL};
     if (object_has(object, id))
         value = object_read(handle->client->qmgr, object, id, &space);
-    if (!attribute_is_text(id)) {
+    if (!attribute_is_text(id))
         *ARRAY_ADD(&answers->integers) = value.number;
-        return;
-    }
-    size_t length = (size_t)attributes[id].maximum;
-    uint8_t *field = write_room(&answers->characters, length);
-    if (field == NULL)
-        return;
-    if (value.text == NULL)
-        memset(field, '*', length);
+    else if (attributes[id].type != TYPE_NAMES || value.text == NULL)
+        add_field(&answers->characters, (size_t)attributes[id].maximum, value.text, value.text == NULL ? 0 : strlen(value.text));
     else
-        text_to_field((char *)field, length, value.text);
-    answers->characters.length += length;
+        for (const char *name = value.text; *name != '\0'; name += strcspn(name, ","), name += *name == ',')
+            add_field(&answers->characters, NAME_LENGTH, name, strcspn(name, ","));
 }
 
 MQLONG inquire(struct handle *handle, const MQLONG *selectors, size_t count,
                struct inquiry *answers)
 {
     struct client *client = handle->client;
+    MQLONG reason = handle_check(handle, MQOO_INQUIRE, MQRC_NOT_OPEN_FOR_INQUIRE);
+    if (reason != MQRC_NONE)
+        return reason;
     const struct object *object = path_first(&handle->path);
     const char *noun = family_defs[object_family(object)].noun;
-    if (!(handle->options & MQOO_INQUIRE))
-        return client_refuse(client, MQRC_NOT_OPEN_FOR_INQUIRE, "the handle lacks MQOO_INQUIRE");
     client_reveal_after_all(client);
-    MQLONG reason = MQRC_NONE;
     for (size_t i = 0; i < count; i++) {
         enum attribute_id id = attribute_selected(KIND_BIT(object->kind), selectors[i]);
         if (id == ATTRIBUTE_COUNT)
@@ -52,6 +59,68 @@ MQLONG inquire(struct handle *handle, const MQLONG *selectors, size_t count,
     }
     if (answers->characters.failed)
         return client_refuse(client, MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
+    return reason;
+}
+
+/* The reason for a bad value of an attribute that programs may set; MQRC_NONE for the others. */
+static MQLONG reason_for_bad(enum attribute_id id)
+{
+    static const MQLONG reasons[ATTRIBUTE_COUNT] = {
+        [ATTR_GET] = MQRC_INHIBIT_VALUE_ERROR,       [ATTR_PUT] = MQRC_INHIBIT_VALUE_ERROR,
+        [ATTR_TRIGGER] = MQRC_TRIGGER_CONTROL_ERROR, [ATTR_TRIGDPTH] = MQRC_TRIGGER_DEPTH_ERROR,
+        [ATTR_TRIGTYPE] = MQRC_TRIGGER_TYPE_ERROR,   [ATTR_TRIGMPRI] = MQRC_TRIGGER_MSG_PRIORITY_ERR,
+        [ATTR_TRIGDATA] = MQRC_CHAR_ATTRS_ERROR,     [ATTR_DISTL] = MQRC_SELECTOR_ERROR,
+    };
+    return id == ATTRIBUTE_COUNT ? MQRC_NONE : reasons[id];
+}
+
+struct setter {
+    struct client *client;
+    struct object *draft;
+    const struct new_values *values;
+    size_t integers_used;
+    struct reader characters;
+};
+
+static MQLONG set_one(struct setter *setter, MQLONG selector)
+{
+    enum attribute_id id = attribute_selected(KIND_BIT(setter->draft->kind), selector);
+    if (reason_for_bad(id) == MQRC_NONE)
+        return client_refuse(setter->client, MQRC_SELECTOR_ERROR, "MQSET cannot change selector %d of a %s", selector,
+                             kind_defs[setter->draft->kind].word);
+    char text[MQ_TRIGGER_DATA_LENGTH + 1] = "";
+    struct value value = {0, text};
+    if (attribute_is_text(id)) {
+        const uint8_t *field = read_take(&setter->characters, MQ_TRIGGER_DATA_LENGTH);
+        if (field == NULL)
+            return client_refuse(setter->client, MQRC_CHAR_ATTR_LENGTH_ERROR, "CharAttrs is too short");
+        text_from_field(text, sizeof text, (const char *)field, MQ_TRIGGER_DATA_LENGTH);
+        text_make_printable(text);
+    } else if (setter->integers_used == setter->values->integer_count) {
+        return client_refuse(setter->client, MQRC_INT_ATTR_COUNT_ERROR, "IntAttrs is too short");
+    } else {
+        value.number = setter->values->integers[setter->integers_used++];
+    }
+    if (!attribute_allows(id, value.number) || attribute_refusal(id, value) != NULL)
+        return client_refuse(setter->client, reason_for_bad(id), "%s cannot be %d", attributes[id].name, value.number);
+    object_set(setter->draft, id, value);
+    return MQRC_NONE;
+}
+
+MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count, const struct new_values *values)
+{
+    MQLONG reason = handle_check(handle, MQOO_SET, MQRC_NOT_OPEN_FOR_SET);
+    if (reason != MQRC_NONE || count == 0)
+        return reason;
+    struct setter setter = {handle->client, object_copy(path_first(&handle->path)), values, 0,
+                            reader_of(values->characters)};
+    for (size_t i = 0; reason == MQRC_NONE && i < count; i++)
+        reason = set_one(&setter, selectors[i]);
+    if (reason == MQRC_NONE)
+        catalog_save(handle->client->qmgr, setter.draft);
+    else
+        object_free(setter.draft);
+    client_reveal_after_all(handle->client);
     return reason;
 }
 

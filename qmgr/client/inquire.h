@@ -1,4 +1,4 @@
-/* inquire - MQINQ, from the attribute table. */
+/* inquire - MQINQ and MQSET, from the attribute table. */
 #ifndef QMGR_CLIENT_INQUIRE_H
 #define QMGR_CLIENT_INQUIRE_H
 
@@ -12,6 +12,14 @@ struct inquiry {
 
 QM_MUST_USE MQLONG inquire(struct handle *handle, const MQLONG *selectors, size_t count,
                            struct inquiry *answers);
+struct new_values {
+    const MQLONG *integers;
+    size_t integer_count;
+    struct span characters;
+};
+
+/* Changes all of the attributes, or none. */
+QM_MUST_USE MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count, const struct new_values *values);
 void inquiry_free(struct inquiry *answers);
 
 #endif

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "qmgr/client/put.h"
-#include "qmgr/client/stamp.h"
+#include "qmgr/client/put/put.h"
+#include "qmgr/client/put/stamp.h"
 #include "qmgr/object/catalog.h"
 #include "trigger/rules.h"
 

@@ -20,7 +20,9 @@
 #define STORING (QLOCAL | QMODEL)
 #define QUEUES (STORING | QALIAS | QREMOTE)
 #define MOVING (SENDER | RECEIVER)
-#define CHANNELS MOVING
+#define SVRCONN KIND_BIT(KIND_SVRCONN)
+#define NAMELIST KIND_BIT(KIND_NAMELIST)
+#define CHANNELS (MOVING | SVRCONN)
 #define ALL (KIND_BIT(KIND_COUNT) - 1)
 
 #define NUMBER(least, most, first) \
@@ -37,6 +39,8 @@
 #define FLAG(first) .type = TYPE_FLAG, .maximum = 1, .initial = first
 #define TEXT(length) .type = TYPE_TEXT, .maximum = length
 #define NAME .type = TYPE_NAME, .maximum = NAME_LENGTH
+#define NAMES .type = TYPE_NAMES, .maximum = MQNC_MAX_NAMELIST_NAME_COUNT * NAME_BYTES
+#define COUNT_OR(word, number, least, first) COUNT(least, first), .choices = (const struct choice[]){{word, number}, {0}}
 #define NO_OR_YES(first) CHOICE(first, {"NO", 0}, {"YES", 1})
 #define ALLOWED CHOICE(0, {"ENABLED", 0}, {"DISABLED", 1})
 #define DEFINITION_TYPE(first)                                                            \
@@ -136,6 +140,22 @@ static qm_status parse_number(const struct attribute *attribute, const char *tex
     return QM_OK;
 }
 
+static qm_status check_names(const struct attribute *attribute, const char *text, struct fault *fault)
+{
+    for (size_t count = 1; *text != '\0'; count++) {
+        char name[2 * NAME_BYTES];
+        size_t length = strcspn(text, ",");
+        text_copy(name, QM_MIN(sizeof name, length + 1), text);
+        if (!name_is_valid(name, NAME_LENGTH))
+            return fault_set(fault, QM_INVALID, "'%s' in %s is not a name: use 1 to %d %s", name,
+                             attribute->name, NAME_LENGTH, NAME_RULE);
+        if (count > MQNC_MAX_NAMELIST_NAME_COUNT)
+            return fault_set(fault, QM_INVALID, "%s may have %d names", attribute->name, MQNC_MAX_NAMELIST_NAME_COUNT);
+        text += length + (text[length] == ',');
+    }
+    return QM_OK;
+}
+
 qm_status attribute_parse(enum attribute_id id, const char *text, struct value *value,
                           struct fault *fault)
 {
@@ -150,7 +170,14 @@ qm_status attribute_parse(enum attribute_id id, const char *text, struct value *
         return fault_set(fault, QM_INVALID, "%s('%s') is not a name: use only %s", attribute->name,
                          text, NAME_RULE);
     value->text = text;
-    return QM_OK;
+    return attribute->type == TYPE_NAMES ? check_names(attribute, text, fault) : QM_OK;
+}
+
+bool attribute_allows(enum attribute_id id, MQLONG number)
+{
+    const struct attribute *attribute = &attributes[id];
+    return choice_numbered(attribute, number) != NULL ||
+           (attribute->type != TYPE_CHOICE && number >= attribute->minimum && number <= attribute->maximum);
 }
 
 const char *attribute_refusal(enum attribute_id id, struct value value)

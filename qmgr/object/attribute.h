@@ -26,6 +26,7 @@ enum attribute_type {
     TYPE_FLAG, /* Written bare, with NO in front for 0. */
     TYPE_TEXT,
     TYPE_NAME,
+    TYPE_NAMES, /* Joined by commas. */
 };
 
 struct choice {
@@ -66,6 +67,9 @@ enum attribute_id attribute_selected(unsigned kinds, MQLONG selector);
 /* Checks form and range. Not for flags, whose name is their value. */
 QM_MUST_USE qm_status attribute_parse(enum attribute_id id, const char *text, struct value *value,
                                       struct fault *fault);
+
+/* Whether the number is in range, or one of the choices. */
+bool attribute_allows(enum attribute_id id, MQLONG number);
 
 /* Why ferry will not take that well-formed value, or NULL. */
 const char *attribute_refusal(enum attribute_id id, struct value value);

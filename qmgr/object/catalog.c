@@ -137,6 +137,11 @@ size_t catalog_count(const struct qmgr *qmgr, enum family family)
     return qmgr->catalog->by_name[family].count;
 }
 
+struct object *catalog_next(const struct qmgr *qmgr, enum family family, struct map_cursor *cursor)
+{
+    return map_next(&qmgr->catalog->by_name[family], cursor);
+}
+
 static int by_name(const void *first, const void *second)
 {
     return strcmp((*(struct object *const *)first)->name, (*(struct object *const *)second)->name);

@@ -6,6 +6,7 @@
 
 #include "qmgr/object/object.h"
 #include "qmgr/qmgr.h"
+#include "base/map.h"
 
 struct object_list {
     struct object **items;
@@ -19,6 +20,9 @@ struct object *catalog_find(const struct qmgr *qmgr, enum family family, const c
 struct object *catalog_qmgr(const struct qmgr *qmgr);
 struct queue *catalog_queue_by_id(const struct qmgr *qmgr, uint64_t id);
 size_t catalog_count(const struct qmgr *qmgr, enum family family);
+
+/* In no order, as map_next(). */
+struct object *catalog_next(const struct qmgr *qmgr, enum family family, struct map_cursor *cursor);
 
 /* In order of name. The caller frees `items`. */
 struct object_list catalog_list(const struct qmgr *qmgr, enum family family, const char *pattern);

@@ -15,7 +15,7 @@ static void supply_system_queues(struct qmgr *qmgr)
         const char *description;
         MQLONG put;
     } queues[] = {
-        {"SYSTEM.ADMIN.COMMAND.QUEUE", "Closed, as ferry answers no PCF", MQQA_PUT_INHIBITED},
+        {COMMAND_QUEUE, "Closed, as ferry answers no PCF", MQQA_PUT_INHIBITED},
         {"SYSTEM.CHANNEL.INITQ", "Trigger messages for channels", MQQA_PUT_ALLOWED},
         {"SYSTEM.DEAD.LETTER.QUEUE", "For DEADQ to name", MQQA_PUT_ALLOWED},
         {"SYSTEM.DEFAULT.INITIATION.QUEUE", "Trigger messages for runmqtrm", MQQA_PUT_ALLOWED},
@@ -35,6 +35,8 @@ void defaults_supply(struct qmgr *qmgr)
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         const char *name = kind == KIND_QMGR ? qmgr->name : kind_defs[kind].template_name;
         struct object *draft = draft_if_missing(qmgr, kind, name);
+        if (draft != NULL && kind == KIND_QMGR)
+            object_set_text(draft, ATTR_CONNAUTH, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS");
         if (draft != NULL)
             catalog_save(qmgr, draft);
     }

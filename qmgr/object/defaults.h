@@ -4,6 +4,8 @@
 
 #include "qmgr/qmgr.h"
 
+#define COMMAND_QUEUE "SYSTEM.ADMIN.COMMAND.QUEUE"
+
 /* Defines those that are missing, so that a newer ferry adds its new ones to an old store. */
 void defaults_supply(struct qmgr *qmgr);
 

@@ -11,6 +11,7 @@ enum family {
     FAMILY_CHANNEL,
     FAMILY_LISTENER,
     FAMILY_PROCESS,
+    FAMILY_NAMELIST,
     FAMILY_COUNT,
 };
 
@@ -22,8 +23,10 @@ enum kind {
     KIND_QMODEL,
     KIND_SENDER,
     KIND_RECEIVER,
+    KIND_SVRCONN,
     KIND_LISTENER,
     KIND_PROCESS,
+    KIND_NAMELIST,
     KIND_COUNT,
 };
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "qmgr/queue/queue.h"
+#include "qmgr/object/defaults.h"
 
 #include <stdio.h>
 
@@ -26,6 +27,14 @@ static struct value identifier(const struct qmgr *qmgr, struct reading_space *sp
     return (struct value){0, space->text};
 }
 
+static size_t count_names(const char *names)
+{
+    size_t total = names[0] != '\0';
+    for (; *names != '\0'; names++)
+        total += *names == ',';
+    return total;
+}
+
 struct value object_read(const struct qmgr *qmgr, const struct object *object, enum attribute_id id,
                          struct reading_space *space)
 {
@@ -44,6 +53,10 @@ struct value object_read(const struct qmgr *qmgr, const struct object *object, e
         return count(object->queue->input_handles);
     case ATTR_OPPROCS:
         return count(object->queue->output_handles);
+    case ATTR_NAMCOUNT:
+        return count(count_names(object_text(object, ATTR_NAMES)));
+    case ATTR_COMMANDQ:
+        return (struct value){0, COMMAND_QUEUE};
     case ATTR_QMID:
         return identifier(qmgr, space);
     default:

@@ -146,3 +146,11 @@ void queue_stir(struct queue *queue, enum stir_cause cause)
     queue->stir_causes |= cause;
     loop_defer(queue->qmgr->loop, &queue->stir, attend);
 }
+
+void queue_rewind(struct queue *queue)
+{
+    for (unsigned priority = 0; priority < LANE_COUNT; priority++)
+        if (queue->lanes[priority] != NULL)
+            queue->lanes[priority]->lowest_shown = 0;
+    queue_stir(queue, STIR_SHOWN);
+}

@@ -29,6 +29,7 @@ struct queue {
     size_t output_handles;
     bool held_exclusively;
     int64_t last_trigger_ms;
+    struct marks *shared_marks; /* While handles are open with MQOO_CO_OP. */
 
     struct list particular_gets; /* Waiting to browse, or for certain messages. */
     struct list general_gets;    /* Waiting to take any message. */
@@ -55,6 +56,8 @@ void queue_count_in_depth(struct place place, bool counted);
 void queue_count_backout(struct place place);
 void queue_remove(struct place place);
 
+/* Makes waiting gets look at every message again. */
+void queue_rewind(struct queue *queue);
 void queue_stir(struct queue *queue, enum stir_cause cause);
 
 #endif

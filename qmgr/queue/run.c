@@ -41,7 +41,7 @@ void run_add(struct run *run, unsigned slot, struct message *message)
     run->resident_bytes += message_footprint(message);
     bitmap_set(&run->present, slot, true);
     bitmap_set(&run->hidden, slot, true);
-    bitmap_set(&run->transient, slot, !message_is_persistent(message));
+    bitmap_set(&run->transient, slot, !message_is_durable(message));
     if (message->expires_at_ms != 0 &&
         (run->earliest_expiry_ms == 0 || message->expires_at_ms < run->earliest_expiry_ms))
         run->earliest_expiry_ms = message->expires_at_ms;

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "qmgr/state/checkpoint.h"
+#include "base/clock.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,61 +18,95 @@ struct user_look_up {
     struct local_user user;
 };
 
+static bool ignore(struct connection *connection, struct request *request)
+{
+    (void)connection;
+    return read_finished(&request->in);
+}
+
 static const struct verb {
     request_handler *serve;
     bool adds_messages;
+    bool is_urgent; /* Served even while another request is outstanding. */
 } verbs[MQI_FRAME_LIMIT] = {
-    [MQI_CONNECT] = {serve_connect, false},
-    [MQI_DISCONNECT] = {serve_disconnect, false},
-    [MQI_OPEN] = {serve_open, false},
-    [MQI_CLOSE] = {serve_close, false},
-    [MQI_PUT] = {serve_put, true},
-    [MQI_PUT1] = {serve_put1, true},
-    [MQI_GET] = {serve_get, false},
-    [MQI_COMMIT] = {serve_commit, false},
-    [MQI_BACK_OUT] = {serve_back_out, false},
-    [MQI_INQUIRE] = {serve_inquire, false},
-    [MQI_SERVICE] = {serve_service, false},
+    [MQI_CONNECT] = {.serve = serve_connect},
+    [MQI_DISCONNECT] = {.serve = serve_disconnect},
+    [MQI_OPEN] = {.serve = serve_open},
+    [MQI_CLOSE] = {.serve = serve_close},
+    [MQI_PUT] = {.serve = serve_put, .adds_messages = true},
+    [MQI_PUT1] = {.serve = serve_put1, .adds_messages = true},
+    [MQI_GET] = {.serve = serve_get},
+    [MQI_COMMIT] = {.serve = serve_commit},
+    [MQI_BACK_OUT] = {.serve = serve_back_out},
+    [MQI_INQUIRE] = {.serve = serve_inquire},
+    [MQI_SERVICE] = {.serve = serve_service},
+    [MQI_SET] = {.serve = serve_set},
+    [MQI_STATUS] = {.serve = serve_status},
+    [MQI_PROBE] = {.serve = serve_probe},
+    [MQI_TAKE] = {.serve = serve_take},
+    [MQI_RELEASE] = {.serve = serve_release},
+    [MQI_CANCEL] = {.serve = serve_cancel, .is_urgent = true},
+    [MQI_HEARTBEAT] = {.serve = ignore, .is_urgent = true},
 };
 
-static void drop(struct connection *connection, const char *cause)
+/* Who it is, for the log. */
+static struct fault describe(const struct connection *connection)
 {
-    log_warning(connection->server->qmgr->name, "closed the connection of process %d: %s",
-                (int)connection->user.process, cause);
+    struct fault who;
+    if (connection->admission == NULL)
+        fault_set(&who, QM_OK, "process %d", (int)connection->user.process);
+    else
+        fault_set(&who, QM_OK, "a client at %s", connection->admission->address);
+    return who;
+}
+
+static void drop(void *owner, const char *cause)
+{
+    struct connection *connection = owner;
+    struct fault who = describe(connection);
+    log_warning(connection->server->qmgr->name, "closed the connection of %s: %s", who.text, cause);
     connection_free(connection);
 }
 
 static bool is_busy(const struct connection *connection)
 {
-    return connection->look_up != NULL || connection->reveal.node.list != NULL ||
-           get_is_parked(&connection->get) ||
+    return connection->look_up != NULL || connection->reveal.node.list != NULL || connection->gets.count > 0 ||
            link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
 }
 
 static void on_resume(struct task *task);
 
+static bool must_wait(struct connection *connection, const struct verb *verb, size_t frame_bytes)
+{
+    struct qmgr *qmgr = connection->server->qmgr;
+    if (!verb->is_urgent && is_busy(connection))
+        return true;
+    if (!verb->adds_messages || checkpoint_admit(qmgr, frame_bytes))
+        return false;
+    checkpoint_await_room(qmgr, &connection->resume, on_resume);
+    return true;
+}
+
 static void serve_requests(void *owner)
 {
     struct connection *connection = owner;
-    struct qmgr *qmgr = connection->server->qmgr;
-    for (struct frame frame; !is_busy(connection) && link_peek(connection->link, &frame);) {
+    if (connection->admission != NULL)
+        connection->last_heard_ms = clock_steady_ms();
+    for (struct frame frame; link_peek(connection->link, &frame); link_consume(connection->link)) {
         const struct verb *verb = frame.type < MQI_FRAME_LIMIT ? &verbs[frame.type] : NULL;
         if (verb == NULL || verb->serve == NULL ||
-            (frame.type == MQI_CONNECT) != (connection->client == NULL)) {
+            (connection->look_up == NULL && (frame.type == MQI_CONNECT) != (connection->client == NULL))) {
             drop(connection, "it sent a frame of an unexpected type");
             return;
         }
-        if (verb->adds_messages && !checkpoint_has_room(qmgr)) {
-            checkpoint_await_room(qmgr, &connection->resume, on_resume);
+        if (connection->look_up != NULL || must_wait(connection, verb, frame.body.length))
             return;
-        }
-        if (connection->client != NULL)
+        if (connection->client != NULL && !verb->is_urgent)
             connection->client->origin.operation_number++;
         if (!verb->serve(connection, &(struct request){reader_of(frame.body), frame.home})) {
             drop(connection, "it sent a malformed request");
             return;
         }
-        link_consume(connection->link);
     }
 }
 
@@ -84,9 +119,10 @@ static void on_ended(void *owner, const struct link_end *end)
 {
     struct connection *connection = owner;
     const struct client *client = connection->client;
-    if (client != NULL && unit_message_count(client->syncpoint) > 0)
-        log_info(client->application, "process %d ended without MQDISC, so its work is backed out",
-                 (int)connection->user.process);
+    if (client != NULL && unit_message_count(client->syncpoint) > 0) {
+        struct fault who = describe(connection);
+        log_info(client->application, "%s ended without MQDISC, so its work is backed out", who.text);
+    }
     if (end->is_violation)
         drop(connection, end->cause);
     else
@@ -98,7 +134,34 @@ static const struct link_handler link_handler = {serve_requests, on_ended, serve
 
 static void on_login_timeout(struct timer *timer)
 {
-    drop(QM_OWNER(timer, struct connection, login_timer), "it did not log in within 10 seconds");
+    drop(QM_OWNER(timer, struct connection, timer), "it did not log in within 10 seconds");
+}
+
+/* A client that is waiting for us needs our heartbeat; one whose frames we are not reading is excused its own. */
+static void on_heartbeat(struct timer *timer)
+{
+    struct connection *connection = QM_OWNER(timer, struct connection, timer);
+    MQLONG seconds = connection->admission->heartbeat_seconds;
+    bool is_held_up = connection->resume.node.list != NULL;
+    if (!is_held_up && clock_steady_ms() - connection->last_heard_ms > mqi_patience_ms(seconds)) {
+        drop(connection, "it has fallen silent, so its work is backed out");
+        return;
+    }
+    if (is_held_up || connection->gets.count > 0) {
+        struct rope *out = link_output(connection->link);
+        frame_end(out, frame_begin(out, MQI_HEARTBEAT));
+    }
+    timer_set(timer, connection->server->qmgr->loop, seconds * INT64_C(500), on_heartbeat);
+}
+
+void connection_begin_service(struct connection *connection)
+{
+    connection->client->evict = drop;
+    connection->client->owner = connection;
+    link_set_limit(connection->link, FRAME_MAX_BYTES);
+    timer_cancel(&connection->timer);
+    if (connection->admission != NULL && connection->admission->heartbeat_seconds > 0)
+        timer_set(&connection->timer, connection->server->qmgr->loop, 0, on_heartbeat);
 }
 
 static void look_up_user(struct job *job)
@@ -134,6 +197,17 @@ static void identify(struct connection *connection)
                 on_user_known);
 }
 
+static struct connection *connection_new(struct server *server, struct link *link)
+{
+    struct connection *connection = NEW(struct connection);
+    connection->server = server;
+    connection->link = link;
+    list_append(&server->connections, &connection->node);
+    link_attach(link, server->qmgr->loop, &link_handler, connection);
+    timer_set(&connection->timer, server->qmgr->loop, LOGIN_TIME_MS, on_login_timeout);
+    return connection;
+}
+
 void connection_accept(struct server *server, int socket)
 {
     struct local_user user;
@@ -141,27 +215,36 @@ void connection_accept(struct server *server, int socket)
         close(socket);
         return;
     }
-    struct connection *connection = NEW(struct connection);
-    connection->server = server;
+    struct connection *connection = connection_new(server, link_new((struct stream){.socket = socket}));
     connection->user = user;
-    connection->link = link_new((struct stream){.socket = socket});
-    list_append(&server->connections, &connection->node);
-    link_attach(connection->link, server->qmgr->loop, &link_handler, connection);
-    timer_set(&connection->login_timer, server->qmgr->loop, LOGIN_TIME_MS, on_login_timeout);
     identify(connection);
+}
+
+void server_adopt(struct server *server, struct link *link, const struct admission *admission)
+{
+    connection_new(server, link)->admission = memory_copy(admission, sizeof *admission);
+}
+
+void connection_cancel_gets(struct connection *connection)
+{
+    for (size_t i = 0; i < connection->gets.count; i++)
+        get_cancel(&connection->gets.items[i].get);
+    connection->gets.count = 0;
 }
 
 void connection_free(struct connection *connection)
 {
     if (connection->look_up != NULL)
         connection->look_up->connection = NULL;
-    timer_cancel(&connection->login_timer);
+    timer_cancel(&connection->timer);
     commit_wait_cancel(&connection->reveal);
     loop_cancel_deferred(&connection->resume);
-    get_cancel(&connection->get);
+    connection_cancel_gets(connection);
     client_close(connection->client);
     link_free(connection->link);
     list_remove(&connection->node);
+    free(connection->gets.items);
+    free(connection->admission);
     free(connection);
 }
 
@@ -206,8 +289,10 @@ void connection_turn_away(struct connection *connection, MQLONG reason, const ch
     va_start(arguments, format);
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
-    log_warning(connection->server->qmgr->name, "refused process %d: %s",
-                (int)connection->user.process, cause.text);
+    struct fault who = describe(connection);
+    log_warning(connection->server->qmgr->name, "refused %s: %s", who.text, cause.text);
+    if (connection->admission != NULL && reason == MQRC_NOT_AUTHORIZED)
+        fault_set(&cause, QM_NOT_AUTHORIZED, "the queue manager's log says why");
     struct rope *out = begin_reply(connection, reason, cause.text);
     frame_end(out, connection->reply);
     link_finish(connection->link);

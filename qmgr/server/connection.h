@@ -4,7 +4,7 @@
 #ifndef QMGR_SERVER_CONNECTION_H
 #define QMGR_SERVER_CONNECTION_H
 
-#include "qmgr/client/get.h"
+#include "qmgr/client/get/get.h"
 #include "qmgr/server/server.h"
 #include "security/local_user.h"
 #include "wire/link.h"
@@ -24,19 +24,31 @@ struct server {
     struct local_user owner;
 };
 
+/* One of the gets of a request; the first to finish ends the others. */
+struct pending_get {
+    struct get get;
+    struct connection *connection;
+    size_t read_ahead;
+};
+
 struct connection {
     struct server *server;
     struct list_node node;
     struct link *link;
     struct local_user user;
     struct user_look_up *look_up; /* While the pool finds out who the user is. */
-    struct timer login_timer;
+    struct admission *admission;  /* NULL for a local program. */
+    struct timer timer;           /* For the login, and then for heartbeats. */
+    int64_t last_heard_ms;
     struct client *client; /* NULL before login. */
 
     struct frame_mark reply;
     struct commit_wait reveal;
-    struct get get;
     struct task resume;
+    ARRAY(struct pending_get) gets;
+
+    struct mqi_status unanswered_puts;
+    bool unit_is_doomed; /* One of them failed under syncpoint. */
 };
 
 /* A request's body, and the blob that holds it if it is long. */
@@ -51,6 +63,13 @@ typedef bool request_handler(struct connection *connection, struct request *requ
 void connection_accept(struct server *server, int socket);
 void connection_free(struct connection *connection);
 
+/* Once it is admitted. */
+void connection_begin_service(struct connection *connection);
+void connection_cancel_gets(struct connection *connection);
+
+/* Commits, unless a put that had no reply has failed. */
+QM_MUST_USE MQLONG connection_commit(struct connection *connection);
+
 /* Starts a reply; unless the reason is a failure, its fields follow. */
 struct rope *connection_begin_reply(struct connection *connection, MQLONG reason);
 void connection_end_reply(struct connection *connection);
@@ -60,8 +79,9 @@ void connection_reply(struct connection *connection, MQLONG reason);
 void connection_turn_away(struct connection *connection, MQLONG reason, const char *format, ...)
     QM_PRINTF(3);
 
-request_handler serve_connect, serve_disconnect, serve_service;
-request_handler serve_open, serve_close, serve_inquire;
-request_handler serve_put, serve_put1, serve_get, serve_commit, serve_back_out;
+request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, serve_probe, serve_service;
+request_handler serve_open, serve_close, serve_inquire, serve_set;
+request_handler serve_put, serve_put1, serve_status;
+request_handler serve_get, serve_take, serve_release, serve_cancel;
 
 #endif

@@ -1,62 +1,128 @@
 /* The requests that concern a connection as a whole. */
 #include "base/text.h"
 #include "qmgr/server/connection.h"
+#include "message/reason.h"
+#include "qmgr/client/put/stamp.h"
+#include "qmgr/object/catalog.h"
 
+#include <stdio.h>
 #include <string.h>
 
-static void admit(struct connection *connection, const char *application)
+static struct principal principal_of(const struct connection *connection)
 {
-    struct qmgr *qmgr = connection->server->qmgr;
+    if (connection->admission != NULL)
+        return connection->admission->principal;
     struct principal principal = {.standing = STANDING_ADMINISTRATOR};
     TEXT_COPY(principal.name, connection->user.name);
-    connection->client = client_open(qmgr, &principal, application);
-    timer_cancel(&connection->login_timer);
-    link_set_limit(connection->link, FRAME_MAX_BYTES);
+    snprintf(principal.account, sizeof principal.account, "%u", (unsigned)connection->user.user);
+    return principal;
+}
 
-    struct mqi_connected connected;
+static void admit(struct connection *connection, const struct mqi_connect *hello)
+{
+    struct qmgr *qmgr = connection->server->qmgr;
+    struct principal principal = principal_of(connection);
+    char application[sizeof hello->application + 1];
+    TEXT_FROM_FIELD(application, hello->application);
+    text_make_printable(application);
+    struct client *client = connection->client = client_open(qmgr, &principal, application);
+    connection_begin_service(connection);
+
+    struct mqi_connected connected = {.ccsid = object_number(catalog_qmgr(qmgr), ATTR_CCSID)};
+    if (connection->admission != NULL) {
+        TEXT_FROM_FIELD(client->channel, hello->channel);
+        client->address = connection->admission->address;
+        connected.heartbeat_seconds = connection->admission->heartbeat_seconds;
+        connected.max_message_bytes = connection->admission->max_message_bytes;
+    }
     TEXT_TO_FIELD(connected.qmgr, qmgr->name);
-    text_to_field((char *)connected.connection_id, 4, "AMQC");
-    text_to_field((char *)connected.connection_id + 4, 12, qmgr->name);
-    store_u64(connected.connection_id + 16, connection->client->origin.connection_id);
-    layout_encode(&mqi_connected_layout, &connected,
-                  &connection_begin_reply(connection, MQRC_NONE)->own);
+    stamp_new_id(qmgr, connected.connection_id);
+    stamp_new_id(qmgr, connected.first_message_id);
+    connected.connection_id[3] = 'C';
+    store_u64(connected.connection_id + 16, client->origin.connection_id);
+    random_fill(connected.first_message_id + 16, 8);
+    layout_encode(&mqi_connected_layout, &connected, &connection_begin_reply(connection, MQRC_NONE)->own);
     connection_end_reply(connection);
+}
+
+static MQLONG judge(const struct connection *connection, const struct mqi_connect *hello, struct fault *why)
+{
+    const struct qmgr *qmgr = connection->server->qmgr;
+    const struct admission *admission = connection->admission;
+    char name[NAME_BYTES];
+    TEXT_FROM_FIELD(name, hello->qmgr);
+    if (name[0] != '\0' && !text_equal(name, qmgr->name)) {
+        fault_set(why, QM_INVALID, "this is %s, not %s", qmgr->name, name);
+        return MQRC_Q_MGR_NAME_ERROR;
+    }
+    if (admission != NULL && admission->reason != MQRC_NONE) {
+        *why = admission->cause;
+        return admission->reason;
+    }
+    if (admission == NULL && !connection->user.is_administrator) {
+        fault_set(why, QM_INVALID, "user %s neither owns %s nor is in the group " ADMINISTRATORS_GROUP,
+                  connection->user.name, qmgr->name);
+        return MQRC_NOT_AUTHORIZED;
+    }
+    if (hello->has_password && object_text(catalog_qmgr(qmgr), ATTR_CONNAUTH)[0] != '\0') {
+        fault_set(why, QM_INVALID, "ferry cannot check passwords yet; ALTER QMGR CONNAUTH(' ') ignores them");
+        return MQRC_NOT_AUTHORIZED;
+    }
+    if (qmgr->is_quiescing) {
+        fault_set(why, QM_INVALID, "%s is stopping", qmgr->name);
+        return MQRC_Q_MGR_QUIESCING;
+    }
+    fault_set(why, QM_INVALID, "%s has reached max_connections, which is %zu", qmgr->name, qmgr->settings.max_connections);
+    return connection->server->connections.count > qmgr->settings.max_connections ? MQRC_MAX_CONNS_LIMIT_REACHED : MQRC_NONE;
 }
 
 bool serve_connect(struct connection *connection, struct request *request)
 {
-    struct qmgr *qmgr = connection->server->qmgr;
-    const uint8_t *magic = read_take(&request->in, MQI_MAGIC_BYTES);
-    uint16_t version = read_u16(&request->in);
-    if (request->in.failed || memcmp(magic, MQI_MAGIC, MQI_MAGIC_BYTES) != 0)
-        return false;
-    if (version > MQI_VERSION) {
+    struct mqi_connect hello;
+    struct fault why;
+    qm_status status = mqi_decode_connect(read_rest(&request->in), &hello);
+    if (status == QM_TOO_NEW) {
         connection_turn_away(connection, MQRC_ENVIRONMENT_ERROR,
-                             "the library speaks version %u, and this queue manager only up to %d",
-                             version, MQI_VERSION);
+                             "the library speaks a newer version of the protocol than this queue manager's %d", MQI_VERSION);
         return true;
     }
-    struct mqi_connect hello;
-    layout_decode(&mqi_connect_layout, &request->in, &hello);
+    if (status != QM_OK)
+        return false;
+    MQLONG reason = judge(connection, &hello, &why);
+    if (reason == MQRC_NONE)
+        admit(connection, &hello);
+    else
+        connection_turn_away(connection, reason, "%s", why.text);
+    return true;
+}
+
+MQLONG connection_commit(struct connection *connection)
+{
+    if (!connection->unit_is_doomed) {
+        client_commit(connection->client);
+        return MQRC_NONE;
+    }
+    connection->unit_is_doomed = false;
+    client_back_out(connection->client);
+    return client_refuse(connection->client, MQRC_BACKED_OUT,
+                         "an asynchronous put failed, so the unit of work was backed out; MQSTAT says why");
+}
+
+bool serve_commit(struct connection *connection, struct request *request)
+{
     if (!read_finished(&request->in))
         return false;
-    char name[NAME_BYTES], application[sizeof hello.application + 1];
-    TEXT_FROM_FIELD(name, hello.qmgr);
-    TEXT_FROM_FIELD(application, hello.application);
-    text_make_printable(application);
-    if (name[0] != '\0' && !text_equal(name, qmgr->name))
-        connection_turn_away(connection, MQRC_Q_MGR_NAME_ERROR, "this is %s, not %s", qmgr->name,
-                             name);
-    else if (!connection->user.is_administrator)
-        connection_turn_away(connection, MQRC_NOT_AUTHORIZED,
-                             "user %s neither owns %s nor is in the group " ADMINISTRATORS_GROUP,
-                             connection->user.name, qmgr->name);
-    else if (connection->server->connections.count > qmgr->settings.max_connections)
-        connection_turn_away(connection, MQRC_MAX_CONNS_LIMIT_REACHED,
-                             "%s has reached max_connections, which is %zu", qmgr->name,
-                             qmgr->settings.max_connections);
-    else
-        admit(connection, application);
+    connection_reply(connection, connection_commit(connection));
+    return true;
+}
+
+bool serve_back_out(struct connection *connection, struct request *request)
+{
+    if (!read_finished(&request->in))
+        return false;
+    connection->unit_is_doomed = false;
+    client_back_out(connection->client);
+    connection_reply(connection, MQRC_NONE);
     return true;
 }
 
@@ -65,9 +131,20 @@ bool serve_disconnect(struct connection *connection, struct request *request)
 {
     if (!read_finished(&request->in))
         return false;
-    client_commit(connection->client);
+    MQLONG reason = connection_commit(connection);
     client_close_handles(connection->client);
-    connection_reply(connection, MQRC_NONE);
+    connection_reply(connection, reason == MQRC_NONE ? reason : AS_WARNING(reason));
+    return true;
+}
+
+bool serve_probe(struct connection *connection, struct request *request)
+{
+    if (!read_finished(&request->in))
+        return false;
+    struct writer *out = &connection_begin_reply(connection, MQRC_NONE)->own;
+    write_u8(out, connection->server->qmgr->is_quiescing);
+    write_u8(out, unit_message_count(connection->client->syncpoint) > 0);
+    connection_end_reply(connection);
     return true;
 }
 

@@ -5,12 +5,13 @@
 #include "message/reason.h"
 #include "qmgr/client/inquire.h"
 
-MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct handle **out)
+MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct span selection, struct handle **out)
 {
-    char name[NAME_BYTES], qmgr_name[NAME_BYTES];
+    char name[NAME_BYTES], qmgr_name[NAME_BYTES], dynamic_name[NAME_BYTES];
     TEXT_FROM_FIELD(name, asked->names.queue);
     TEXT_FROM_FIELD(qmgr_name, asked->names.qmgr);
-    struct open_request request = {asked->object_type, name, qmgr_name, asked->options};
+    TEXT_FROM_FIELD(dynamic_name, asked->dynamic_name);
+    struct open_request request = {asked->object_type, name, qmgr_name, asked->options, dynamic_name, selection};
     return handle_open(client, &request, out);
 }
 
@@ -23,18 +24,32 @@ struct mqi_names resolved_names(const struct handle *handle, bool local_queue)
     return names;
 }
 
+static struct mqi_opened describe_opened(const struct handle *handle)
+{
+    const struct object *first = path_first(&handle->path);
+    MQLONG read_ahead = object_number(first, ATTR_DEFREADA);
+    bool asks = (handle->options & MQOO_READ_AHEAD) || (read_ahead == MQREADA_YES && !(handle->options & MQOO_NO_READ_AHEAD));
+    return (struct mqi_opened){
+        .handle = handle->number,
+        .resolved = resolved_names(handle, handle->options & MQOO_RESOLVE_LOCAL_Q),
+        .is_dynamic = handle->made_queue,
+        .puts_asynchronously = object_number(first, ATTR_DEFPRESP) == MQPRT_ASYNC_RESPONSE,
+        .reads_ahead = asks && read_ahead != MQREADA_DISABLED,
+    };
+}
+
 bool serve_open(struct connection *connection, struct request *request)
 {
     struct mqi_open asked;
     layout_decode(&mqi_open_layout, &request->in, &asked);
+    struct span selection = read_span(&request->in);
     if (!read_finished(&request->in))
         return false;
     struct handle *handle = NULL;
-    MQLONG reason = open_as_asked(connection->client, &asked, &handle);
+    MQLONG reason = open_as_asked(connection->client, &asked, selection, &handle);
     struct rope *out = connection_begin_reply(connection, reason);
     if (reason == MQRC_NONE) {
-        struct mqi_opened opened = {handle->number,
-                                    resolved_names(handle, asked.options & MQOO_RESOLVE_LOCAL_Q)};
+        struct mqi_opened opened = describe_opened(handle);
         layout_encode(&mqi_opened_layout, &opened, &out->own);
     }
     connection_end_reply(connection);
@@ -55,13 +70,34 @@ bool serve_close(struct connection *connection, struct request *request)
     return true;
 }
 
+static size_t read_numbers(struct reader *in, MQLONG numbers[MQI_MAX_SELECTORS])
+{
+    size_t count = read_number_up_to(in, MQI_MAX_SELECTORS);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = read_signed(in);
+    return count;
+}
+
+bool serve_set(struct connection *connection, struct request *request)
+{
+    MQLONG selectors[MQI_MAX_SELECTORS], integers[MQI_MAX_SELECTORS];
+    MQHOBJ number = read_signed(&request->in);
+    size_t count = read_numbers(&request->in, selectors);
+    struct new_values values = {.integers = integers, .integer_count = read_numbers(&request->in, integers)};
+    values.characters = read_rest(&request->in);
+    if (request->in.failed)
+        return false;
+    struct handle *handle = NULL;
+    MQLONG reason = handle_find(connection->client, number, &handle);
+    connection_reply(connection, reason == MQRC_NONE ? set_attributes(handle, selectors, count, &values) : reason);
+    return true;
+}
+
 bool serve_inquire(struct connection *connection, struct request *request)
 {
     MQLONG selectors[MQI_MAX_SELECTORS];
     MQHOBJ number = read_signed(&request->in);
-    size_t count = read_number_up_to(&request->in, MQI_MAX_SELECTORS);
-    for (size_t i = 0; i < count; i++)
-        selectors[i] = read_signed(&request->in);
+    size_t count = read_numbers(&request->in, selectors);
     if (!read_finished(&request->in))
         return false;
     struct handle *handle = NULL;

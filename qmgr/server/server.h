@@ -4,7 +4,18 @@
 
 #include "qmgr/client/client.h"
 
+struct link;
 struct server;
+
+/* What the owner of a listener has decided about a remote client. */
+struct admission {
+    MQLONG reason; /* MQRC_NONE to admit it. */
+    struct fault cause;
+    struct principal principal;
+    char address[64];
+    MQLONG heartbeat_seconds;
+    MQLONG max_message_bytes;
+};
 
 /* Answers an administrator's request. The outcome's meaning is between it and its caller. */
 typedef int32_t service_function(void *context, struct client *client, struct span request,
@@ -17,6 +28,12 @@ void server_add_service(struct server *server, const char *name, service_functio
                         void *context);
 
 QM_MUST_USE qm_status server_listen(struct server *server, struct fault *fault);
+
+/* Takes over a detached link whose first frame is an MQI_CONNECT. */
+void server_adopt(struct server *server, struct link *link, const struct admission *admission);
+
+/* Admits nobody new, and ends the waiting gets that ask to be told. */
+void server_quiesce(struct server *server);
 size_t server_connection_count(const struct server *server);
 
 /* Ends every connection, backing out its work. */

@@ -138,7 +138,7 @@ struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
 void unit_put_regardless(struct unit *unit, struct queue *queue, unsigned priority,
                          struct message *message)
 {
-    QM_ASSERT(!message_is_persistent(message));
+    QM_ASSERT(!message_is_durable(message));
     unit_put(unit, queue, priority, message);
     unit->operations.items[unit->operations.count - 1].type = OPERATION_PUT_REGARDLESS;
 }
@@ -265,6 +265,18 @@ uint64_t unit_back_out(struct unit *unit)
 uint64_t unit_return(struct unit *unit)
 {
     return undo_all(unit, RECORD_RETURN);
+}
+
+void unit_forsake(struct unit *unit, struct queue *queue)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < unit->operations.count; i++) {
+        if (unit->operations.items[i].place.run->queue == queue)
+            queue->uncommitted--;
+        else
+            unit->operations.items[kept++] = unit->operations.items[i];
+    }
+    unit->operations.count = kept;
 }
 
 size_t unit_message_count(const struct unit *unit)

@@ -33,6 +33,9 @@ uint64_t unit_commit(struct unit *unit, struct origin origin);
 uint64_t unit_back_out(struct unit *unit);
 uint64_t unit_return(struct unit *unit); /* A back-out that no program is to blame for. */
 
+/* Before a temporary queue goes: forgets the unit's work on it, none of which is journalled. */
+void unit_forsake(struct unit *unit, struct queue *queue);
+
 size_t unit_message_count(const struct unit *unit);
 struct span unit_tag(const struct unit *unit);
 

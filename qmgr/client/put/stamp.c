@@ -1,4 +1,4 @@
-#include "qmgr/client/stamp.h"
+#include "qmgr/client/put/stamp.h"
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -12,11 +12,31 @@ void stamp_new_id(struct qmgr *qmgr, MQBYTE24 id)
     store_u64(id + 16, qmgr->next_unique++);
 }
 
-void stamp_identity(MQMD *descriptor, const char *user)
+void stamp_identity(MQMD *descriptor, const struct principal *principal)
 {
-    TEXT_TO_FIELD(descriptor->UserIdentifier, user);
+    MQBYTE *token = descriptor->AccountingToken;
+    TEXT_TO_FIELD(descriptor->UserIdentifier, principal->name);
     TEXT_TO_FIELD(descriptor->ApplIdentityData, "");
-    memset(descriptor->AccountingToken, 0, sizeof descriptor->AccountingToken);
+    memset(token, 0, MQ_ACCOUNTING_TOKEN_LENGTH);
+    token[0] = (MQBYTE)strlen(principal->account);
+    memcpy(token + 1, principal->account, token[0]);
+    if (token[0] > 0)
+        token[MQ_ACCOUNTING_TOKEN_LENGTH - 1] = MQACTT_UNIX_NUMERIC_ID;
+}
+
+static void copy_fields(MQMD *descriptor, const MQMD *original, size_t start, size_t end)
+{
+    memcpy((char *)descriptor + start, (const char *)original + start, end - start);
+}
+
+void stamp_identity_from(MQMD *descriptor, const MQMD *original)
+{
+    copy_fields(descriptor, original, offsetof(MQMD, UserIdentifier), offsetof(MQMD, PutApplType));
+}
+
+void stamp_origin_from(MQMD *descriptor, const MQMD *original)
+{
+    copy_fields(descriptor, original, offsetof(MQMD, PutApplType), offsetof(MQMD, GroupId));
 }
 
 /* Formatting a date costs as much as the rest of a put, so it is done once a second. */
@@ -46,7 +66,7 @@ void stamp_origin(MQMD *descriptor, MQLONG application_type, const char *applica
 
 void stamp_no_context(MQMD *descriptor)
 {
-    stamp_identity(descriptor, "");
+    stamp_identity(descriptor, &(struct principal){0});
     stamp_origin(descriptor, MQAT_NO_CONTEXT, "");
     TEXT_TO_FIELD(descriptor->PutDate, "");
     TEXT_TO_FIELD(descriptor->PutTime, "");

@@ -1,0 +1,44 @@
+#include "api/client/opened.h"
+
+#include "api/client/cause.h"
+
+#include <stdlib.h>
+
+struct opened *opened_add(struct list *all, const struct mqi_opened *facts, MQLONG options)
+{
+    struct opened *opened = calloc(1, sizeof *opened);
+    if (opened == NULL)
+        return NULL;
+    opened->facts = *facts;
+    opened->options = options;
+    list_insert_before(all, all->first, &opened->node);
+    return opened;
+}
+
+/* The one found moves to the front, as it is likely to be wanted again. */
+MQLONG opened_find(struct list *all, MQHOBJ handle, struct opened **out)
+{
+    LIST_EACH (opened, all, struct opened, node) {
+        if (opened->facts.handle != handle)
+            continue;
+        list_remove(&opened->node);
+        list_insert_before(all, all->first, &opened->node);
+        *out = opened;
+        return MQRC_NONE;
+    }
+    refuse(MQRC_HOBJ_ERROR, "object handle %d is not open on this connection", handle);
+    return MQRC_HOBJ_ERROR;
+}
+
+void opened_remove(struct opened *opened)
+{
+    list_remove(&opened->node);
+    writer_free(&opened->ahead);
+    free(opened->destinations);
+    free(opened);
+}
+
+void opened_forget_ahead(struct opened *opened)
+{
+    opened->ahead.length = opened->ahead_offset = 0;
+}

@@ -1,0 +1,240 @@
+#include "api/client/transfer/fetch.h"
+
+#include "api/client/cause.h"
+#include "api/client/opened.h"
+#include "api/client/property/carriage.h"
+#include "api/client/structure.h"
+#include "api/client/transfer/outgoing.h"
+#include "message/convert/convert.h"
+#include "message/descriptor.h"
+#include "message/reason.h"
+
+#include <string.h>
+
+enum { READ_AHEAD_MESSAGES = 127 };
+#define POSITION_MATCHES (MQMO_MATCH_GROUP_ID | MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET)
+
+MQLONG fetch_read(struct conversation *conversation, const void *descriptor, const void *options, struct fetch *out)
+{
+    MQLONG reason = structure_read(&mqgmo_structure, options, &out->options);
+    bool has_handle = out->options.MsgHandle != MQHM_NONE;
+    if (reason == MQRC_NONE && has_handle)
+        reason = carriage_check(conversation->handle, out->options.MsgHandle, &out->descriptor);
+    out->descriptor.Version = MQMD_VERSION_2;
+    if (reason == MQRC_NONE && (descriptor != NULL || !has_handle))
+        reason = structure_read(&mqmd_structure, descriptor, &out->descriptor);
+    if (reason != MQRC_NONE)
+        return reason;
+    if ((out->options.Options & MQGMO_LOGICAL_ORDER) && out->options.Version < MQGMO_VERSION_2)
+        return refuse(MQRC_WRONG_GMO_VERSION, "MQGMO_LOGICAL_ORDER needs an MQGMO of version 2");
+    if (out->descriptor.Version < MQMD_VERSION_2 &&
+        ((out->options.Options & MQGMO_LOGICAL_ORDER) || (out->options.MatchOptions & POSITION_MATCHES)))
+        return refuse(MQRC_WRONG_MD_VERSION, "logical order and matching in a group need an MQMD of version 2");
+    if ((out->options.MatchOptions & MQMO_MATCH_MSG_TOKEN) && out->options.Version < MQGMO_VERSION_3)
+        return refuse(MQRC_WRONG_GMO_VERSION, "MQMO_MATCH_MSG_TOKEN needs an MQGMO of version 3");
+    return MQRC_NONE;
+}
+
+/* Only what is matched is filled in, so that two requests for the same thing are equal. */
+static struct mqi_get request_of(const struct conversation *conversation, const struct fetch *fetch)
+{
+    MQLONG limit = conversation->terms.max_message_bytes;
+    MQLONG match = fetch->options.MatchOptions;
+    struct mqi_get request = {.handle = fetch->handle,
+                              .options = fetch->options.Options,
+                              .buffer_bytes = fetch->buffer_bytes,
+                              .descriptor_version = fetch->descriptor.Version,
+                              .has_message_handle = fetch->options.MsgHandle != MQHM_NONE,
+                              .match_options = match,
+                              .sequence = match & MQMO_MATCH_MSG_SEQ_NUMBER ? fetch->descriptor.MsgSeqNumber : 0,
+                              .offset = match & MQMO_MATCH_OFFSET ? fetch->descriptor.Offset : 0};
+    if (limit > 0 && limit < fetch->buffer_bytes) {
+        request.buffer_bytes = limit;
+        request.options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
+    }
+    if (match & MQMO_MATCH_MSG_ID)
+        memcpy(request.message_id, fetch->descriptor.MsgId, sizeof request.message_id);
+    if (match & MQMO_MATCH_CORREL_ID)
+        memcpy(request.correlation_id, fetch->descriptor.CorrelId, sizeof request.correlation_id);
+    if (match & MQMO_MATCH_GROUP_ID)
+        memcpy(request.group_id, fetch->descriptor.GroupId, sizeof request.group_id);
+    if (match & MQMO_MATCH_MSG_TOKEN)
+        memcpy(request.token, fetch->options.MsgToken, sizeof request.token);
+    return request;
+}
+
+static void describe_position(const MQMD *descriptor, MQGMO *options)
+{
+    MQLONG flags = descriptor->MsgFlags;
+    options->GroupStatus = flags & MQMF_MSG_IN_GROUP ? MQGS_MSG_IN_GROUP : MQGS_NOT_IN_GROUP;
+    options->SegmentStatus = flags & MQMF_SEGMENT ? MQSS_SEGMENT : MQSS_NOT_A_SEGMENT;
+    options->Segmentation = flags & MQMF_SEGMENTATION_ALLOWED ? MQSEG_ALLOWED : MQSEG_INHIBITED;
+    if (flags & MQMF_LAST_MSG_IN_GROUP)
+        options->GroupStatus = MQGS_LAST_MSG_IN_GROUP;
+    if (flags & MQMF_LAST_SEGMENT)
+        options->SegmentStatus = MQSS_LAST_SEGMENT;
+}
+
+/* The message has been taken already, so whatever goes wrong is a warning, and leaves it as it was. */
+static MQLONG convert(struct conversation *conversation, struct fetch *fetch, struct representation target,
+                      struct fetched *out, MQLONG reason)
+{
+    bool is_truncated = (size_t)out->data_length > out->data.length;
+    MQMD converted = fetch->descriptor;
+    struct fault fault;
+    writer_free(&conversation->scratch);
+    MQLONG trouble = convert_message(&converted, target, out->data, is_truncated, &conversation->scratch, &fault);
+    if (trouble != MQRC_NONE)
+        return is_truncated ? reason : refuse(AS_WARNING(trouble), "%s", fault.text);
+    size_t length = conversation->scratch.length;
+    if (length > (size_t)fetch->buffer_bytes && !(fetch->options.Options & MQGMO_ACCEPT_TRUNCATED_MSG))
+        return refuse(AS_WARNING(MQRC_CONVERTED_MSG_TOO_BIG), "converted, the message has %zu bytes", length);
+    if (length > (size_t)fetch->buffer_bytes)
+        reason = refuse(MQRC_TRUNCATED_MSG_ACCEPTED, "converted, the message has %zu bytes", length);
+    fetch->descriptor = converted;
+    out->data = span_of(conversation->scratch.bytes, QM_MIN(length, (size_t)fetch->buffer_bytes));
+    out->data_length = is_truncated ? out->data_length : (MQLONG)length;
+    return reason;
+}
+
+static MQLONG accept_message(struct conversation *conversation, const struct opened *opened, struct fetch *fetch,
+                             struct reader *in, struct fetched *out, MQLONG reason)
+{
+    struct representation target = {fetch->descriptor.Encoding, fetch->descriptor.CodedCharSetId};
+    if (target.ccsid == MQCCSI_Q_MGR || target.ccsid == MQCCSI_APPL)
+        target.ccsid = target.ccsid == MQCCSI_APPL ? CCSID_UTF8 : conversation->terms.ccsid;
+    struct mqi_got got;
+    layout_decode(&mqi_got_layout, in, &got);
+    descriptor_decode(in, &fetch->descriptor);
+    struct span properties = read_span(in);
+    out->data = read_span(in);
+    out->data_length = got.data_length;
+    in->failed |= out->data.length > (size_t)fetch->buffer_bytes;
+    if (in->failed)
+        return line_check_reply(&conversation->line, in, reason);
+    if (reason == MQRC_TRUNCATED_MSG_FAILED && got.data_length <= fetch->buffer_bytes)
+        return refuse(MQRC_DATA_LENGTH_ERROR, "the message has %d bytes, more than the channel carries", got.data_length);
+    out->has_message = true;
+    if (fetch->options.MsgHandle != MQHM_NONE) {
+        MQLONG trouble = carriage_unload(conversation->handle, fetch->options.MsgHandle, &fetch->descriptor, properties);
+        reason = trouble == MQRC_NONE ? reason : AS_WARNING(trouble);
+    }
+    if ((fetch->options.Options & MQGMO_CONVERT) && reason != MQRC_TRUNCATED_MSG_FAILED &&
+        convert_is_needed(&fetch->descriptor, target, out->data.length))
+        reason = convert(conversation, fetch, target, out, reason);
+    describe_position(&fetch->descriptor, &fetch->options);
+    memcpy(fetch->options.MsgToken, got.token, sizeof got.token);
+    memcpy(fetch->options.ResolvedQName, opened->facts.resolved.queue, sizeof fetch->options.ResolvedQName);
+    fetch->options.ReturnedLength = (MQLONG)out->data.length;
+    return reason;
+}
+
+/* Waiting or not makes no difference to a message that is here. */
+static bool has_ahead(const struct opened *opened, struct mqi_get request)
+{
+    request.options = (request.options & ~MQGMO_WAIT) | (opened->ahead_request.options & MQGMO_WAIT);
+    return opened->ahead_offset < opened->ahead.length && memcmp(&request, &opened->ahead_request, sizeof request) == 0;
+}
+
+/* The queue manager hears of it first: should the program then die, it counts as backed out. */
+static MQLONG take_ahead(struct conversation *conversation, struct opened *opened, struct fetch *fetch, struct fetched *out)
+{
+    write_signed(&line_begin(&conversation->line, MQI_TAKE)->own, fetch->handle);
+    MQLONG reason = line_post(&conversation->line, false);
+    if (reason != MQRC_NONE)
+        return reason;
+    struct reader in = reader_of(span_of(opened->ahead.bytes + opened->ahead_offset, opened->ahead.length - opened->ahead_offset));
+    reason = accept_message(conversation, opened, fetch, &in, out, reason);
+    opened->ahead_offset = opened->ahead.length - in.left;
+    return reason;
+}
+
+static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size_t count, int bell, struct fetched *out)
+{
+    struct writer *frame = &line_begin(&conversation->line, MQI_GET)->own;
+    struct opened *opened = NULL;
+    write_number(frame, count);
+    for (size_t i = 0; i < count && opened_find(&conversation->opened, fetches[i].handle, &opened) == MQRC_NONE; i++) {
+        struct mqi_get request = request_of(conversation, &fetches[i]);
+        request.wait_ms = fetches[i].options.WaitInterval;
+        request.read_ahead = opened->facts.reads_ahead ? READ_AHEAD_MESSAGES : 0;
+        layout_encode(&mqi_get_layout, &request, frame);
+        opened_forget_ahead(opened);
+    }
+    struct reader reply;
+    MQLONG reason = line_call_until(&conversation->line, bell, &reply);
+    if (reason == MQRC_CONNECTION_BROKEN)
+        return reason;
+    out->which = read_number_up_to(&reply, count - 1);
+    struct fetch *fetch = &fetches[out->which];
+    if (reply.left == 0 || opened_find(&conversation->opened, fetch->handle, &opened) != MQRC_NONE)
+        return line_check_reply(&conversation->line, &reply, reason);
+    opened->ahead_request = request_of(conversation, fetch);
+    reason = accept_message(conversation, opened, fetch, &reply, out, reason);
+    struct span rest = read_rest(&reply);
+    write_bytes(&opened->ahead, rest.bytes, rest.length);
+    if (opened->ahead.failed) /* They stay reserved until the next request. */
+        writer_free(&opened->ahead);
+    return reason;
+}
+
+MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_t count, int bell, struct fetched *out)
+{
+    *out = (struct fetched){0};
+    for (; out->which < count; out->which++) {
+        struct fetch *fetch = &fetches[out->which];
+        struct opened *opened = NULL;
+        MQLONG reason = opened_find(&conversation->opened, fetch->handle, &opened);
+        if (reason != MQRC_NONE)
+            return reason;
+        if (opened->ahead.length > 0 && has_ahead(opened, request_of(conversation, fetch)))
+            return take_ahead(conversation, opened, fetch, out);
+    }
+    out->which = 0;
+    return ask(conversation, fetches, count, bell, out);
+}
+
+void fetch_release(struct conversation *conversation, MQHOBJ handle)
+{
+    struct opened *opened = NULL;
+    if (opened_find(&conversation->opened, handle, &opened) != MQRC_NONE || opened->ahead_offset == opened->ahead.length)
+        return;
+    opened_forget_ahead(opened);
+    write_signed(&line_begin(&conversation->line, MQI_RELEASE)->own, handle);
+    if (line_post(&conversation->line, false) != MQRC_NONE)
+        return; /* A broken connection has released them too. */
+}
+
+static MQLONG get(struct conversation *conversation, MQHOBJ handle, const struct message_arguments *message, MQLONG *data_length)
+{
+    struct fetch fetch = {.handle = handle, .buffer_bytes = message->length};
+    struct fetched fetched = {0};
+    MQLONG reason = fetch_read(conversation, message->descriptor, message->options, &fetch);
+    if (reason == MQRC_NONE)
+        reason = check_buffer(message);
+    if (reason == MQRC_NONE)
+        reason = fetch_any(conversation, &fetch, 1, -1, &fetched);
+    if (fetched.has_message || reason == MQRC_DATA_LENGTH_ERROR)
+        *data_length = fetched.data_length;
+    if (!fetched.has_message)
+        return reason;
+    if (fetched.data.length > 0)
+        memcpy(message->buffer, fetched.data.bytes, fetched.data.length);
+    if (message->descriptor != NULL)
+        structure_write(&mqmd_structure, &fetch.descriptor, message->descriptor);
+    structure_write(&mqgmo_structure, &fetch.options, message->options);
+    return reason;
+}
+
+MQLONG verb_get(MQHCONN connection, MQHOBJ handle, const struct message_arguments *message, MQLONG *data_length)
+{
+    if (data_length == NULL)
+        return refuse(MQRC_DATA_LENGTH_ERROR, "the pointer to DataLength is NULL");
+    struct conversation *conversation = NULL;
+    MQLONG reason = conversation_enter(connection, &conversation);
+    if (reason != MQRC_NONE)
+        return reason;
+    reason = get(conversation, handle, message, data_length);
+    conversation_leave(conversation);
+    return reason;
+}

@@ -1,0 +1,19 @@
+/* dynamic - queues that are made by opening a model. A temporary one goes with its maker's handle. */
+#ifndef QMGR_CLIENT_DYNAMIC_H
+#define QMGR_CLIENT_DYNAMIC_H
+
+#include "qmgr/client/handle.h"
+
+/* Puts the new queue in place of the model that the path ends at. */
+QM_MUST_USE MQLONG dynamic_create(struct client *client, const char *name_pattern, struct path *path);
+
+bool dynamic_is_temporary(const struct object *queue);
+QM_MUST_USE MQLONG dynamic_check_deletable(struct handle *handle, bool purging);
+
+/* Handles that are still open fail from then on. */
+void dynamic_delete(struct qmgr *qmgr, struct object *queue);
+
+/* At a start: those whose makers went with the previous daemon. */
+void dynamic_delete_temporary(struct qmgr *qmgr);
+
+#endif

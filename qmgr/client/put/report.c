@@ -1,0 +1,163 @@
+#include "qmgr/client/put/report.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "message/reason.h"
+#include "qmgr/client/put/put.h"
+#include "qmgr/client/put/stamp.h"
+#include "qmgr/object/catalog.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { WITH_DATA_BYTES = 100 };
+
+struct report_kind {
+    MQLONG feedback, bare, with_data, with_full_data;
+};
+
+static const struct principal queue_manager_itself = {ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""};
+
+static const struct report_kind *kind_of(MQLONG feedback)
+{
+    static const struct report_kind kinds[] = {
+        {MQFB_COA, MQRO_COA, MQRO_COA_WITH_DATA, MQRO_COA_WITH_FULL_DATA},
+        {MQFB_COD, MQRO_COD, MQRO_COD_WITH_DATA, MQRO_COD_WITH_FULL_DATA},
+        {MQFB_EXPIRATION, MQRO_EXPIRATION, MQRO_EXPIRATION_WITH_DATA, MQRO_EXPIRATION_WITH_FULL_DATA},
+        {MQFB_NONE, MQRO_EXCEPTION, MQRO_EXCEPTION_WITH_DATA, MQRO_EXCEPTION_WITH_FULL_DATA},
+    };
+    const struct report_kind *kind = kinds;
+    while (kind->feedback != feedback && kind->feedback != MQFB_NONE)
+        kind++;
+    return kind;
+}
+
+static void describe(struct qmgr *qmgr, const struct message *original, MQLONG feedback, MQMD *report)
+{
+    const MQMD *asked = &original->descriptor;
+    bool passes_discard = asked->Report & MQRO_PASS_DISCARD_AND_EXPIRY;
+    report->Report = passes_discard ? asked->Report & MQRO_DISCARD_MSG : MQRO_NONE;
+    report->MsgType = MQMT_REPORT;
+    report->Feedback = feedback;
+    report->Expiry = passes_discard ? message_expiry_left(original, clock_wall_ms()) : MQEI_UNLIMITED;
+    if (passes_discard && feedback == MQFB_EXPIRATION)
+        report->Expiry = 600; /* Nothing is left of the original's, so it gets a minute. */
+    if (!(asked->Report & MQRO_PASS_CORREL_ID))
+        memcpy(report->CorrelId, asked->MsgId, sizeof report->CorrelId);
+    if (!(asked->Report & MQRO_PASS_MSG_ID))
+        stamp_new_id(qmgr, report->MsgId);
+    TEXT_TO_FIELD(report->ReplyToQ, "");
+    TEXT_TO_FIELD(report->ReplyToQMgr, qmgr->name);
+    stamp_origin(report, MQAT_QMGR, qmgr->name);
+    if (asked->OriginalLength == MQOL_UNDEFINED)
+        report->OriginalLength = (MQLONG)original->body.span.length;
+}
+
+static struct message *compose(struct qmgr *qmgr, const struct message *original, MQLONG feedback)
+{
+    const struct report_kind *kind = kind_of(feedback);
+    MQLONG asked = original->descriptor.Report & kind->with_full_data;
+    struct message *report = message_copy(original);
+    if (report == NULL)
+        return NULL;
+    describe(qmgr, original, feedback, &report->descriptor);
+    if (asked != kind->with_full_data) {
+        struct span part = span_of(original->body.span.bytes,
+                                   QM_MIN(original->body.span.length, asked == kind->with_data ? WITH_DATA_BYTES : 0));
+        blob_release(report->body.blob);
+        report->properties.span.length = 0;
+        if (!slice_keep(&report->body, part, NULL)) {
+            message_release(report);
+            return NULL;
+        }
+    }
+    return report;
+}
+
+static struct principal deliverer_of(const struct message *original, const struct route *reply_to)
+{
+    if (original->partner == NULL || text_equal(original->partner, reply_to->qmgr))
+        return queue_manager_itself;
+    struct principal partner = {.standing = STANDING_PARTNER};
+    snprintf(partner.name, sizeof partner.name, PARTNER_PREFIX "%s", original->partner);
+    return partner;
+}
+
+void report_event(struct qmgr *qmgr, struct unit *unit, const struct message *original, MQLONG feedback)
+{
+    if (!(original->descriptor.Report & kind_of(feedback)->bare))
+        return;
+    struct route reply_to;
+    TEXT_FROM_FIELD(reply_to.queue, original->descriptor.ReplyToQ);
+    TEXT_FROM_FIELD(reply_to.qmgr, original->descriptor.ReplyToQMgr);
+    struct principal deliverer = deliverer_of(original, &reply_to);
+    struct message *report = compose(qmgr, original, feedback);
+    if (report == NULL) {
+        log_error(reply_to.queue, "dropped a report: out of memory");
+        return;
+    }
+    struct fault why, why_not_dead;
+    MQLONG reason = put_as(qmgr, &deliverer, unit, &reply_to, report, &why);
+    if (reason != MQRC_NONE && !(report->descriptor.Report & MQRO_DISCARD_MSG) &&
+        dead_letter(qmgr, unit, report, &reply_to, reason, &why_not_dead) != QM_OK)
+        log_warning(reply_to.queue, "dropped a report: %s (%d %s), and %s", why.text, reason, reason_name(reason),
+                    why_not_dead.text);
+    message_release(report);
+}
+
+static MQDLH dead_letter_header(const struct qmgr *qmgr, const MQMD *descriptor, const struct route *destination,
+                                MQLONG reason)
+{
+    MQMD now = *descriptor;
+    stamp_origin(&now, MQAT_QMGR, qmgr->name);
+    MQDLH header = {MQDLH_DEFAULT};
+    header.Reason = reason;
+    TEXT_TO_FIELD(header.DestQName, destination->queue);
+    TEXT_TO_FIELD(header.DestQMgrName, destination->qmgr);
+    header.Encoding = descriptor->Encoding;
+    header.CodedCharSetId = descriptor->CodedCharSetId;
+    memcpy(header.Format, descriptor->Format, sizeof header.Format);
+    header.PutApplType = now.PutApplType;
+    memcpy(header.PutApplName, now.PutApplName, sizeof header.PutApplName);
+    memcpy(header.PutDate, now.PutDate, sizeof header.PutDate);
+    memcpy(header.PutTime, now.PutTime, sizeof header.PutTime);
+    return header;
+}
+
+static struct message *wrap_dead(const struct message *message, const MQDLH *header)
+{
+    struct span body = message->body.span;
+    struct blob *joined = blob_new(sizeof *header + body.length);
+    struct message *letter = joined == NULL ? NULL : message_copy(message);
+    if (letter == NULL) {
+        blob_release(joined);
+        return NULL;
+    }
+    memcpy(joined->bytes, header, sizeof *header);
+    if (body.length > 0)
+        memcpy(joined->bytes + sizeof *header, body.bytes, body.length);
+    blob_release(letter->body.blob);
+    letter->body = (struct slice){joined, span_of(joined->bytes, joined->length)};
+    descriptor_announce(&letter->descriptor, MQFMT_DEAD_LETTER_HEADER);
+    return letter;
+}
+
+qm_status dead_letter(struct qmgr *qmgr, struct unit *unit, const struct message *message,
+                      const struct route *destination, MQLONG reason, struct fault *fault)
+{
+    struct route dead_queue = {0};
+    TEXT_COPY(dead_queue.queue, object_text(catalog_qmgr(qmgr), ATTR_DEADQ));
+    if (dead_queue.queue[0] == '\0')
+        return fault_set(fault, QM_NOT_FOUND, "%s has no DEADQ", qmgr->name);
+    MQDLH header = dead_letter_header(qmgr, &message->descriptor, destination, reason);
+    struct message *letter = wrap_dead(message, &header);
+    if (letter == NULL)
+        return fault_set(fault, QM_NO_MEMORY, "there is no memory for a dead letter");
+    MQLONG outcome = put_as(qmgr, &queue_manager_itself, unit, &dead_queue, letter, fault);
+    message_release(letter);
+    if (outcome == MQRC_NONE)
+        return QM_OK;
+    fault_prefix(fault, "the dead-letter queue cannot take it");
+    return QM_INVALID;
+}

@@ -1,0 +1,144 @@
+/* The requests that get, and those about what was read ahead. */
+#include "qmgr/client/get/holding.h"
+#include "qmgr/server/connection.h"
+
+#include <string.h>
+#include <stdlib.h>
+
+#define READ_AHEAD_MAX_BYTES (256 * KIB)
+enum { READ_AHEAD_MAX_MESSAGES = 256 };
+
+static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes, struct rope *out)
+{
+    const struct presentation *presented = &delivery->presented;
+    struct mqi_got got = {.data_length = (MQLONG)QM_MIN(delivery_length(delivery), (size_t)INT32_MAX)};
+    memcpy(got.token, delivery->token, sizeof got.token);
+    layout_encode(&mqi_got_layout, &got, &out->own);
+    descriptor_encode(&presented->descriptor, &out->own);
+    write_span(&out->own, presented->properties);
+
+    size_t length = QM_MIN(delivery_length(delivery), buffer_bytes);
+    size_t front_bytes = QM_MIN(presented->front.length, length);
+    write_number(&out->own, length);
+    write_bytes(&out->own, presented->front.bytes, front_bytes);
+    rope_add(out, (struct slice){delivery->message->body.blob, span_of(presented->body.bytes, length - front_bytes)});
+}
+
+static void read_ahead(const struct pending_get *pending, struct rope *out)
+{
+    const struct get *get = &pending->get;
+    struct get_request request = get->request;
+    size_t end = pending->connection->reply.rope_offset + READ_AHEAD_MAX_BYTES;
+    for (size_t count = 0; count < pending->read_ahead && rope_length(out) < end; count++) {
+        struct delivery delivery = {0};
+        request.buffer_bytes = QM_MIN(get->request.buffer_bytes, end - rope_length(out));
+        if (!delivery_reserve(get->handle, &request, &delivery))
+            return;
+        encode_delivery(&delivery, request.buffer_bytes, out);
+        delivery_free(&delivery);
+    }
+}
+
+static void reply_to_get(struct get *get)
+{
+    struct pending_get *pending = QM_OWNER(get, struct pending_get, get);
+    struct connection *connection = pending->connection;
+    connection_cancel_gets(connection);
+    struct rope *out = connection_begin_reply(connection, get->reason);
+    write_number(&out->own, (uint64_t)(pending - connection->gets.items));
+    if (get->delivery.message != NULL)
+        encode_delivery(&get->delivery, get->request.buffer_bytes, out);
+    if (get->delivery.message != NULL && get->reason == MQRC_NONE)
+        read_ahead(pending, out);
+    connection_end_reply(connection);
+    delivery_free(&get->delivery);
+}
+
+static struct get_request request_of(const struct connection *connection, const struct mqi_get *asked)
+{
+    size_t limit = connection->admission == NULL ? MESSAGE_MAX_BYTES + MIB : (size_t)connection->admission->max_message_bytes;
+    struct get_request request = {
+        .options = asked->options,
+        .wait_ms = asked->wait_ms,
+        .buffer_bytes = QM_MIN((size_t)asked->buffer_bytes, limit),
+        .match = {.options = asked->match_options, .sequence = asked->sequence, .offset = asked->offset},
+        .descriptor_version = asked->descriptor_version,
+        .has_message_handle = asked->has_message_handle,
+    };
+    /* The program agreed to lose what its buffer cannot hold, not what the channel cannot carry. */
+    if (request.buffer_bytes < (size_t)asked->buffer_bytes)
+        request.options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
+    memcpy(request.match.message_id, asked->message_id, sizeof asked->message_id);
+    memcpy(request.match.correlation_id, asked->correlation_id, sizeof asked->correlation_id);
+    memcpy(request.match.group_id, asked->group_id, sizeof asked->group_id);
+    memcpy(request.match.token, asked->token, sizeof asked->token);
+    return request;
+}
+
+/* Returns whether it has finished, and so answered the request. */
+static bool start_get(struct connection *connection, const struct mqi_get *asked)
+{
+    struct pending_get *pending = &connection->gets.items[connection->gets.count++];
+    *pending = (struct pending_get){.connection = connection,
+                                    .read_ahead = QM_MIN((size_t)asked->read_ahead, (size_t)READ_AHEAD_MAX_MESSAGES)};
+    struct get_request request = request_of(connection, asked);
+    struct handle *handle = NULL;
+    pending->get.reason = handle_find(connection->client, asked->handle, &handle);
+    if (pending->get.reason == MQRC_NONE && !get_start(&pending->get, handle, &request, reply_to_get))
+        return false;
+    reply_to_get(&pending->get);
+    return true;
+}
+
+bool serve_get(struct connection *connection, struct request *request)
+{
+    struct mqi_get asked;
+    size_t count = read_number_up_to(&request->in, MQI_MAX_GETS);
+    if (count == 0)
+        return false;
+    if (count > connection->gets.capacity) { /* Parked gets must not move, so the room is made first. */
+        free(connection->gets.items);
+        connection->gets.items = memory_zeroed(count * sizeof(struct pending_get));
+        connection->gets.capacity = count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        layout_decode(&mqi_get_layout, &request->in, &asked);
+        if (request->in.failed || asked.buffer_bytes < 0 || (i + 1 == count && request->in.left > 0))
+            return false;
+        if (start_get(connection, &asked))
+            break;
+    }
+    return true;
+}
+
+bool serve_cancel(struct connection *connection, struct request *request)
+{
+    if (connection->gets.count > 0) {
+        connection->gets.items[0].get.reason = MQI_CANCELLED;
+        reply_to_get(&connection->gets.items[0].get);
+    }
+    return read_finished(&request->in);
+}
+
+static struct handle *read_handle(struct connection *connection, struct request *request)
+{
+    struct handle *handle = NULL;
+    MQHOBJ number = read_signed(&request->in);
+    return read_finished(&request->in) && handle_find(connection->client, number, &handle) == MQRC_NONE ? handle : NULL;
+}
+
+bool serve_take(struct connection *connection, struct request *request)
+{
+    struct handle *handle = read_handle(connection, request);
+    if (handle != NULL)
+        delivery_take_reserved(handle);
+    return handle != NULL;
+}
+
+bool serve_release(struct connection *connection, struct request *request)
+{
+    struct handle *handle = read_handle(connection, request);
+    if (handle != NULL)
+        holdings_release(&handle->reserved);
+    return handle != NULL;
+}

@@ -4,10 +4,12 @@ END {
     print_opening()
     print_section("Constants")
     print_constants()
-    print_section("Types")
-    print_types()
-    print_section("Structures. Initialise one with its default: MQMD md = {MQMD_DEFAULT};")
-    print_structs()
+    if (has_types()) {
+        print_section("Types")
+        print_types()
+        print_section("Structures. Initialise one with its default: MQMD md = {MQMD_DEFAULT};")
+        print_structs()
+    }
     if (file_name == "cmqc.h")
         print_verbs()
     print_closing()
@@ -158,9 +160,20 @@ function print_constants(    i, name, previous)
 
 # Types and structures
 
+function has_types(    name)
+{
+    for (name in type_header)
+        if (type_header[name] == file_name)
+            return 1
+    return 0
+}
+
+# C89 has no array of unstated length, so such a field shows its first element.
 function declaration(type, name, elements)
 {
-    return type (type ~ /\*$/ ? "" : " ") name (elements > 1 ? "[" elements "]" : "")
+    if (elements != 1)
+        name = name "[" (elements > 1 ? elements : 1) "]"
+    return type (type ~ /\*$/ ? "" : " ") name
 }
 
 function print_pointer_types(name, depth)

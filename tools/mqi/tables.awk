@@ -1,7 +1,8 @@
 # Loads the MQI tables for a generator, which does its work in an END rule.
 #
-# Rows keep their order: constants[1..constant_count], and likewise types, structs, initialisers
-# and verbs, hold names. The other arrays are indexed by such a name, or by name and position.
+# Rows keep their order: constants[1..constant_count], and likewise types, structs, initialisers,
+# verbs, prefixes and copybooks, hold names. The other arrays are indexed by such a name, or by
+# name and position.
 
 BEGIN { FS = "\t" }
 
@@ -56,6 +57,18 @@ table == "verbs.tsv" {
     parameter_direction[$1, position] = $4
 }
 
+table == "name_functions.tsv" {
+    prefixes[++prefix_count] = $1
+    prefix_omissions[$1] = $2
+}
+
+table == "copybooks.tsv" {
+    copybooks[++copybook_count] = $1
+    copybook_struct[$1] = $2
+    copybook_version[$1] = $3
+    copybook_prefixes[$1] = $4
+}
+
 # An exit still runs END rules. This one comes first, and keeps the generator's from running.
 END {
     if (failed)
@@ -107,4 +120,35 @@ function initial_value(initialiser, struct, i)
     if ((initialiser, field_name[struct, i]) in initialiser_value)
         return initialiser_value[initialiser, field_name[struct, i]]
     return field_default[struct, i]
+}
+
+# The 32 bits of a number, read as an MQLONG.
+function signed_value(value)
+{
+    return sprintf("%.0f", value + 0 > 2147483647 ? value - 4294967296 : value)
+}
+
+# What a type comes down to: "text", "bytes", "long", "int64", "pointer" or "struct".
+function type_kind(type)
+{
+    if (type in field_count)
+        return "struct"
+    if (type == "MQPTR" || type ~ /^PMQ/)
+        return "pointer"
+    if (type == "MQCHAR")
+        return "text"
+    if (type == "MQBYTE")
+        return "bytes"
+    if (type == "MQLONG")
+        return "long"
+    if (type == "MQINT64")
+        return "int64"
+    if (!(type in type_base))
+        fail("no field may have the type " type)
+    return type_kind(type_base[type])
+}
+
+function latest_version(struct)
+{
+    return field_version[struct, field_count[struct]] + 0
 }

@@ -1,14 +1,14 @@
 # Builds all of ferry into $(BUILD). Sources are found by wildcard: a new file needs no edit here.
 
 define HELP
-make                 build the program, the MQI headers and libraries, and the samples
+make                 build the program, the MQI headers, copybooks and libraries, and the samples
 make demo            install what is missing, build, and send messages between two queue managers
 make test            install what is missing, build, and run the tests
 make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
 make bench           build and run the benchmarks
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
-make install         copy the program, headers and libraries to DESTDIR/PREFIX ($(PREFIX))
+make install         copy the program and all of the MQI to DESTDIR/PREFIX ($(PREFIX))
 make clean           remove $(BUILD)
 
 BUILD=DIR            put all output in DIR
@@ -30,8 +30,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 CORE_FOLDERS := base message security journal trigger wire qmgr mta amqp replica cluster admin
 COMMAND_LINKS := runmqtrm
-HEADERS := cmqc.h cmqxc.h
-LIBRARIES := libmqm libmqic
+HEADERS := cmqc.h cmqxc.h cmqcfc.h cmqpsc.h cmqstrc.h
+LIBRARIES := libmqm libmqic libmqmcb libmqicb
 
 # $(call find,FOLDERS,PATTERN) searches the folders and all below them.
 find = $(sort $(foreach folder,$1,\
@@ -40,16 +40,19 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
 CORE_SOURCES    := $(call find,$(CORE_FOLDERS),*.c)
 CLIENT_SOURCES  := $(call find,api/client,*.c)
+COBOL_SOURCES   := $(call find,api/cobol,*.c)
 CLI_SOURCES     := $(call find,cli,*.c)
 SAMPLE_SOURCES  := $(wildcard api/samples/*.c)
 BENCH_SOURCES   := $(wildcard bench/*.c)
 TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
-           $(TEST_SOURCES) $(SUPPORT_SOURCES)
+           $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES)
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
-GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h
+GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
+COPYBOOK_DIR   := $(BUILD)/include/cobcpy64
+COPYBOOKS      := $(BUILD)/state/copybooks
 EXPORTS        := $(BUILD)/generated/exports.map
 ARCHIVE        := $(BUILD)/objects/libferry.a
 PROGRAM        := $(BUILD)/bin/ferry
@@ -107,7 +110,8 @@ INSTALL_DEPS = CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) tools/i
 # ---- Changes that no file's date shows: other flags, or a source file removed ----
 
 STATE_flags := $(strip $(COMPILE) $(LINK) $(DAEMON_LIBS) $(LDLIBS) $(TEST_PATHS))
-STATE_sources := $(strip $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SUPPORT_SOURCES))
+STATE_sources := $(strip $(CORE_SOURCES) $(CLIENT_SOURCES) $(COBOL_SOURCES) $(CLI_SOURCES) \
+                         $(SUPPORT_SOURCES))
 FLAGS_STATE := $(BUILD)/state/flags
 SOURCES_STATE := $(BUILD)/state/sources
 
@@ -131,14 +135,23 @@ $(BUILD)/state/dependencies: tools/install-deps
 .PHONY: all headers install clean help FORCE
 
 all: headers $(PROGRAM) $(PROGRAM_LINKS) $(SHARED) $(SHARED_LINKS) $(SAMPLES)
-headers: $(GENERATED)
+headers: $(GENERATED) $(COPYBOOKS)
 
-$(GENERATED) $(EXPORTS): $(wildcard api/include/*.tsv tools/mqi/*) | $(BUILD)/state/dependencies
+MQI_TABLES := $(wildcard api/include/*.tsv tools/mqi/*)
+$(GENERATED) $(EXPORTS): $(MQI_TABLES) | $(BUILD)/state/dependencies
 	$(call step,GEN)
 	$(Q)tools/mqi/generate $(GENERATOR) $(@F) >$@
 $(PUBLIC_HEADERS): GENERATOR = c_header
 $(BUILD)/generated/reason_names.h: GENERATOR = reason_names
+$(BUILD)/include/cmqstrc.h: GENERATOR = name_functions
+$(BUILD)/generated/shapes.h: GENERATOR = shapes
 $(EXPORTS): GENERATOR = exports
+
+# Only the tables know which copybooks there are, so one stamp stands for them all.
+$(COPYBOOKS): $(MQI_TABLES) | $(BUILD)/state/dependencies
+	$(call step,GEN)
+	$(Q)rm -rf $(COPYBOOK_DIR) && mkdir -p $(COPYBOOK_DIR)
+	$(Q)tools/mqi/generate copybooks $(COPYBOOK_DIR) && touch $@
 
 $(BUILD)/objects/%.o: %.c $(FLAGS_STATE) | $(GENERATED)
 	$(call step,CC)
@@ -165,6 +178,9 @@ CLIENT_OBJECTS := $(call objects,$(CLIENT_SOURCES))
 MQIC_OBJECTS := $(CLIENT_OBJECTS:%/client/binding.o=%/client/binding.mqic.o)
 $(BUILD)/lib/libmqm.so: $(CLIENT_OBJECTS)
 $(BUILD)/lib/libmqic.so: $(MQIC_OBJECTS)
+COBOL_OBJECTS := $(call objects,$(COBOL_SOURCES))
+$(BUILD)/lib/libmqmcb.so: $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(CLIENT_OBJECTS))
+$(BUILD)/lib/libmqicb.so: $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(MQIC_OBJECTS))
 $(SHARED): $(ARCHIVE) $(EXPORTS)
 	$(call step,LINK)
 	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-z,defs,--version-script=$(EXPORTS) \
@@ -188,11 +204,15 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOUR
 	$(Q)$(LINK) -pie $(filter %.o %.a,$^) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
 	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
 
+# This test puts verbs of its own behind the COBOL convention.
+$(BUILD)/tests/api/cobol/test_translation: $(filter-out %/entry_points.o,$(COBOL_OBJECTS))
+
 DESTINATION = $(DESTDIR)$(PREFIX)
 install: all
 	$(Q)install -D -m 755 -t "$(DESTINATION)/bin" $(PROGRAM)
 	$(Q)install -D -m 755 -t "$(DESTINATION)/lib" $(SHARED)
 	$(Q)install -D -m 644 -t "$(DESTINATION)/include" $(PUBLIC_HEADERS)
+	$(Q)install -D -m 644 -t "$(DESTINATION)/include/cobcpy64" $(COPYBOOK_DIR)/*
 	$(Q)cp -P --remove-destination $(PROGRAM_LINKS) "$(DESTINATION)/bin"
 	$(Q)cp -P --remove-destination $(SHARED_LINKS) "$(DESTINATION)/lib"
 	@echo "Installed ferry in $(DESTINATION)"

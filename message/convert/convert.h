@@ -15,13 +15,13 @@ struct representation {
 bool convert_is_needed(const MQMD *descriptor, struct representation target, size_t length);
 
 /* Appends the converted data to `out`, and updates the descriptor's Encoding and CodedCharSetId.
- * Otherwise it changes neither, and gives the reason and the cause. Data that `is_truncated` may end
- * in the middle of a character or a header. */
+ * Otherwise it changes neither, and gives the reason and the cause. Data that `is_truncated` may
+ * end in the middle of a character or a header. */
 QM_MUST_USE MQLONG convert_message(MQMD *descriptor, struct representation target, struct span data,
                                    bool is_truncated, struct writer *out, struct fault *fault);
 
 /* Appends text in another character set. A CCSID of MQCCSI_APPL or MQCCSI_Q_MGR means UTF-8. */
-QM_MUST_USE MQLONG convert_text(struct span text, struct representation from, struct representation to,
-                                struct writer *out);
+QM_MUST_USE MQLONG convert_text(struct span text, struct representation from,
+                                struct representation to, struct writer *out);
 
 #endif

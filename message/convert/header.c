@@ -35,12 +35,21 @@ static const struct field dead_letter_fields[] = {
 };
 
 static const struct field transmission_fields[] = {
-    TEXT(MQXQH, RemoteQName), TEXT(MQXQH, RemoteQMgrName), TEXT(MQXQH, MsgDesc.StrucId),
-    TEXT(MQXQH, MsgDesc.Format), BYTES(MQXQH, MsgDesc.MsgId), BYTES(MQXQH, MsgDesc.CorrelId),
-    TEXT(MQXQH, MsgDesc.ReplyToQ), TEXT(MQXQH, MsgDesc.ReplyToQMgr),
-    TEXT(MQXQH, MsgDesc.UserIdentifier), BYTES(MQXQH, MsgDesc.AccountingToken),
-    TEXT(MQXQH, MsgDesc.ApplIdentityData), TEXT(MQXQH, MsgDesc.PutApplName),
-    TEXT(MQXQH, MsgDesc.PutDate), TEXT(MQXQH, MsgDesc.PutTime), TEXT(MQXQH, MsgDesc.ApplOriginData),
+    TEXT(MQXQH, RemoteQName),
+    TEXT(MQXQH, RemoteQMgrName),
+    TEXT(MQXQH, MsgDesc.StrucId),
+    TEXT(MQXQH, MsgDesc.Format),
+    BYTES(MQXQH, MsgDesc.MsgId),
+    BYTES(MQXQH, MsgDesc.CorrelId),
+    TEXT(MQXQH, MsgDesc.ReplyToQ),
+    TEXT(MQXQH, MsgDesc.ReplyToQMgr),
+    TEXT(MQXQH, MsgDesc.UserIdentifier),
+    BYTES(MQXQH, MsgDesc.AccountingToken),
+    TEXT(MQXQH, MsgDesc.ApplIdentityData),
+    TEXT(MQXQH, MsgDesc.PutApplName),
+    TEXT(MQXQH, MsgDesc.PutDate),
+    TEXT(MQXQH, MsgDesc.PutTime),
+    TEXT(MQXQH, MsgDesc.ApplOriginData),
 };
 
 static const struct field extension_fields[] = {TEXT(MQMDE, Format), BYTES(MQMDE, GroupId)};
@@ -51,18 +60,18 @@ static const struct field trigger_fields[] = {
 };
 
 static const struct field cics_fields[] = {
-    TEXT(MQCIH, Format), BYTES(MQCIH, Facility), TEXT(MQCIH, Function), TEXT(MQCIH, AbendCode),
-    TEXT(MQCIH, Authenticator), TEXT(MQCIH, Reserved1), TEXT(MQCIH, ReplyToFormat),
-    TEXT(MQCIH, RemoteSysId), TEXT(MQCIH, RemoteTransId), TEXT(MQCIH, TransactionId),
-    TEXT(MQCIH, FacilityLike), TEXT(MQCIH, AttentionId), TEXT(MQCIH, StartCode),
-    TEXT(MQCIH, CancelCode), TEXT(MQCIH, NextTransactionId), TEXT(MQCIH, Reserved2),
-    TEXT(MQCIH, Reserved3),
+    TEXT(MQCIH, Format),        BYTES(MQCIH, Facility),     TEXT(MQCIH, Function),
+    TEXT(MQCIH, AbendCode),     TEXT(MQCIH, Authenticator), TEXT(MQCIH, Reserved1),
+    TEXT(MQCIH, ReplyToFormat), TEXT(MQCIH, RemoteSysId),   TEXT(MQCIH, RemoteTransId),
+    TEXT(MQCIH, TransactionId), TEXT(MQCIH, FacilityLike),  TEXT(MQCIH, AttentionId),
+    TEXT(MQCIH, StartCode),     TEXT(MQCIH, CancelCode),    TEXT(MQCIH, NextTransactionId),
+    TEXT(MQCIH, Reserved2),     TEXT(MQCIH, Reserved3),
 };
 
 static const struct field ims_fields[] = {
-    TEXT(MQIIH, Format), TEXT(MQIIH, LTermOverride), TEXT(MQIIH, MFSMapName),
+    TEXT(MQIIH, Format),        TEXT(MQIIH, LTermOverride), TEXT(MQIIH, MFSMapName),
     TEXT(MQIIH, ReplyToFormat), TEXT(MQIIH, Authenticator), BYTES(MQIIH, TranInstanceId),
-    TEXT(MQIIH, TranState), TEXT(MQIIH, CommitMode), TEXT(MQIIH, SecurityScope),
+    TEXT(MQIIH, TranState),     TEXT(MQIIH, CommitMode),    TEXT(MQIIH, SecurityScope),
     TEXT(MQIIH, Reserved),
 };
 
@@ -177,13 +186,16 @@ static void convert_embedded_pcf(struct conversion *pass, const uint8_t *header,
 
 static const struct header_def header_defs[] = {
     {"MQDEAD", "DLH", sizeof(MQDLH), LAYOUT(dead_letter_fields), LINK(MQDLH), NULL, false},
-    {"MQXMIT", "XQH", sizeof(MQXQH), LAYOUT(transmission_fields), offsetof(MQXQH, MsgDesc.Encoding), NULL, false},
+    {"MQXMIT", "XQH", sizeof(MQXQH), LAYOUT(transmission_fields), offsetof(MQXQH, MsgDesc.Encoding),
+     NULL, false},
     {"MQTRIG", "TM", sizeof(MQTM), LAYOUT(trigger_fields), 0, NULL, false},
     {"MQHMDE", "MDE", sizeof(MQMDE), LAYOUT(extension_fields), LINK(MQMDE), convert_longs, false},
-    {"MQHRF", "RFH", sizeof(MQRFH), LAYOUT(format_only), LINK(MQRFH), convert_name_value_string, false},
+    {"MQHRF", "RFH", sizeof(MQRFH), LAYOUT(format_only), LINK(MQRFH), convert_name_value_string,
+     false},
     {"MQHRF2", "RFH", sizeof(MQRFH2), LAYOUT(format_only), LINK(MQRFH2), convert_folders, false},
     {"MQHDIST", "DH", sizeof(MQDH), LAYOUT(format_only), LINK(MQDH), convert_records, false},
-    {"MQHEPCF", "EPH", sizeof(MQRFH), LAYOUT(format_only), LINK(MQRFH), convert_embedded_pcf, false},
+    {"MQHEPCF", "EPH", sizeof(MQRFH), LAYOUT(format_only), LINK(MQRFH), convert_embedded_pcf,
+     false},
     {"MQHWIH", "WIH", sizeof(MQWIH), LAYOUT(work_fields), LINK(MQWIH), convert_longs, false},
     {"MQCICS", "CIH", MQCIH_LENGTH_1, LAYOUT(cics_fields), LINK(MQCIH), convert_longs, true},
     {"MQIMS", "IIH", sizeof(MQIIH), LAYOUT(ims_fields), LINK(MQIIH), convert_longs, true},
@@ -201,7 +213,8 @@ const struct header_def *header_find(const char *format)
 static bool require_narrow_characters(struct conversion *pass)
 {
     if (charset_family_of(pass->from.ccsid) == CHARSET_UTF16)
-        conversion_fail(pass, MQRC_SOURCE_CCSID_ERROR, "format %s cannot be in UTF-16", pass->format);
+        conversion_fail(pass, MQRC_SOURCE_CCSID_ERROR, "format %s cannot be in UTF-16",
+                        pass->format);
     if (charset_family_of(pass->to.ccsid) == CHARSET_UTF16)
         conversion_fail(pass, MQRC_TARGET_CCSID_ERROR, "format %s cannot be converted to UTF-16",
                         pass->format);
@@ -216,7 +229,8 @@ static void read_name(const struct conversion *pass, const uint8_t *field, size_
     /* Names are letters and digits, which all of a family's sets code alike. */
     struct representation from = {
         .ccsid = charset_family_of(pass->from.ccsid) == CHARSET_EBCDIC ? 500 : 819};
-    if (charset_convert(text, from, (struct representation){.ccsid = 819}, false, &decoded) == MQRC_NONE)
+    if (charset_convert(text, from, (struct representation){.ccsid = 819}, false, &decoded) ==
+        MQRC_NONE)
         text_from_field(name, width + 1, writer_text(&decoded), decoded.length);
     else
         text_copy(name, width + 1, "?");
@@ -265,7 +279,8 @@ size_t header_convert(struct conversion *pass, const struct header_def *def)
         convert_fixed_part(pass, def);
     if (def->convert_tail != NULL && conversion_goes_on(pass)) {
         MQLONG length = conversion_long_at(pass, header + LENGTH_OFFSET);
-        if (conversion_require(pass, length >= (MQLONG)def->fixed_bytes, "StrucLength is too small"))
+        if (conversion_require(pass, length >= (MQLONG)def->fixed_bytes,
+                               "StrucLength is too small"))
             def->convert_tail(pass, header, (size_t)length - def->fixed_bytes);
         if (conversion_goes_on(pass))
             conversion_amend(pass, start + LENGTH_OFFSET, LONG_BYTES, pass->out->length - start);

@@ -11,7 +11,7 @@
 
 static const struct subcommand *const commands[] = {
     &run_command,    &put_command,  &get_command,   &browse_command,   &mqsc_command,
-    &status_command, &cert_command, &trust_command, &runmqtrm_command, NULL,
+    &status_command, &cert_command, &trust_command, &runmqtrm_command, &reason_command, NULL,
 };
 
 static const struct subcommand *find(const char *name)

@@ -60,6 +60,7 @@ PROGRAM_LINKS  := $(COMMAND_LINKS:%=$(BUILD)/bin/%)
 SHARED         := $(LIBRARIES:%=$(BUILD)/lib/%.so)
 SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
 SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
+SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
 TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%)
 TESTS          := $(TEST_PROGRAMS) $(call find,tests,test_*.sh)
@@ -134,7 +135,7 @@ $(BUILD)/state/dependencies: tools/install-deps
 
 .PHONY: all headers install clean help FORCE
 
-all: headers $(PROGRAM) $(PROGRAM_LINKS) $(SHARED) $(SHARED_LINKS) $(SAMPLES)
+all: headers $(PROGRAM) $(PROGRAM_LINKS) $(SHARED) $(SHARED_LINKS) $(SAMPLES) $(SAMPLE_LINKS)
 headers: $(GENERATED) $(COPYBOOKS)
 
 MQI_TABLES := $(wildcard api/include/*.tsv tools/mqi/*)
@@ -194,6 +195,13 @@ $(SAMPLES): $(BUILD)/%: $(BUILD)/objects/api/%.o $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $< $(MQI_LIBS) -Wl,-rpath,'$$ORIGIN/../lib' $(LDLIBS) -o $@
 
+$(BUILD)/bin/amqsput: $(BUILD)/samples/put
+$(BUILD)/bin/amqsget: $(BUILD)/samples/get
+$(BUILD)/bin/amqsbcg: $(BUILD)/samples/browse
+$(SAMPLE_LINKS):
+	$(call step,LN)
+	$(Q)ln -sf ../samples/$(<F) $@
+
 $(BENCHES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $< $(MQI_LIBS) -Wl,-rpath,'$$ORIGIN/../lib' -pthread $(LDLIBS) -o $@
@@ -209,7 +217,7 @@ $(BUILD)/tests/api/cobol/test_translation: $(filter-out %/entry_points.o,$(COBOL
 
 DESTINATION = $(DESTDIR)$(PREFIX)
 install: all
-	$(Q)install -D -m 755 -t "$(DESTINATION)/bin" $(PROGRAM)
+	$(Q)install -D -m 755 -t "$(DESTINATION)/bin" $(PROGRAM) $(SAMPLE_LINKS)
 	$(Q)install -D -m 755 -t "$(DESTINATION)/lib" $(SHARED)
 	$(Q)install -D -m 644 -t "$(DESTINATION)/include" $(PUBLIC_HEADERS)
 	$(Q)install -D -m 644 -t "$(DESTINATION)/include/cobcpy64" $(COPYBOOK_DIR)/*

@@ -184,7 +184,7 @@ $(BUILD)/lib/libmqmcb.so: $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(CLIEN
 $(BUILD)/lib/libmqicb.so: $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(MQIC_OBJECTS))
 $(SHARED): $(ARCHIVE) $(EXPORTS)
 	$(call step,LINK)
-	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-z,defs,--version-script=$(EXPORTS) \
+	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete,--version-script=$(EXPORTS) \
 	    $(filter %.o,$^) $(ARCHIVE) $(CLIENT_LIBS) $(LDLIBS) -o $@
 
 $(SHARED_LINKS): $(BUILD)/lib/%_r.so: | $(BUILD)/lib/%.so

@@ -9,6 +9,12 @@
 #define AS_WARNING(reason) ((reason) | 1 << 24)
 MQLONG reason_code(MQLONG reason);
 
+/* Lets a macro end in a reason that its caller may ignore, and that a static analyser can follow. */
+static inline MQLONG reason_itself(MQLONG reason)
+{
+    return reason;
+}
+
 /* "MQRC_Q_FULL" for 2053; NULL for a number that is no reason code. */
 const char *reason_lookup(MQLONG reason);
 const char *reason_name(MQLONG reason); /* Never NULL. */

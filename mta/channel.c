@@ -4,6 +4,7 @@
 #include "mta/sender.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/unit.h"
+#include "mta/client_channel.h"
 
 #define WISH_TABLE "channel.wish"
 
@@ -59,6 +60,7 @@ qm_status channel_stop(struct mta *mta, const struct object *channel, struct fau
     channel_set_wish(mta, channel->name, WISH_STOPPED);
     sender_stop(mta, channel->name);
     receivers_end(mta, channel->name, "the receiving channel was stopped");
+    client_channel_end(mta, channel->name, "its channel was stopped");
     return QM_OK;
 }
 
@@ -84,8 +86,9 @@ qm_status channel_retire(struct mta *mta, const struct object *channel, struct f
 size_t channel_each_status(struct mta *mta, const struct object *channel, channel_visitor *visit,
                            void *context)
 {
-    size_t count = channel->kind == KIND_SENDER ? sender_report(mta, channel, visit, context)
-                                                : receivers_report(mta, channel, visit, context);
+    static size_t (*const reporters[KIND_COUNT])(struct mta *, const struct object *, channel_visitor *, void *) = {
+        [KIND_SENDER] = sender_report, [KIND_RECEIVER] = receivers_report, [KIND_SVRCONN] = client_channel_report};
+    size_t count = reporters[channel->kind](mta, channel, visit, context);
     if (count > 0 || channel_wish(mta, channel->name) != WISH_STOPPED)
         return count;
     visit(context, &(struct channel_status){channel, CHANNEL_STOPPED, "", "", "", 0, 0, 0});

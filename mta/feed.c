@@ -67,7 +67,7 @@ static void describe_obstacle(const struct feed *feed, struct fault *fault)
     if (get->reason == MQRC_TRUNCATED_MSG_FAILED)
         fault_set(fault, QM_TOO_BIG,
                   "a message on %s has %zu bytes, and the channel's MAXMSGL is %u", queue,
-                  transmission_length(get->message), feed->plan.terms.max_message_bytes);
+                  transmission_length(get->delivery.message), feed->plan.terms.max_message_bytes);
     else
         fault_set(fault, QM_IO, "%s", client_cause(feed->client));
 }
@@ -77,8 +77,8 @@ static bool take_outcome(struct feed *feed)
 {
     struct get *get = &feed->get;
     if (get->reason == MQRC_NONE) {
-        *ARRAY_ADD(&feed->gathering.messages) = get->message;
-        feed->gathered_bytes += message_footprint(get->message);
+        *ARRAY_ADD(&feed->gathering.messages) = get->delivery.message;
+        feed->gathered_bytes += message_footprint(get->delivery.message);
         if (feed->gathering.messages.count >= feed->batch_messages ||
             feed->gathered_bytes >= BATCH_FULL_BYTES)
             close_batch(feed);
@@ -86,7 +86,7 @@ static bool take_outcome(struct feed *feed)
     }
     struct fault fault;
     describe_obstacle(feed, &fault);
-    message_release(get->message);
+    delivery_free(&get->delivery);
     if (feed->gathering.messages.count > 0) {
         close_batch(feed);
         return true;
@@ -114,7 +114,7 @@ static void gather(struct feed *feed)
         struct get_request request = {
             .options = MQGMO_SYNCPOINT | (feed->gathering.messages.count == 0 ? MQGMO_WAIT : 0),
             .wait_ms = MQWI_UNLIMITED,
-            .needs_route = true,
+            .is_for_channel = true,
             .buffer_bytes = feed->plan.terms.max_message_bytes,
         };
         if (!get_start(&feed->get, feed->plan.queue, &request, on_got) || !take_outcome(feed))

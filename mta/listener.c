@@ -6,6 +6,8 @@
 #include "mta/receiver.h"
 #include "qmgr/object/catalog.h"
 #include "wire/acceptor.h"
+#include "mta/client_channel.h"
+#include "wire/mqi.h"
 
 #include <stdlib.h>
 
@@ -17,7 +19,10 @@ struct listener {
 static void on_greeted(void *owner, struct link *link, const char *cause)
 {
     struct mta *mta = owner;
-    if (link != NULL)
+    struct frame frame;
+    if (link != NULL && link_peek(link, &frame) && frame.type == MQI_CONNECT)
+        client_channel_admit(mta, link);
+    else if (link != NULL)
         receiver_admit(mta, link);
     else
         log_warning(mta->self.name, "a caller did not get as far as a greeting: %s", cause);

@@ -32,10 +32,11 @@ static qm_status load_identity(struct mta *mta, struct fault *fault)
     return status;
 }
 
-qm_status mta_new(struct qmgr *qmgr, struct mta **out, struct fault *fault)
+qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, struct fault *fault)
 {
     struct mta *mta = NEW(struct mta);
     mta->qmgr = qmgr;
+    mta->server = server;
     TEXT_COPY(mta->self.name, qmgr->name);
     memcpy(mta->self.uuid, qmgr->uuid, UUID_BYTES);
     qm_status status = load_identity(mta, fault);

@@ -10,10 +10,13 @@
 #include "qmgr/qmgr.h"
 #include "security/identity.h"
 
+struct server;
+
 enum { TRANSMIT_THREADS = 2 };
 
 struct mta {
     struct qmgr *qmgr;
+    struct server *server; /* Takes over remote programs. */
     struct party self;
     struct identity identity;
     SSL_CTX *tls;
@@ -31,7 +34,7 @@ struct mta {
 };
 
 /* Loads the queue manager's identity, or makes it, and finds the batches that are in doubt. */
-QM_MUST_USE qm_status mta_new(struct qmgr *qmgr, struct mta **out, struct fault *fault);
+QM_MUST_USE qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, struct fault *fault);
 
 /* Starts the listeners that start by themselves, and the channels that were started. */
 void mta_resume(struct mta *mta);

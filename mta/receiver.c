@@ -10,6 +10,7 @@
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/checkpoint.h"
 #include "wire/tcp.h"
+#include "qmgr/client/put/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -114,16 +115,36 @@ static MQLONG store_message(struct receiver *receiver, struct message *message,
         handle_free(*handle);
         *handle = NULL;
         *open_route = route;
-        struct open_request request = {MQOT_Q, route.queue, route.qmgr,
-                                       MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
+        struct open_request request = {.object_type = MQOT_Q, .name = route.queue, .qmgr_name = route.qmgr, .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
         reason = handle_open(receiver->client, &request, handle);
     }
     if (reason == MQRC_NONE && transmission_length(message) > receiver->terms.max_message_bytes)
         reason = client_refuse(receiver->client, MQRC_MSG_TOO_BIG_FOR_CHANNEL,
                                "it is past the channel's MAXMSGL");
     if (reason == MQRC_NONE)
-        reason = put_message(*handle, MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT, message);
+        reason = put_message(*handle, MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT, MQHO_NONE, message);
     return reason_completion(reason) == MQCC_FAILED ? reason : MQRC_NONE;
+}
+
+/* Waiting may mend a full or closed queue. Anything else is discarded if the message says so, or goes
+ * to the dead-letter queue if there is one. Returns false if the message must stay with the sender. */
+static bool divert(struct receiver *receiver, struct message *message, const struct route *route, MQLONG reason)
+{
+    static const MQLONG passing[] = {MQRC_Q_FULL, MQRC_PUT_INHIBITED, MQRC_SYNCPOINT_LIMIT_REACHED, MQRC_STORAGE_NOT_AVAILABLE};
+    struct qmgr *qmgr = receiver->mta->qmgr;
+    struct unit *unit = receiver->client->syncpoint;
+    struct fault fault;
+    for (size_t i = 0; i < QM_COUNT(passing); i++)
+        if (reason == passing[i])
+            return false;
+    bool is_discarded = message->descriptor.Report & MQRO_DISCARD_MSG;
+    if (!message_set_partner(message, receiver->partner.name) ||
+        (!is_discarded && dead_letter(qmgr, unit, message, route, reason, &fault) != QM_OK))
+        return false;
+    report_event(qmgr, unit, message, reason);
+    log_warning(receiver->channel, "%s a message for %s: %s (%d %s)", is_discarded ? "discarded" : "dead-lettered", route->queue,
+                client_cause(receiver->client), reason, reason_name(reason));
+    return true;
 }
 
 static qm_status store_batch(struct receiver *receiver, const struct packet *batch,
@@ -132,8 +153,11 @@ static qm_status store_batch(struct receiver *receiver, const struct packet *bat
     struct handle *handle = NULL;
     struct route route = {0};
     MQLONG reason = MQRC_NONE;
-    for (size_t i = 0; reason == MQRC_NONE && i < batch->messages.count; i++)
+    for (size_t i = 0; reason == MQRC_NONE && i < batch->messages.count; i++) {
         reason = store_message(receiver, batch->messages.items[i], &handle, &route);
+        if (reason != MQRC_NONE && divert(receiver, batch->messages.items[i], &route, reason))
+            reason = MQRC_NONE;
+    }
     handle_free(handle);
     if (reason != MQRC_NONE)
         return fault_set(fault, QM_INVALID, "%s cannot store a message for %s at %s: %s (%d %s)",
@@ -184,7 +208,7 @@ static void begin(struct receiver *receiver, struct link *link, const struct pac
     static const struct carrier_handler handler = {on_packet, end, refuse};
     struct mta *mta = receiver->mta;
     struct principal principal = {.standing = STANDING_PARTNER};
-    snprintf(principal.name, sizeof principal.name, "qmgr:%s", hello->from.name);
+    snprintf(principal.name, sizeof principal.name, PARTNER_PREFIX "%s", hello->from.name);
     receiver->client = client_open(mta->qmgr, &principal, hello->channel);
     write_bytes(&receiver->record_key, hello->from.uuid, UUID_BYTES);
     write_text(&receiver->record_key, hello->from.name);

@@ -6,6 +6,7 @@
 #include "mta/feed.h"
 #include "mta/trust.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/client/dynamic.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -193,7 +194,7 @@ static qm_status check_queue(const struct mta *mta, const struct object *channel
 {
     const char *name = object_text(channel, ATTR_XMITQ);
     const struct object *queue = catalog_find(mta->qmgr, FAMILY_QUEUE, name);
-    if (queue == NULL || queue->kind != KIND_QLOCAL ||
+    if (queue == NULL || queue->kind != KIND_QLOCAL || dynamic_is_temporary(queue) ||
         object_number(queue, ATTR_USAGE) != MQUS_TRANSMISSION)
         return fault_set(fault, QM_INVALID, "XMITQ(%s) must name a local queue with USAGE(XMITQ)",
                          name);
@@ -208,9 +209,8 @@ static qm_status open_queue(struct sender *sender, struct fault *fault)
         return status;
     sender->client =
         client_open(sender->mta->qmgr,
-                    &(struct principal){ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR}, channel->name);
-    struct open_request request = {MQOT_Q, object_text(channel, ATTR_XMITQ), "",
-                                   MQOO_INPUT_EXCLUSIVE};
+                    &(struct principal){ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""}, channel->name);
+    struct open_request request = {.object_type = MQOT_Q, .name = object_text(channel, ATTR_XMITQ), .qmgr_name = "", .options = MQOO_INPUT_EXCLUSIVE};
     if (handle_open(sender->client, &request, &sender->queue) != MQRC_NONE)
         return fault_set(fault, QM_IN_USE, "%s", client_cause(sender->client));
     return QM_OK;

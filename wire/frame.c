@@ -47,12 +47,21 @@ qm_status deframer_check(const struct deframer *in, struct fault *fault)
     return QM_OK;
 }
 
+size_t deframer_wanted_bytes(const struct deframer *in)
+{
+    struct reader rest;
+    size_t length;
+    uint32_t type;
+    bool is_long = read_header(in, &rest, &length, &type) && length > READ_BYTES && length > rest.left;
+    return is_long && length <= in->limit_bytes ? length : 0;
+}
+
 static bool start_long_body(struct deframer *in)
 {
     struct reader rest;
     size_t length;
     uint32_t type;
-    if (!read_header(in, &rest, &length, &type) || length <= READ_BYTES || length <= rest.left)
+    if (deframer_wanted_bytes(in) == 0 || !read_header(in, &rest, &length, &type))
         return true;
     in->long_body = blob_new(length);
     if (in->long_body == NULL)

@@ -39,6 +39,9 @@ struct deframer {
 QM_MUST_USE qm_status deframer_space(struct deframer *in, struct iovec *space, struct fault *fault);
 void deframer_filled(struct deframer *in, size_t count);
 
+/* The length of a long frame whose header has arrived, but which has no memory yet; else 0. */
+size_t deframer_wanted_bytes(const struct deframer *in);
+
 /* The oldest whole frame, which stays valid until it is consumed or more bytes are read. */
 bool deframer_peek(const struct deframer *in, struct frame *frame);
 void deframer_consume(struct deframer *in);

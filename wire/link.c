@@ -60,6 +60,9 @@ static void end(struct link *link, const char *cause)
 static bool has_backlog(const struct link *link)
 {
     struct frame frame;
+    size_t wanted_bytes = deframer_wanted_bytes(&link->input);
+    if (wanted_bytes > 0 && link->handler->reserve != NULL)
+        return !link->handler->reserve(link->owner, wanted_bytes);
     return deframer_peek(&link->input, &frame) &&
            (frame.home != NULL || deframer_buffered_bytes(&link->input) >= BACKLOG_BYTES);
 }
@@ -250,6 +253,11 @@ void link_consume(struct link *link)
 {
     deframer_consume(&link->input);
     deframer_shrink(&link->input);
+    link_read_again(link);
+}
+
+void link_read_again(struct link *link)
+{
     if (link->loop == NULL || link->is_reading || link->end.cause != NULL || has_backlog(link))
         return;
     set_reading(link, true);

@@ -21,6 +21,9 @@ struct link_handler {
     void (*readable)(void *owner); /* There may be a frame. */
     void (*ended)(void *owner, const struct link_end *end);
     void (*drained)(void *owner); /* Optional. All that was written has been sent. */
+
+    /* Optional. Asked before a long frame is read; after a refusal, until link_read_again(). */
+    bool (*reserve)(void *owner, size_t bytes);
 };
 
 /* Takes over the stream, and starts with the limit for strangers. */
@@ -37,6 +40,7 @@ void link_set_limit(struct link *link, size_t frame_bytes);
 /* A frame stays until it is consumed. */
 bool link_peek(struct link *link, struct frame *frame);
 void link_consume(struct link *link);
+void link_read_again(struct link *link);
 
 /* Append whole frames to this, during the present turn. */
 struct rope *link_output(struct link *link);

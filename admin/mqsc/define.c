@@ -12,7 +12,7 @@ static const struct {
 } message_numbers[FAMILY_COUNT] = {
     [FAMILY_QMGR] = {0, 8005, 0},          [FAMILY_QUEUE] = {8006, 8008, 8007},
     [FAMILY_CHANNEL] = {8014, 8016, 8015}, [FAMILY_LISTENER] = {8626, 8623, 8628},
-    [FAMILY_PROCESS] = {8010, 8012, 8011},
+    [FAMILY_PROCESS] = {8010, 8012, 8011}, [FAMILY_NAMELIST] = {8552, 8551, 8553},
 };
 
 static const char *noun_of(const struct object *object)
@@ -97,7 +97,7 @@ static enum outcome check_change(struct execution *execution, const struct comma
                               "%s %s is in use; ALTER with FORCE changes its %s anyway",
                               noun_of(old), old->name, attribute);
     if (attribute != NULL)
-        handles_spoil(execution->admin->qmgr, old);
+        handles_spoil(execution->admin->qmgr, old, MQRC_OBJECT_CHANGED);
     return OUTCOME_DONE;
 }
 

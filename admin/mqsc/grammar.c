@@ -35,6 +35,7 @@ const struct command_def command_defs[] = {
     DEFINABLE("CHANNEL", FAMILY_CHANNEL, ANY, 0),
     DEFINABLE("LISTENER", FAMILY_LISTENER, KIND_LISTENER, 0),
     DEFINABLE("PROCESS", FAMILY_PROCESS, KIND_PROCESS, 0),
+    DEFINABLE("NAMELIST", FAMILY_NAMELIST, KIND_NAMELIST, 0),
     {"ALTER", "QMGR", FAMILY_QMGR, KIND_QMGR, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL},
     {"DISPLAY", "QMGR", FAMILY_QMGR, KIND_QMGR, run_display, ATTRIBUTES_SHOW, WITH(ALL), NULL},
     {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, WITH(ALL), NULL},
@@ -57,7 +58,7 @@ const char *grammar_full_word(const char *word)
 {
     static const char *const synonyms[][2] = {
         {"ALT", "ALTER"},   {"CHL", "CHANNEL"}, {"CHS", "CHSTATUS"},  {"DEF", "DEFINE"},
-        {"DIS", "DISPLAY"}, {"EXIT", "END"},    {"LSTR", "LISTENER"}, {"PRO", "PROCESS"},
+        {"DIS", "DISPLAY"}, {"EXIT", "END"},    {"LSTR", "LISTENER"}, {"NL", "NAMELIST"}, {"PRO", "PROCESS"},
         {"Q", "QUEUE"},     {"QA", "QALIAS"},   {"QL", "QLOCAL"},     {"QM", "QMODEL"},
         {"QR", "QREMOTE"},  {"QUIT", "END"},    {"STA", "START"},     {"TARGQ", "TARGET"},
     };

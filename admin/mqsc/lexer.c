@@ -143,6 +143,20 @@ bool lex_command(struct span text, struct term_list *terms, struct syntax_error 
     return terms->count > 0 || syntax_error_set(error, 0, "there is no command");
 }
 
+void term_join_values(struct term *term)
+{
+    if (term->values.count < 2)
+        return;
+    struct writer joined = {0};
+    for (size_t i = 0; i < term->values.count; i++) {
+        write_format(&joined, "%s%s", i == 0 ? "" : ",", term->values.items[i]);
+        free(term->values.items[i]);
+    }
+    term->values.items[0] = memory_text(writer_text(&joined));
+    term->values.count = 1;
+    writer_free(&joined);
+}
+
 void terms_free(struct term_list *terms)
 {
     for (size_t i = 0; i < terms->count; i++) {

@@ -29,6 +29,8 @@ bool syntax_error_set(struct syntax_error *error, size_t offset, const char *for
 
 /* The caller frees the terms either way. */
 QM_MUST_USE bool lex_command(struct span text, struct term_list *terms, struct syntax_error *error);
+/* Makes its values one, with commas between them. */
+void term_join_values(struct term *term);
 void terms_free(struct term_list *terms);
 
 #endif

@@ -238,6 +238,8 @@ static bool parse_assignment(struct command *command, const struct term *term,
     *assignment = (struct assignment){id, {!is_negated, ""}};
     if (attributes[id].type == TYPE_FLAG)
         return no_value(term, error);
+    if (attributes[id].type == TYPE_NAMES)
+        term_join_values(&command->terms.items[term - command->terms.items]);
     const char *text = "";
     error->offset = term->offset;
     return single_value(term, &text, error) &&

@@ -5,13 +5,12 @@
 
 static _Thread_local struct fault cause;
 
-MQLONG refuse(MQLONG reason, const char *format, ...)
+void keep_cause( const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
-    return reason;
 }
 
 const char *last_cause(void)

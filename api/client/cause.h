@@ -3,11 +3,11 @@
 #define API_CLIENT_CAUSE_H
 
 #include "base/status.h"
-
-#include <cmqc.h>
+#include "message/reason.h"
 
 /* Keeps the cause, and returns the reason. */
-MQLONG refuse(MQLONG reason, const char *format, ...) QM_PRINTF(2);
+#define refuse(reason, ...) (keep_cause(__VA_ARGS__), reason_itself(reason))
+void keep_cause(const char *format, ...) QM_PRINTF(1);
 const char *last_cause(void);
 
 #endif

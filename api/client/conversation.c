@@ -227,8 +227,7 @@ static MQLONG enter(MQHCONN handle, bool may_interrupt, struct conversation **ou
 {
     struct conversation *conversation = retain(handle);
     if (conversation == NULL) {
-        refuse(MQRC_HCONN_ERROR, "connection handle %d is not open in this thread", handle);
-        return MQRC_HCONN_ERROR;
+        return refuse(MQRC_HCONN_ERROR, "connection handle %d is not open in this thread", handle);
     }
     MQLONG reason = acquire(conversation, may_interrupt);
     if (reason != MQRC_NONE) {

@@ -172,7 +172,7 @@ MQLONG line_call_until(struct line *line, int bell, struct reader *reply)
     reason = read_signed(reply);
     struct span cause = read_span(reply);
     if (reason != MQRC_NONE && !reply->failed)
-        refuse(reason, "%.*s", (int)cause.length, (const char *)cause.bytes);
+        keep_cause("%.*s", (int)cause.length, (const char *)cause.bytes);
     return line_check_reply(line, reply, reason);
 }
 

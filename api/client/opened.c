@@ -26,8 +26,7 @@ MQLONG opened_find(struct list *all, MQHOBJ handle, struct opened **out)
         *out = opened;
         return MQRC_NONE;
     }
-    refuse(MQRC_HOBJ_ERROR, "object handle %d is not open on this connection", handle);
-    return MQRC_HOBJ_ERROR;
+    return refuse(MQRC_HOBJ_ERROR, "object handle %d is not open on this connection", handle);
 }
 
 void opened_remove(struct opened *opened)

@@ -110,6 +110,7 @@ static const struct setting_def settings[] = {
     {"qmgr", "memory", parse_size, AT(qmgr.memory_bytes), MIB, TIB},
     {"qmgr", "checkpoint", parse_size, AT(qmgr.checkpoint_bytes), 64 * KIB, TIB},
     {"qmgr", "max_connections", parse_count, AT(qmgr.max_connections), 1, 1000000},
+    {"qmgr", "quiesce", parse_count, AT(qmgr.quiesce_seconds), 0, 86400},
     {"qmgr", "max_queues", parse_count, AT(qmgr.max_queues), 100, 10000000},
 };
 

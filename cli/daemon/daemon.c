@@ -16,7 +16,8 @@ static const int stop_signals[] = {SIGTERM, SIGINT};
 struct daemon {
     struct admin parts;
     struct event *signal_events[QM_COUNT(stop_signals)];
-    bool is_stopping;
+    unsigned stop_requests; /* A second one ends the wait for programs. */
+    struct timer grace;
 };
 
 static void tune_process(void)
@@ -36,7 +37,7 @@ static void tune_process(void)
 static void on_stop_signal(evutil_socket_t number, short what, void *daemon)
 {
     (void)number, (void)what;
-    ((struct daemon *)daemon)->is_stopping = true;
+    ((struct daemon *)daemon)->stop_requests++;
 }
 
 static void watch_signals(struct daemon *daemon)
@@ -69,11 +70,26 @@ static qm_status prepare(struct admin *parts, struct config *config, struct faul
     qmgr_activate(parts->qmgr);
     parts->server = server_new(parts->qmgr);
     admin_offer_services(parts);
-    qm_status status = mta_new(parts->qmgr, &parts->mta, fault);
+    qm_status status = mta_new(parts->qmgr, parts->server, &parts->mta, fault);
     if (status == QM_OK)
         status = start_up_apply(&config->start_up, parts, fault);
     start_up_free(&config->start_up);
     return status;
+}
+
+static void on_grace_over(struct timer *timer)
+{
+    QM_OWNER(timer, struct daemon, grace)->stop_requests++;
+}
+
+static void quiesce(struct daemon *daemon)
+{
+    struct qmgr *qmgr = daemon->parts.qmgr;
+    server_quiesce(daemon->parts.server);
+    timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_seconds * 1000, on_grace_over);
+    while (daemon->stop_requests < 2 && server_connection_count(daemon->parts.server) > 0)
+        loop_turn(qmgr->loop);
+    timer_cancel(&daemon->grace);
 }
 
 static qm_status serve(struct daemon *daemon, struct fault *fault)
@@ -89,9 +105,10 @@ static qm_status serve(struct daemon *daemon, struct fault *fault)
         return status;
     printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
     fflush(stdout);
-    while (!daemon->is_stopping)
+    while (daemon->stop_requests == 0)
         loop_turn(parts->qmgr->loop);
     log_info(parts->qmgr->name, "stopping");
+    quiesce(daemon);
     return QM_OK;
 }
 

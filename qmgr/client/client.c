@@ -100,7 +100,7 @@ void client_reveal_after_all(struct client *client)
     client_reveal_after(client, units_last_commit_index(client->qmgr));
 }
 
-MQLONG client_refuse(struct client *client, MQLONG reason, const char *format, ...)
+void client_keep_cause(struct client *client, const char *format, ...)
 {
     struct fault cause;
     va_list arguments;
@@ -109,7 +109,6 @@ MQLONG client_refuse(struct client *client, MQLONG reason, const char *format, .
     va_end(arguments);
     free(client->cause);
     client->cause = memory_text(cause.text);
-    return reason;
 }
 
 const char *client_cause(const struct client *client)

@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "qmgr/state/unit.h"
+#include "message/reason.h"
 
 #define ADMINISTRATOR_NAME "mqm" /* Whom the queue manager itself acts as. */
 
@@ -76,7 +77,8 @@ void client_reveal_after(struct client *client, uint64_t index);
 void client_reveal_after_all(struct client *client);
 
 /* Keeps the cause, and returns the reason. */
-MQLONG client_refuse(struct client *client, MQLONG reason, const char *format, ...) QM_PRINTF(3);
+#define client_refuse(client, reason, ...) (client_keep_cause(client, __VA_ARGS__), reason_itself(reason))
+void client_keep_cause(struct client *client, const char *format, ...) QM_PRINTF(2);
 const char *client_cause(const struct client *client);
 
 #endif

@@ -19,8 +19,7 @@ MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out)
     *out = map_get(&client->handles, MAP_KEY(number));
     if (*out != NULL)
         return MQRC_NONE;
-    client_refuse(client, MQRC_HOBJ_ERROR, "object handle %d is not open on this connection", number);
-    return MQRC_HOBJ_ERROR;
+    return client_refuse(client, MQRC_HOBJ_ERROR, "object handle %d is not open on this connection", number);
 }
 
 MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)

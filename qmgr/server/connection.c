@@ -76,6 +76,32 @@ static bool is_busy(const struct connection *connection)
 
 static void on_resume(struct task *task);
 
+/* One frame may always be read, however long, so that the budget cannot stop it for ever. */
+static bool reserve(void *owner, size_t bytes)
+{
+    struct connection *connection = owner;
+    struct server *server = connection->server;
+    if (connection->reserved_bytes == 0 &&
+        (server->reserved_bytes == 0 || server->reserved_bytes + bytes <= server->qmgr->settings.memory_bytes)) {
+        connection->reserved_bytes = bytes;
+        server->reserved_bytes += bytes;
+    }
+    if (connection->reserved_bytes == 0 && connection->resume.node.list == NULL)
+        list_append(&server->awaiting_memory, &connection->resume.node);
+    return connection->reserved_bytes > 0;
+}
+
+static void end_reservation(struct connection *connection)
+{
+    struct server *server = connection->server;
+    if (connection->reserved_bytes == 0)
+        return;
+    server->reserved_bytes -= connection->reserved_bytes;
+    connection->reserved_bytes = 0;
+    for (struct task *task; (task = LIST_POP(&server->awaiting_memory, struct task, node)) != NULL;)
+        loop_defer(server->qmgr->loop, task, on_resume);
+}
+
 static bool must_wait(struct connection *connection, const struct verb *verb, size_t frame_bytes)
 {
     struct qmgr *qmgr = connection->server->qmgr;
@@ -107,12 +133,16 @@ static void serve_requests(void *owner)
             drop(connection, "it sent a malformed request");
             return;
         }
+        if (frame.home != NULL)
+            end_reservation(connection);
     }
 }
 
 static void on_resume(struct task *task)
 {
-    serve_requests(QM_OWNER(task, struct connection, resume));
+    struct connection *connection = QM_OWNER(task, struct connection, resume);
+    link_read_again(connection->link);
+    serve_requests(connection);
 }
 
 static void on_ended(void *owner, const struct link_end *end)
@@ -130,7 +160,7 @@ static void on_ended(void *owner, const struct link_end *end)
 }
 
 /* The requests that waited behind a reply go on once it has been sent. */
-static const struct link_handler link_handler = {serve_requests, on_ended, serve_requests};
+static const struct link_handler link_handler = {serve_requests, on_ended, serve_requests, reserve};
 
 static void on_login_timeout(struct timer *timer)
 {
@@ -239,6 +269,7 @@ void connection_free(struct connection *connection)
     timer_cancel(&connection->timer);
     commit_wait_cancel(&connection->reveal);
     loop_cancel_deferred(&connection->resume);
+    end_reservation(connection);
     connection_cancel_gets(connection);
     client_close(connection->client);
     link_free(connection->link);

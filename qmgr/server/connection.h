@@ -22,6 +22,8 @@ struct server {
     struct list connections;
     ARRAY(struct service) services;
     struct local_user owner;
+    size_t reserved_bytes;       /* For long frames that are being read. */
+    struct list awaiting_memory; /* The connections' `resume` tasks. */
 };
 
 /* One of the gets of a request; the first to finish ends the others. */
@@ -45,6 +47,7 @@ struct connection {
     struct frame_mark reply;
     struct commit_wait reveal;
     struct task resume;
+    size_t reserved_bytes;
     ARRAY(struct pending_get) gets;
 
     struct mqi_status unanswered_puts;

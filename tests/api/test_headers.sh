@@ -10,6 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
     echo '#define MQCCSI_APPL 1208'
     echo '#include <cmqc.h>'
     echo '#include <cmqxc.h>'
+    echo '#include <cmqcfc.h>'
     echo '#include <cmqc.h>'
     sed -n 's/^#define \(\(MQ[A-Z0-9]*\)[A-Z_]*_DEFAULT\) \\$/\2 a_\1 = {\1};/p' "$include"/*.h
     cat <<'EOF'

@@ -93,7 +93,7 @@ static uint64_t produce(double seconds, MQLONG options)
 
 static void *consume(void *count_out)
 {
-    struct endpoint endpoint = open_queue(MQOO_INPUT_SHARED);
+    struct endpoint endpoint = open_queue(MQOO_INPUT_SHARED | MQOO_READ_AHEAD);
     for (uint64_t count = 0;; count++) {
         MQMD descriptor = {MQMD_DEFAULT};
         MQGMO options = {MQGMO_DEFAULT};
@@ -132,7 +132,7 @@ static double stream(double seconds)
     pthread_t consumer;
     double start = now();
     check("starting the consumer", pthread_create(&consumer, NULL, consume, &consumed));
-    uint64_t produced = produce(seconds, MQPMO_SYNCPOINT);
+    uint64_t produced = produce(seconds, MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE);
     pthread_join(consumer, NULL);
     check("the count of messages", consumed != produced);
     return (double)consumed / (now() - start);

@@ -1,7 +1,7 @@
 #include "message/descriptor.h"
 
-#include "message/layout.h"
 #include "base/text.h"
+#include "message/layout.h"
 
 #include <string.h>
 
@@ -35,7 +35,8 @@ MQMD descriptor_initial(void)
 bool descriptor_has_format(const MQMD *descriptor, const char *format)
 {
     size_t length = text_field_length(descriptor->Format, MQ_FORMAT_LENGTH);
-    return length == text_field_length(format, MQ_FORMAT_LENGTH) && memcmp(descriptor->Format, format, length) == 0;
+    return length == text_field_length(format, MQ_FORMAT_LENGTH) &&
+           memcmp(descriptor->Format, format, length) == 0;
 }
 
 void descriptor_announce(MQMD *descriptor, const char *format)

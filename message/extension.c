@@ -13,7 +13,8 @@ bool extension_extract(MQMD *descriptor, MQMDE *extension)
     extension->Encoding = descriptor->Encoding;
     extension->CodedCharSetId = descriptor->CodedCharSetId;
     memcpy(extension->Format, descriptor->Format, sizeof extension->Format);
-    memcpy((char *)extension + offsetof(MQMDE, GroupId), later_fields, MQMD_LENGTH_2 - MQMD_LENGTH_1);
+    memcpy((char *)extension + offsetof(MQMDE, GroupId), later_fields,
+           MQMD_LENGTH_2 - MQMD_LENGTH_1);
     memcpy(later_fields, usual_fields, MQMD_LENGTH_2 - MQMD_LENGTH_1);
     descriptor_announce(descriptor, MQFMT_MD_EXTENSION);
     return true;
@@ -21,8 +22,9 @@ bool extension_extract(MQMD *descriptor, MQMDE *extension)
 
 static void swap_numbers(MQMDE *extension)
 {
-    MQLONG *numbers[] = {&extension->Version,      &extension->StrucLength, &extension->Encoding,
-                         &extension->CodedCharSetId, &extension->MsgSeqNumber, &extension->Offset,
+    MQLONG *numbers[] = {&extension->Version,      &extension->StrucLength,
+                         &extension->Encoding,     &extension->CodedCharSetId,
+                         &extension->MsgSeqNumber, &extension->Offset,
                          &extension->MsgFlags,     &extension->OriginalLength};
     for (size_t i = 0; i < QM_COUNT(numbers); i++)
         *numbers[i] = (MQLONG)__builtin_bswap32((uint32_t)*numbers[i]);

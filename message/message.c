@@ -74,7 +74,9 @@ bool message_set_partner(struct message *message, const char *partner)
 void message_encode_head(const struct message *message, struct writer *out)
 {
     descriptor_encode(&message->descriptor, out);
-    write_u8(out, (message->route != NULL ? HAS_ROUTE : 0) | (message->partner != NULL ? HAS_PARTNER : 0) | (message->is_hardened ? IS_HARDENED : 0));
+    write_u8(out, (message->route != NULL ? HAS_ROUTE : 0) |
+                      (message->partner != NULL ? HAS_PARTNER : 0) |
+                      (message->is_hardened ? IS_HARDENED : 0));
     if (message->route != NULL) {
         write_text(out, message->route->queue);
         write_text(out, message->route->qmgr);
@@ -114,7 +116,8 @@ struct message *message_decode(struct reader *in, struct blob *home)
     message->expires_at_ms = expires_at_ms;
     message->is_hardened = flags & IS_HARDENED;
     if (slice_keep(&message->properties, properties, NULL) &&
-        message_set_route(message, flags & HAS_ROUTE ? &route : NULL) && message_set_partner(message, flags & HAS_PARTNER ? partner : NULL))
+        message_set_route(message, flags & HAS_ROUTE ? &route : NULL) &&
+        message_set_partner(message, flags & HAS_PARTNER ? partner : NULL))
         return message;
     message_release(message);
     return NULL;

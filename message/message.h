@@ -1,7 +1,7 @@
 /* message - a small header and a shared body, encoded alike for journal, store and channels.
- * Format:    a head (descriptor, route, partner, time of expiry, properties, body length), then the body.
- * Ownership: counted. Whoever makes a message may change it until it is put; then nobody does,
- *            so that any thread may read it. */
+ * Format:    a head (descriptor, route, partner, time of expiry, properties, body length), then the
+ * body. Ownership: counted. Whoever makes a message may change it until it is put; then nobody
+ * does, so that any thread may read it. */
 #ifndef MESSAGE_MESSAGE_H
 #define MESSAGE_MESSAGE_H
 
@@ -20,8 +20,8 @@ struct route {
 struct message {
     atomic_uint references;
     MQMD descriptor;
-    struct route *route;   /* NULL once it has arrived. */
-    char *partner; /* The queue manager that delivered it, if it asks for reports; else NULL. */
+    struct route *route; /* NULL once it has arrived. */
+    char *partner;    /* The queue manager that delivered it, if it asks for reports; else NULL. */
     bool is_hardened; /* Kept like a persistent message, whatever the descriptor says. */
     int64_t expires_at_ms; /* By the wall clock; 0 for never. */
     struct slice properties;

@@ -34,7 +34,8 @@ void present(const struct message *message, const MQMD *descriptor, enum propert
     if (form == PROPERTIES_APART)
         out->properties = properties;
     else if (properties.length > 0 &&
-             (form == PROPERTIES_IN_RFH2 || (form == PROPERTIES_IF_EXPECTED && rfh2_is_expected(properties))))
+             (form == PROPERTIES_IN_RFH2 ||
+              (form == PROPERTIES_IF_EXPECTED && rfh2_is_expected(properties))))
         rfh2_present(&out->descriptor, &out->body, &out->front, properties);
 
     MQMDE extension;

@@ -5,7 +5,12 @@
 
 #include "message/message.h"
 
-enum property_form { PROPERTIES_DROPPED, PROPERTIES_IF_EXPECTED, PROPERTIES_IN_RFH2, PROPERTIES_APART };
+enum property_form {
+    PROPERTIES_DROPPED,
+    PROPERTIES_IF_EXPECTED,
+    PROPERTIES_IN_RFH2,
+    PROPERTIES_APART
+};
 
 /* The data is `front` and then `body`. Both spans are borrowed from the message. */
 struct presentation {

@@ -4,12 +4,13 @@
 
 #include <cmqc.h>
 
-/* Some codes are a failure in one call and a warning in another. Inside ferry such a warning carries
- * a mark, which reason_code() takes off for the program. */
+/* Some codes are a failure in one call and a warning in another. Inside ferry such a warning
+ * carries a mark, which reason_code() takes off for the program. */
 #define AS_WARNING(reason) ((reason) | 1 << 24)
 MQLONG reason_code(MQLONG reason);
 
-/* Lets a macro end in a reason that its caller may ignore, and that a static analyser can follow. */
+/* Lets a macro end in a reason that its caller may ignore, and that a static analyser can follow.
+ */
 static inline MQLONG reason_itself(MQLONG reason)
 {
     return reason;

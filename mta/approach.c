@@ -139,7 +139,8 @@ static void on_early_end(void *owner, const struct link_end *end)
 
 static void shake_hands(evutil_socket_t socket, short what, void *argument)
 {
-    static const struct link_handler first_frame = {.readable = on_first_bytes, .ended = on_early_end};
+    static const struct link_handler first_frame = {.readable = on_first_bytes,
+                                                    .ended = on_early_end};
     (void)socket, (void)what;
     struct approach *approach = argument;
     enum stream_result result = stream_handshake(&approach->stream, &approach->fault);

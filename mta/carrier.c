@@ -173,7 +173,8 @@ static void on_timer(struct timer *timer)
 
 static void on_start(struct task *task)
 {
-    static const struct link_handler handler = {.readable = on_link_readable, .ended = on_link_ended};
+    static const struct link_handler handler = {.readable = on_link_readable,
+                                                .ended = on_link_ended};
     struct carrier *carrier = QM_OWNER(task, struct carrier, start);
     link_attach(carrier->link, carrier->transmit, &handler, carrier);
     timer_set(&carrier->timer, carrier->transmit, LOGIN_TIME_MS, on_timer);

@@ -1,10 +1,10 @@
 #include "mta/channel.h"
 
+#include "mta/client_channel.h"
 #include "mta/receiver.h"
 #include "mta/sender.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/unit.h"
-#include "mta/client_channel.h"
 
 #define WISH_TABLE "channel.wish"
 
@@ -86,8 +86,11 @@ qm_status channel_retire(struct mta *mta, const struct object *channel, struct f
 size_t channel_each_status(struct mta *mta, const struct object *channel, channel_visitor *visit,
                            void *context)
 {
-    static size_t (*const reporters[KIND_COUNT])(struct mta *, const struct object *, channel_visitor *, void *) = {
-        [KIND_SENDER] = sender_report, [KIND_RECEIVER] = receivers_report, [KIND_SVRCONN] = client_channel_report};
+    static size_t (*const reporters[KIND_COUNT])(struct mta *, const struct object *,
+                                                 channel_visitor *,
+                                                 void *) = {[KIND_SENDER] = sender_report,
+                                                            [KIND_RECEIVER] = receivers_report,
+                                                            [KIND_SVRCONN] = client_channel_report};
     size_t count = reporters[channel->kind](mta, channel, visit, context);
     if (count > 0 || channel_wish(mta, channel->name) != WISH_STOPPED)
         return count;

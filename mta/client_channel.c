@@ -16,19 +16,27 @@ static void ignore_status(void *context, const struct channel_status *status)
 }
 
 /* The question of who is asking comes first, so that a stranger learns nothing of the channels. */
-static MQLONG judge(struct mta *mta, const char *name, const struct object *channel, struct fault *why)
+static MQLONG judge(struct mta *mta, const char *name, const struct object *channel,
+                    struct fault *why)
 {
     const struct object *qmgr = catalog_qmgr(mta->qmgr);
     if (object_number(qmgr, ATTR_CHLAUTH) || object_text(qmgr, ATTR_CONNAUTH)[0] != '\0') {
-        fault_set(why, QM_INVALID, "remote clients cannot be identified yet; to admit all, ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(' ')");
+        fault_set(why, QM_INVALID,
+                  "remote clients cannot be identified yet; to admit all, ALTER QMGR "
+                  "CHLAUTH(DISABLED) CONNAUTH(' ')");
         return MQRC_NOT_AUTHORIZED;
     }
     if (channel == NULL || channel->kind != KIND_SVRCONN) {
-        fault_set(why, QM_INVALID, "%s has no channel %s with CHLTYPE(SVRCONN)", mta->self.name, name);
+        fault_set(why, QM_INVALID, "%s has no channel %s with CHLTYPE(SVRCONN)", mta->self.name,
+                  name);
         return MQRC_UNKNOWN_CHANNEL_NAME;
     }
-    if (object_text(channel, ATTR_SSLCIPH)[0] != '\0' && object_number(channel, ATTR_SSLCAUTH) == MQSCA_REQUIRED) {
-        fault_set(why, QM_INVALID, "%s asks for client certificates, which ferry cannot check yet; set SSLCAUTH(OPTIONAL)", name);
+    if (object_text(channel, ATTR_SSLCIPH)[0] != '\0' &&
+        object_number(channel, ATTR_SSLCAUTH) == MQSCA_REQUIRED) {
+        fault_set(
+            why, QM_INVALID,
+            "%s asks for client certificates, which ferry cannot check yet; set SSLCAUTH(OPTIONAL)",
+            name);
         return MQRC_NOT_AUTHORIZED;
     }
     if (channel_wish(mta, name) == WISH_STOPPED) {
@@ -37,22 +45,26 @@ static MQLONG judge(struct mta *mta, const char *name, const struct object *chan
     }
     size_t limit = (size_t)object_number(channel, ATTR_MAXINST);
     fault_set(why, QM_INVALID, "channel %s has reached MAXINST(%zu)", name, limit);
-    bool is_full = mta->qmgr->clients.count >= limit && client_channel_report(mta, channel, ignore_status, NULL) >= limit;
+    bool is_full = mta->qmgr->clients.count >= limit &&
+                   client_channel_report(mta, channel, ignore_status, NULL) >= limit;
     return is_full ? MQRC_CHANNEL_NOT_AVAILABLE : MQRC_NONE;
 }
 
-static void agree(struct mta *mta, const struct object *channel, const struct mqi_connect *hello, struct admission *admission)
+static void agree(struct mta *mta, const struct object *channel, const struct mqi_connect *hello,
+                  struct admission *admission)
 {
     const char *user = object_text(channel, ATTR_MCAUSER);
     struct principal *principal = &admission->principal;
-    principal->standing = text_equal(user, ADMINISTRATOR_NAME) ? STANDING_ADMINISTRATOR : STANDING_APPLICATION;
+    principal->standing =
+        text_equal(user, ADMINISTRATOR_NAME) ? STANDING_ADMINISTRATOR : STANDING_APPLICATION;
     TEXT_COPY(principal->name, user);
     if (user[0] == '\0')
         TEXT_FROM_FIELD(principal->name, hello->user);
     text_make_printable(principal->name);
     struct terms terms = channel_terms(mta, channel);
     admission->max_message_bytes = (MQLONG)terms.max_message_bytes;
-    admission->heartbeat_seconds = QM_MAX((MQLONG)terms.heartbeat_seconds, QM_MIN(hello->heartbeat_seconds, MAX_HEARTBEAT_SECONDS));
+    admission->heartbeat_seconds = QM_MAX((MQLONG)terms.heartbeat_seconds,
+                                          QM_MIN(hello->heartbeat_seconds, MAX_HEARTBEAT_SECONDS));
 }
 
 /* The server reads the frame again, and deals with one that is malformed. */
@@ -80,7 +92,8 @@ void client_channel_end(struct mta *mta, const char *name, const char *cause)
             client->evict(client->owner, cause);
 }
 
-size_t client_channel_report(struct mta *mta, const struct object *channel, channel_visitor *visit, void *context)
+size_t client_channel_report(struct mta *mta, const struct object *channel, channel_visitor *visit,
+                             void *context)
 {
     size_t count = 0;
     LIST_EACH (client, &mta->qmgr->clients, struct client, node) {

@@ -9,6 +9,7 @@
 void client_channel_admit(struct mta *mta, struct link *link);
 
 void client_channel_end(struct mta *mta, const char *name, const char *cause);
-size_t client_channel_report(struct mta *mta, const struct object *channel, channel_visitor *visit, void *context);
+size_t client_channel_report(struct mta *mta, const struct object *channel, channel_visitor *visit,
+                             void *context);
 
 #endif

@@ -3,10 +3,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mta/approach.h"
+#include "mta/client_channel.h"
 #include "mta/receiver.h"
 #include "qmgr/object/catalog.h"
 #include "wire/acceptor.h"
-#include "mta/client_channel.h"
 #include "wire/mqi.h"
 
 #include <stdlib.h>

@@ -34,7 +34,8 @@ struct mta {
 };
 
 /* Loads the queue manager's identity, or makes it, and finds the batches that are in doubt. */
-QM_MUST_USE qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, struct fault *fault);
+QM_MUST_USE qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out,
+                              struct fault *fault);
 
 /* Starts the listeners that start by themselves, and the channels that were started. */
 void mta_resume(struct mta *mta);

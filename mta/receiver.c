@@ -2,15 +2,15 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "message/reason.h"
 #include "message/presentation.h"
+#include "message/reason.h"
 #include "mta/carrier.h"
 #include "mta/trust.h"
 #include "qmgr/client/put/put.h"
+#include "qmgr/client/put/report.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/checkpoint.h"
 #include "wire/tcp.h"
-#include "qmgr/client/put/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -115,7 +115,10 @@ static MQLONG store_message(struct receiver *receiver, struct message *message,
         handle_free(*handle);
         *handle = NULL;
         *open_route = route;
-        struct open_request request = {.object_type = MQOT_Q, .name = route.queue, .qmgr_name = route.qmgr, .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
+        struct open_request request = {.object_type = MQOT_Q,
+                                       .name = route.queue,
+                                       .qmgr_name = route.qmgr,
+                                       .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
         reason = handle_open(receiver->client, &request, handle);
     }
     if (reason == MQRC_NONE && transmission_length(message) > receiver->terms.max_message_bytes)
@@ -126,11 +129,14 @@ static MQLONG store_message(struct receiver *receiver, struct message *message,
     return reason_completion(reason) == MQCC_FAILED ? reason : MQRC_NONE;
 }
 
-/* Waiting may mend a full or closed queue. Anything else is discarded if the message says so, or goes
- * to the dead-letter queue if there is one. Returns false if the message must stay with the sender. */
-static bool divert(struct receiver *receiver, struct message *message, const struct route *route, MQLONG reason)
+/* Waiting may mend a full or closed queue. Anything else is discarded if the message says so, or
+ * goes to the dead-letter queue if there is one. Returns false if the message must stay with the
+ * sender. */
+static bool divert(struct receiver *receiver, struct message *message, const struct route *route,
+                   MQLONG reason)
 {
-    static const MQLONG passing[] = {MQRC_Q_FULL, MQRC_PUT_INHIBITED, MQRC_SYNCPOINT_LIMIT_REACHED, MQRC_STORAGE_NOT_AVAILABLE};
+    static const MQLONG passing[] = {MQRC_Q_FULL, MQRC_PUT_INHIBITED, MQRC_SYNCPOINT_LIMIT_REACHED,
+                                     MQRC_STORAGE_NOT_AVAILABLE};
     struct qmgr *qmgr = receiver->mta->qmgr;
     struct unit *unit = receiver->client->syncpoint;
     struct fault fault;
@@ -142,7 +148,8 @@ static bool divert(struct receiver *receiver, struct message *message, const str
         (!is_discarded && dead_letter(qmgr, unit, message, route, reason, &fault) != QM_OK))
         return false;
     report_event(qmgr, unit, message, reason);
-    log_warning(receiver->channel, "%s a message for %s: %s (%d %s)", is_discarded ? "discarded" : "dead-lettered", route->queue,
+    log_warning(receiver->channel, "%s a message for %s: %s (%d %s)",
+                is_discarded ? "discarded" : "dead-lettered", route->queue,
                 client_cause(receiver->client), reason, reason_name(reason));
     return true;
 }

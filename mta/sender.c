@@ -5,8 +5,8 @@
 #include "mta/approach.h"
 #include "mta/feed.h"
 #include "mta/trust.h"
-#include "qmgr/object/catalog.h"
 #include "qmgr/client/dynamic.h"
+#include "qmgr/object/catalog.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -207,10 +207,13 @@ static qm_status open_queue(struct sender *sender, struct fault *fault)
     qm_status status = check_queue(sender->mta, channel, fault);
     if (status != QM_OK)
         return status;
-    sender->client =
-        client_open(sender->mta->qmgr,
-                    &(struct principal){ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""}, channel->name);
-    struct open_request request = {.object_type = MQOT_Q, .name = object_text(channel, ATTR_XMITQ), .qmgr_name = "", .options = MQOO_INPUT_EXCLUSIVE};
+    sender->client = client_open(
+        sender->mta->qmgr, &(struct principal){ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""},
+        channel->name);
+    struct open_request request = {.object_type = MQOT_Q,
+                                   .name = object_text(channel, ATTR_XMITQ),
+                                   .qmgr_name = "",
+                                   .options = MQOO_INPUT_EXCLUSIVE};
     if (handle_open(sender->client, &request, &sender->queue) != MQRC_NONE)
         return fault_set(fault, QM_IN_USE, "%s", client_cause(sender->client));
     return QM_OK;

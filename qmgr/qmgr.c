@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "qmgr/client/dynamic.h"
+#include "qmgr/client/expiry.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/defaults.h"
 #include "qmgr/queue/pager.h"
@@ -12,8 +14,6 @@
 #include "qmgr/state/table.h"
 #include "qmgr/state/unit.h"
 #include "qmgr/store/store.h"
-#include "qmgr/client/dynamic.h"
-#include "qmgr/client/expiry.h"
 
 #include <stdlib.h>
 

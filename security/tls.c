@@ -1,7 +1,7 @@
 #include "security/tls.h"
 
-#include <openssl/ssl.h>
 #include <openssl/err.h>
+#include <openssl/ssl.h>
 
 #define MAX_CERTIFICATE_BYTES (16 * KIB)
 
@@ -17,7 +17,8 @@ qm_status tls_context_new(const struct identity *identity, SSL_CTX **out, struct
     if (context == NULL || !SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) ||
         !SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:"
                                            "TLS_CHACHA20_POLY1305_SHA256") ||
-        (identity != NULL && (!SSL_CTX_use_certificate(context, identity->certificate) || !SSL_CTX_use_PrivateKey(context, identity->key)))) {
+        (identity != NULL && (!SSL_CTX_use_certificate(context, identity->certificate) ||
+                              !SSL_CTX_use_PrivateKey(context, identity->key)))) {
         SSL_CTX_free(context);
         return fault_from_openssl(fault, QM_INVALID, "cannot set up TLS");
     }
@@ -40,7 +41,8 @@ static size_t add_certificates(X509_STORE *store, struct span pem)
 {
     size_t count = 0;
     BIO *text = pem.length == 0 ? NULL : BIO_new_mem_buf(pem.bytes, (int)pem.length);
-    for (X509 *certificate; text != NULL && (certificate = PEM_read_bio_X509(text, NULL, NULL, "")) != NULL;) {
+    for (X509 *certificate;
+         text != NULL && (certificate = PEM_read_bio_X509(text, NULL, NULL, "")) != NULL;) {
         count += X509_STORE_add_cert(store, certificate) == 1;
         X509_free(certificate);
     }
@@ -54,13 +56,15 @@ qm_status tls_check_peer(const SSL *tls, struct span trusted_pem, struct fault *
     X509_STORE_CTX *check = X509_STORE_CTX_new();
     qm_status status = QM_OK;
     if (store == NULL || check == NULL || !X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN) ||
-        !X509_STORE_CTX_init(check, store, SSL_get0_peer_certificate(tls), SSL_get_peer_cert_chain(tls)))
+        !X509_STORE_CTX_init(check, store, SSL_get0_peer_certificate(tls),
+                             SSL_get_peer_cert_chain(tls)))
         status = fault_from_openssl(fault, QM_NO_MEMORY, "cannot check the certificate");
     else if (add_certificates(store, trusted_pem) == 0)
         status = fault_set(fault, QM_INVALID, "it holds no certificate in PEM form");
     else if (X509_verify_cert(check) != 1)
-        status = fault_set(fault, QM_NOT_AUTHORIZED, "it does not vouch for the certificate shown: %s",
-                           X509_verify_cert_error_string(X509_STORE_CTX_get_error(check)));
+        status =
+            fault_set(fault, QM_NOT_AUTHORIZED, "it does not vouch for the certificate shown: %s",
+                      X509_verify_cert_error_string(X509_STORE_CTX_get_error(check)));
     X509_STORE_CTX_free(check);
     X509_STORE_free(store);
     ERR_clear_error();

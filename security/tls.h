@@ -10,8 +10,8 @@
 QM_MUST_USE qm_status tls_context_new(const struct identity *identity, SSL_CTX **out,
                                       struct fault *fault);
 
-/* Whether the peer's certificate is one of those in the text, or is signed by one. If it is neither,
- * the status is QM_NOT_AUTHORIZED. */
+/* Whether the peer's certificate is one of those in the text, or is signed by one. If it is
+ * neither, the status is QM_NOT_AUTHORIZED. */
 QM_MUST_USE qm_status tls_check_peer(const SSL *tls, struct span trusted_pem, struct fault *fault);
 
 #endif

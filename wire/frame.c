@@ -52,7 +52,8 @@ size_t deframer_wanted_bytes(const struct deframer *in)
     struct reader rest;
     size_t length;
     uint32_t type;
-    bool is_long = read_header(in, &rest, &length, &type) && length > READ_BYTES && length > rest.left;
+    bool is_long =
+        read_header(in, &rest, &length, &type) && length > READ_BYTES && length > rest.left;
     return is_long && length <= in->limit_bytes ? length : 0;
 }
 

@@ -1,7 +1,7 @@
 /* mqi - the protocol between the MQI library and a queue manager.
- * A request marked -> is answered by an MQI_REPLY: a reason code (signed), its cause in words (text),
- * and then, unless the call failed, the fields after the arrow. Only one is outstanding at a time.
- * Fixed fields travel as the structures below, through their layouts. */
+ * A request marked -> is answered by an MQI_REPLY: a reason code (signed), its cause in words
+ * (text), and then, unless the call failed, the fields after the arrow. Only one is outstanding at
+ * a time. Fixed fields travel as the structures below, through their layouts. */
 #ifndef WIRE_MQI_H
 #define WIRE_MQI_H
 
@@ -117,8 +117,9 @@ struct mqi_status {
     struct mqi_names names, resolved;
 };
 
-extern const struct layout mqi_connect_layout, mqi_connected_layout, mqi_names_layout, mqi_open_layout,
-    mqi_opened_layout, mqi_close_layout, mqi_put_layout, mqi_get_layout, mqi_got_layout, mqi_status_layout;
+extern const struct layout mqi_connect_layout, mqi_connected_layout, mqi_names_layout,
+    mqi_open_layout, mqi_opened_layout, mqi_close_layout, mqi_put_layout, mqi_get_layout,
+    mqi_got_layout, mqi_status_layout;
 
 /* The fields of an MQMD that a put gives back: the ids, the context and the place in a group. */
 extern const struct layout mqi_receipt_layout;

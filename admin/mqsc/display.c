@@ -16,7 +16,7 @@ static const struct {
 } headings[FAMILY_COUNT] = {
     [FAMILY_QMGR] = {8408, "Queue Manager"}, [FAMILY_QUEUE] = {8409, "Queue"},
     [FAMILY_CHANNEL] = {8414, "Channel"},    [FAMILY_LISTENER] = {8630, "Listener"},
-    [FAMILY_PROCESS] = {8407, "Process"}, [FAMILY_NAMELIST] = {8550, "Namelist"},
+    [FAMILY_PROCESS] = {8407, "Process"},    [FAMILY_NAMELIST] = {8550, "Namelist"},
 };
 
 static void display_object(struct execution *execution, const struct command *command,

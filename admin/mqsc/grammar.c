@@ -57,10 +57,11 @@ const size_t command_def_count = QM_COUNT(command_defs);
 const char *grammar_full_word(const char *word)
 {
     static const char *const synonyms[][2] = {
-        {"ALT", "ALTER"},   {"CHL", "CHANNEL"}, {"CHS", "CHSTATUS"},  {"DEF", "DEFINE"},
-        {"DIS", "DISPLAY"}, {"EXIT", "END"},    {"LSTR", "LISTENER"}, {"NL", "NAMELIST"}, {"PRO", "PROCESS"},
-        {"Q", "QUEUE"},     {"QA", "QALIAS"},   {"QL", "QLOCAL"},     {"QM", "QMODEL"},
-        {"QR", "QREMOTE"},  {"QUIT", "END"},    {"STA", "START"},     {"TARGQ", "TARGET"},
+        {"ALT", "ALTER"},    {"CHL", "CHANNEL"}, {"CHS", "CHSTATUS"},  {"DEF", "DEFINE"},
+        {"DIS", "DISPLAY"},  {"EXIT", "END"},    {"LSTR", "LISTENER"}, {"NL", "NAMELIST"},
+        {"PRO", "PROCESS"},  {"Q", "QUEUE"},     {"QA", "QALIAS"},     {"QL", "QLOCAL"},
+        {"QM", "QMODEL"},    {"QR", "QREMOTE"},  {"QUIT", "END"},      {"STA", "START"},
+        {"TARGQ", "TARGET"},
     };
     for (size_t i = 0; i < QM_COUNT(synonyms); i++)
         if (text_equal(synonyms[i][0], word))

@@ -54,7 +54,8 @@ static void write_numbers(struct writer *out, const MQLONG *numbers, size_t coun
         write_signed(out, numbers[i]);
 }
 
-static MQLONG exchange(struct line *line, enum mqi_frame type, MQHOBJ handle, const struct attribute_arrays *arrays)
+static MQLONG exchange(struct line *line, enum mqi_frame type, MQHOBJ handle,
+                       const struct attribute_arrays *arrays)
 {
     MQLONG reason = check_arrays(arrays);
     if (reason != MQRC_NONE)
@@ -63,8 +64,11 @@ static MQLONG exchange(struct line *line, enum mqi_frame type, MQHOBJ handle, co
     write_signed(out, handle);
     write_numbers(out, arrays->selectors, (size_t)arrays->selector_count);
     if (type == MQI_SET) {
-        write_numbers(out, arrays->integers, (size_t)QM_MIN(arrays->integer_count, arrays->selector_count));
-        write_bytes(out, arrays->characters, (size_t)QM_MIN(arrays->character_count, arrays->selector_count * MQ_TRIGGER_DATA_LENGTH));
+        write_numbers(out, arrays->integers,
+                      (size_t)QM_MIN(arrays->integer_count, arrays->selector_count));
+        write_bytes(out, arrays->characters,
+                    (size_t)QM_MIN(arrays->character_count,
+                                   arrays->selector_count * MQ_TRIGGER_DATA_LENGTH));
     }
     struct reader reply;
     reason = line_call(line, &reply);
@@ -74,7 +78,8 @@ static MQLONG exchange(struct line *line, enum mqi_frame type, MQHOBJ handle, co
     return line_check_reply(line, &reply, reason);
 }
 
-static MQLONG call(MQHCONN connection, enum mqi_frame type, MQHOBJ handle, const struct attribute_arrays *arrays)
+static MQLONG call(MQHCONN connection, enum mqi_frame type, MQHOBJ handle,
+                   const struct attribute_arrays *arrays)
 {
     struct conversation *conversation = NULL;
     MQLONG reason = conversation_enter(connection, &conversation);

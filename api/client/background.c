@@ -30,5 +30,6 @@ void background_init_condition(pthread_cond_t *condition)
 void background_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t limit_ms)
 {
     int64_t deadline_ms = clock_steady_ms() + limit_ms + 1;
-    pthread_cond_timedwait(condition, lock, &(struct timespec){deadline_ms / 1000, deadline_ms % 1000 * 1000000});
+    pthread_cond_timedwait(condition, lock,
+                           &(struct timespec){deadline_ms / 1000, deadline_ms % 1000 * 1000000});
 }

@@ -22,11 +22,15 @@ static const bool prefers_channels = true;
 static const bool prefers_channels = false;
 #endif
 
-static MQLONG compose_hello(const char *qmgr_name, const MQCNO *options, const void *theirs, struct mqi_connect *hello)
+static MQLONG compose_hello(const char *qmgr_name, const MQCNO *options, const void *theirs,
+                            struct mqi_connect *hello)
 {
-    const void *their_security = structure_follow(theirs, options->SecurityParmsPtr, options->SecurityParmsOffset);
+    const void *their_security =
+        structure_follow(theirs, options->SecurityParmsPtr, options->SecurityParmsOffset);
     MQCSP security = {MQCSP_DEFAULT};
-    MQLONG reason = their_security == NULL ? MQRC_NONE : structure_read(&mqcsp_structure, their_security, &security);
+    MQLONG reason = their_security == NULL
+                        ? MQRC_NONE
+                        : structure_read(&mqcsp_structure, their_security, &security);
     *hello = (struct mqi_connect){.has_password = security.AuthenticationType != MQCSP_AUTH_NONE};
     TEXT_TO_FIELD(hello->qmgr, qmgr_name[0] == '*' ? "" : qmgr_name);
     memcpy(hello->application, options->ApplName, sizeof hello->application);
@@ -51,7 +55,8 @@ static MQLONG log_in(struct conversation *conversation, const struct mqi_connect
     return line_check_reply(&conversation->line, &reply, reason);
 }
 
-static MQLONG open_local(struct conversation *conversation, const char *qmgr_name, const struct mqi_connect *hello)
+static MQLONG open_local(struct conversation *conversation, const char *qmgr_name,
+                         const struct mqi_connect *hello)
 {
     struct abode abode;
     struct fault fault;
@@ -64,11 +69,12 @@ static MQLONG open_local(struct conversation *conversation, const char *qmgr_nam
         return log_in(conversation, hello);
     if (status == QM_NOT_FOUND)
         return refuse(MQRC_Q_MGR_NOT_AVAILABLE, "queue manager %s is not running", abode.name);
-    return refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NOT_AVAILABLE, "%s", fault.text);
+    return refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NOT_AVAILABLE,
+                  "%s", fault.text);
 }
 
-static MQLONG open_target(struct conversation *conversation, const struct target *target, const char *key_repository,
-                          struct mqi_connect *hello)
+static MQLONG open_target(struct conversation *conversation, const struct target *target,
+                          const char *key_repository, struct mqi_connect *hello)
 {
     struct line *line = &conversation->line;
     struct mqi_connected *terms = &conversation->terms;
@@ -84,18 +90,24 @@ static MQLONG open_target(struct conversation *conversation, const struct target
     if (reason != MQRC_NONE)
         return reason;
     if (!text_equal(certified_name, conversation->qmgr_name))
-        return refuse(MQRC_SSL_PEER_NAME_MISMATCH, "%s showed the certificate of %s", conversation->qmgr_name, certified_name);
+        return refuse(MQRC_SSL_PEER_NAME_MISMATCH, "%s showed the certificate of %s",
+                      conversation->qmgr_name, certified_name);
     if (target->max_message_bytes > 0)
         terms->max_message_bytes = QM_MIN(terms->max_message_bytes, target->max_message_bytes);
-    line->patience_ms = terms->heartbeat_seconds > 0 ? mqi_patience_ms(terms->heartbeat_seconds) : 0;
-    return terms->heartbeat_seconds > 0 ? pulse_start(line, terms->heartbeat_seconds, &conversation->pulse) : MQRC_NONE;
+    line->patience_ms =
+        terms->heartbeat_seconds > 0 ? mqi_patience_ms(terms->heartbeat_seconds) : 0;
+    return terms->heartbeat_seconds > 0
+               ? pulse_start(line, terms->heartbeat_seconds, &conversation->pulse)
+               : MQRC_NONE;
 }
 
 static MQLONG find_key_repository(const MQCNO *options, const void *theirs, char path[PATH_MAX])
 {
-    const void *their_config = structure_follow(theirs, options->SSLConfigPtr, options->SSLConfigOffset);
+    const void *their_config =
+        structure_follow(theirs, options->SSLConfigPtr, options->SSLConfigOffset);
     MQSCO config = {MQSCO_DEFAULT};
-    MQLONG reason = their_config == NULL ? MQRC_NONE : structure_read(&mqsco_structure, their_config, &config);
+    MQLONG reason =
+        their_config == NULL ? MQRC_NONE : structure_read(&mqsco_structure, their_config, &config);
     text_from_field(path, PATH_MAX, config.KeyRepository, sizeof config.KeyRepository);
     const char *named = secure_getenv("MQSSLKEYR");
     if (path[0] == '\0' && named != NULL)
@@ -112,8 +124,8 @@ static void name_user(struct mqi_connect *hello)
 }
 
 /* Tries each address in turn; if none will do, the reason is the last one's. */
-static MQLONG open_remote(struct conversation *conversation, const char *qmgr_name, const MQCNO *options,
-                          const void *theirs, struct mqi_connect *hello)
+static MQLONG open_remote(struct conversation *conversation, const char *qmgr_name,
+                          const MQCNO *options, const void *theirs, struct mqi_connect *hello)
 {
     if (options->Options & (MQCNO_RECONNECT | MQCNO_RECONNECT_Q_MGR))
         return refuse(MQRC_OPTIONS_ERROR, "automatic reconnection is not supported yet");
@@ -130,7 +142,8 @@ static MQLONG open_remote(struct conversation *conversation, const char *qmgr_na
     return reason;
 }
 
-MQLONG binding_open(struct conversation *conversation, const char *qmgr_name, const MQCNO *options, const void *theirs)
+MQLONG binding_open(struct conversation *conversation, const char *qmgr_name, const MQCNO *options,
+                    const void *theirs)
 {
     struct mqi_connect hello;
     MQLONG reason = compose_hello(qmgr_name, options, theirs, &hello);
@@ -138,7 +151,8 @@ MQLONG binding_open(struct conversation *conversation, const char *qmgr_name, co
         return reason;
     const char *type = secure_getenv("MQ_CONNECT_TYPE");
     bool only_local = options->Options & MQCNO_LOCAL_BINDING;
-    bool only_remote = (options->Options & MQCNO_CLIENT_BINDING) || (!only_local && type != NULL && strcasecmp(type, "CLIENT") == 0);
+    bool only_remote = (options->Options & MQCNO_CLIENT_BINDING) ||
+                       (!only_local && type != NULL && strcasecmp(type, "CLIENT") == 0);
     bool may_be_remote = only_remote || (!only_local && directory_is_given(options));
     if (!only_remote && !(prefers_channels && may_be_remote)) {
         reason = open_local(conversation, qmgr_name, &hello);

@@ -5,7 +5,7 @@
 
 static _Thread_local struct fault cause;
 
-void keep_cause( const char *format, ...)
+void keep_cause(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -1,4 +1,5 @@
-/* What every entry point ends with. FERRY_TRACE=1 is the only thing that makes the library print. */
+/* What every entry point ends with. FERRY_TRACE=1 is the only thing that makes the library print.
+ */
 #include "api/client/cause.h"
 #include "api/client/verbs.h"
 #include "base/text.h"
@@ -21,10 +22,11 @@ static void trace(const char *verb, MQLONG reason)
 {
     static const char *const completions[] = {"ok", "warning", "failed"};
     char line[sizeof(struct fault) + 128];
-    int length = snprintf(line, sizeof line, "ferry[%d.%d]: %s %s", (int)getpid(), (int)gettid(), verb,
-                          completions[reason_completion(reason)]);
-    snprintf(line + length, sizeof line - (size_t)length, ", %d %s%s%s", reason_code(reason), reason_name(reason),
-             reason == MQRC_NONE ? "" : ": ", reason == MQRC_NONE ? "" : last_cause());
+    int length = snprintf(line, sizeof line, "ferry[%d.%d]: %s %s", (int)getpid(), (int)gettid(),
+                          verb, completions[reason_completion(reason)]);
+    snprintf(line + length, sizeof line - (size_t)length, ", %d %s%s%s", reason_code(reason),
+             reason_name(reason), reason == MQRC_NONE ? "" : ": ",
+             reason == MQRC_NONE ? "" : last_cause());
     text_make_printable(line);
     fprintf(stderr, "%s\n", line);
 }

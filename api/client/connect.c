@@ -15,14 +15,16 @@
 #define BINDING_OPTIONS (MQCNO_FASTPATH_BINDING | MQCNO_SHARED_BINDING | MQCNO_ISOLATED_BINDING)
 #define RECONNECT_OPTIONS (MQCNO_RECONNECT | MQCNO_RECONNECT_DISABLED | MQCNO_RECONNECT_Q_MGR)
 /* These ask for no more than ferry does anyway. */
-#define SATISFIED_OPTIONS                                                                          \
-    (MQCNO_NO_CONV_SHARING | MQCNO_ALL_CONVS_SHARE | MQCNO_ACCOUNTING_MQI_DISABLED |               \
+#define SATISFIED_OPTIONS                                                            \
+    (MQCNO_NO_CONV_SHARING | MQCNO_ALL_CONVS_SHARE | MQCNO_ACCOUNTING_MQI_DISABLED | \
      MQCNO_ACCOUNTING_Q_DISABLED | MQCNO_ACTIVITY_TRACE_DISABLED)
-#define KNOWN_OPTIONS (SHARING_OPTIONS | PLACE_OPTIONS | BINDING_OPTIONS | RECONNECT_OPTIONS | SATISFIED_OPTIONS)
+#define KNOWN_OPTIONS \
+    (SHARING_OPTIONS | PLACE_OPTIONS | BINDING_OPTIONS | RECONNECT_OPTIONS | SATISFIED_OPTIONS)
 
 static MQLONG check_options(const MQCNO *options)
 {
-    static const MQLONG exclusive[] = {SHARING_OPTIONS, PLACE_OPTIONS, BINDING_OPTIONS, RECONNECT_OPTIONS};
+    static const MQLONG exclusive[] = {SHARING_OPTIONS, PLACE_OPTIONS, BINDING_OPTIONS,
+                                       RECONNECT_OPTIONS};
     if (options->Options & ~KNOWN_OPTIONS)
         return refuse(MQRC_OPTIONS_ERROR, "connect options 0x%x are not supported",
                       (unsigned)(options->Options & ~KNOWN_OPTIONS));
@@ -32,14 +34,16 @@ static MQLONG check_options(const MQCNO *options)
     return MQRC_NONE;
 }
 
-static MQLONG connect_anew(const char *qmgr_name, const MQCNO *options, MQCNO *theirs, MQLONG sharing, MQHCONN *handle)
+static MQLONG connect_anew(const char *qmgr_name, const MQCNO *options, MQCNO *theirs,
+                           MQLONG sharing, MQHCONN *handle)
 {
     struct conversation *conversation = conversation_new(sharing);
     if (conversation == NULL)
         return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
     MQLONG reason = binding_open(conversation, qmgr_name, options, theirs);
     if (reason == MQRC_NONE && options->Version >= MQCNO_VERSION_5)
-        memcpy(theirs->ConnectionId, conversation->terms.connection_id, sizeof theirs->ConnectionId);
+        memcpy(theirs->ConnectionId, conversation->terms.connection_id,
+               sizeof theirs->ConnectionId);
     if (reason == MQRC_NONE)
         reason = conversation_register(conversation, handle);
     if (reason != MQRC_NONE)
@@ -62,11 +66,11 @@ static bool is_still_connected(MQHCONN handle)
     return is_alive;
 }
 
-MQLONG verb_connect(const char *qmgr_name, MQCNO *their_options, MQHCONN *handle)
+MQLONG verb_connect(const char *qmgr_name, MQCNO *their_options, MQHCONN *connection)
 {
-    if (handle == NULL)
+    if (connection == NULL)
         return refuse(MQRC_HCONN_ERROR, "the pointer to the connection handle is NULL");
-    *handle = MQHC_UNUSABLE_HCONN;
+    *connection = MQHC_UNUSABLE_HCONN;
     if (qmgr_name == NULL)
         return refuse(MQRC_Q_MGR_NAME_ERROR, "the pointer to the queue manager's name is NULL");
     MQCNO options;
@@ -82,39 +86,40 @@ MQLONG verb_connect(const char *qmgr_name, MQCNO *their_options, MQHCONN *handle
     MQHCONN old;
     if (sharing == MQCNO_HANDLE_SHARE_NONE && conversation_of_thread(name, &old) &&
         is_still_connected(old)) {
-        *handle = old;
+        *connection = old;
         return refuse(MQRC_ALREADY_CONNECTED, "this thread is already connected");
     }
-    return connect_anew(name, &options, their_options, sharing, handle);
+    return connect_anew(name, &options, their_options, sharing, connection);
 }
 
-MQLONG verb_disconnect(MQHCONN *handle)
+MQLONG verb_disconnect(MQHCONN *connection)
 {
-    if (handle == NULL)
+    if (connection == NULL)
         return refuse(MQRC_HCONN_ERROR, "the pointer to the connection handle is NULL");
     struct conversation *conversation = NULL;
-    MQLONG reason = conversation_interrupt(*handle, &conversation);
+    MQLONG reason = conversation_interrupt(*connection, &conversation);
     if (reason != MQRC_NONE)
         return reason;
     if (conversation->callbacks > 0) {
-        reason = refuse(MQRC_CALL_IN_PROGRESS, "a callback cannot disconnect; stop with MQCTL instead");
+        reason =
+            refuse(MQRC_CALL_IN_PROGRESS, "a callback cannot disconnect; stop with MQCTL instead");
     } else {
         struct reader reply;
         consumers_dismiss(conversation);
         line_begin(&conversation->line, MQI_DISCONNECT);
         reason = line_call(&conversation->line, &reply);
         conversation_retire(conversation);
-        *handle = MQHC_UNUSABLE_HCONN;
+        *connection = MQHC_UNUSABLE_HCONN;
     }
     conversation_leave(conversation);
     return reason;
 }
 
-MQLONG verb_service(MQHCONN handle, const char *service, struct span request, int32_t *outcome,
+MQLONG verb_service(MQHCONN connection, const char *service, struct span request, int32_t *outcome,
                     struct writer *answer)
 {
     struct conversation *conversation = NULL;
-    MQLONG reason = conversation_enter(handle, &conversation);
+    MQLONG reason = conversation_enter(connection, &conversation);
     if (reason != MQRC_NONE)
         return reason;
     struct rope *out = line_begin(&conversation->line, MQI_SERVICE);

@@ -1,15 +1,15 @@
 #include "api/client/conversation.h"
 
-#include "api/client/cause.h"
-#include "base/text.h"
 #include "api/client/background.h"
+#include "api/client/cause.h"
 #include "api/client/opened.h"
-#include "api/client/remote/pulse.h"
 #include "api/client/property/carriage.h"
+#include "api/client/remote/pulse.h"
+#include "base/text.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 /* A handle is a slot and a serial number, so that a stale one is not taken for its successor. */
 enum { SLOT_BITS = 16, MAX_SLOTS = 1 << SLOT_BITS, MAX_SERIAL = INT32_MAX >> SLOT_BITS };
@@ -82,7 +82,8 @@ void conversation_free(struct conversation *conversation)
         return;
     pulse_stop(conversation->pulse);
     line_close(&conversation->line);
-    for (struct opened *opened; (opened = LIST_POP(&conversation->opened, struct opened, node)) != NULL;)
+    for (struct opened *opened;
+         (opened = LIST_POP(&conversation->opened, struct opened, node)) != NULL;)
         opened_remove(opened);
     writer_free(&conversation->scratch);
     consumers_free(&conversation->consumers);
@@ -145,7 +146,8 @@ bool conversation_of_thread(const char *qmgr_name, MQHCONN *handle)
 
 static bool is_held_here(const struct conversation *conversation)
 {
-    return pthread_equal(atomic_load_explicit(&conversation->holder, memory_order_relaxed), pthread_self());
+    return pthread_equal(atomic_load_explicit(&conversation->holder, memory_order_relaxed),
+                         pthread_self());
 }
 
 static struct conversation *retain(MQHCONN handle)
@@ -154,7 +156,8 @@ static struct conversation *retain(MQHCONN handle)
     lock_table();
     struct conversation *conversation = slot < table.count ? table.slots[slot] : NULL;
     if (conversation != NULL &&
-        (conversation->handle != handle || (is_private_to(conversation, false) && !is_held_here(conversation))))
+        (conversation->handle != handle ||
+         (is_private_to(conversation, false) && !is_held_here(conversation))))
         conversation = NULL;
     if (conversation != NULL)
         conversation->users++;
@@ -190,7 +193,8 @@ static MQLONG take_turn(struct conversation *conversation)
 {
     struct consumers *consumers = &conversation->consumers;
     if (pthread_mutex_trylock(&conversation->in_call) != 0) {
-        if (conversation->sharing == MQCNO_HANDLE_SHARE_NO_BLOCK && consumers->state == CONSUMPTION_STOPPED)
+        if (conversation->sharing == MQCNO_HANDLE_SHARE_NO_BLOCK &&
+            consumers->state == CONSUMPTION_STOPPED)
             return refuse(MQRC_CALL_IN_PROGRESS, "another thread is using the connection");
         consumers->callers++;
         if (consumers->bell >= 0) {
@@ -208,7 +212,8 @@ static MQLONG check_not_consuming(const struct conversation *conversation, bool 
 {
     if (may_interrupt || conversation->consumers.state != CONSUMING)
         return MQRC_NONE;
-    return refuse(MQRC_HCONN_ASYNC_ACTIVE, "callbacks are being delivered; suspend or stop them with MQCTL first");
+    return refuse(MQRC_HCONN_ASYNC_ACTIVE,
+                  "callbacks are being delivered; suspend or stop them with MQCTL first");
 }
 
 static MQLONG acquire(struct conversation *conversation, bool may_interrupt)

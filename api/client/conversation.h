@@ -4,10 +4,10 @@
 #ifndef API_CLIENT_CONVERSATION_H
 #define API_CLIENT_CONVERSATION_H
 
-#include "api/client/line.h"
-#include "message/name.h"
 #include "api/client/callback/consumers.h"
+#include "api/client/line.h"
 #include "base/list.h"
+#include "message/name.h"
 
 #include <pthread.h>
 
@@ -51,7 +51,8 @@ void conversation_leave(struct conversation *conversation);
 /* Whether this thread may use the handle. It takes no lock that a call holds. */
 QM_MUST_USE MQLONG conversation_check(MQHCONN handle);
 
-/* For the thread that delivers callbacks: a hold that its starter takes, and it then enters with. */
+/* For the thread that delivers callbacks: a hold that its starter takes, and it then enters with.
+ */
 void conversation_retain(struct conversation *conversation);
 void conversation_enter_retained(struct conversation *conversation);
 

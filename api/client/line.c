@@ -41,11 +41,14 @@ static MQLONG break_off(struct line *line, const char *cause)
 
 static enum wake await(const struct line *line, enum stream_result wanted, int bell)
 {
-    struct pollfd watched[] = {{line->stream.socket, wanted == STREAM_WANTS_WRITE ? POLLOUT : POLLIN, 0}, {bell, POLLIN, 0}};
+    struct pollfd watched[] = {
+        {line->stream.socket, wanted == STREAM_WANTS_WRITE ? POLLOUT : POLLIN, 0},
+        {bell, POLLIN, 0}};
     int64_t deadline_ms = clock_steady_ms() + line->patience_ms;
     for (;;) {
         int64_t left_ms = QM_MAX(deadline_ms - clock_steady_ms(), 0);
-        int ready = poll(watched, QM_COUNT(watched), line->patience_ms == 0 ? -1 : (int)QM_MIN(left_ms, INT32_MAX));
+        int ready = poll(watched, QM_COUNT(watched),
+                         line->patience_ms == 0 ? -1 : (int)QM_MIN(left_ms, INT32_MAX));
         if (ready > 0)
             return watched[0].revents != 0 ? WAKE_READY : WAKE_BELL;
         if (ready == 0 || errno != EINTR)
@@ -71,8 +74,8 @@ static bool send_rope(struct line *line, const struct rope *rope, struct fault *
     }
     for (size_t offset = 0; result != STREAM_ENDED && offset < rope_length(rope);) {
         result = stream_write(&line->stream, rope, &offset, fault);
-        if (result != STREAM_DONE && result != STREAM_ENDED && await(line, result, -1) == WAKE_SILENCE &&
-            !has_heard_more(line, &unread_bytes)) {
+        if (result != STREAM_DONE && result != STREAM_ENDED &&
+            await(line, result, -1) == WAKE_SILENCE && !has_heard_more(line, &unread_bytes)) {
             fault_set(fault, QM_IO, "it has fallen silent");
             shutdown(line->stream.socket, SHUT_RDWR); /* Half a frame may have gone. */
             result = STREAM_ENDED;
@@ -86,7 +89,8 @@ static bool send_empty(struct line *line, enum mqi_frame type, struct fault *fau
 {
     uint8_t header[FRAME_HEADER_BYTES] = {0};
     store_u32(header + 4, type);
-    return send_rope(line, &(struct rope){.own = {.bytes = header, .length = sizeof header}}, fault);
+    return send_rope(line, &(struct rope){.own = {.bytes = header, .length = sizeof header}},
+                     fault);
 }
 
 void line_send_heartbeat(struct line *line)
@@ -108,8 +112,8 @@ struct rope *line_begin(struct line *line, enum mqi_frame type)
 MQLONG line_post(struct line *line, bool may_wait)
 {
     frame_end(&line->output, line->request);
-    if (may_wait && line_is_open(line) && !line->output.own.failed && line->output.shared_bytes == 0 &&
-        rope_length(&line->output) < WORTH_SENDING_BYTES)
+    if (may_wait && line_is_open(line) && !line->output.own.failed &&
+        line->output.shared_bytes == 0 && rope_length(&line->output) < WORTH_SENDING_BYTES)
         return MQRC_NONE;
     struct fault fault;
     if (line->output.own.failed)
@@ -151,7 +155,8 @@ static MQLONG receive(struct line *line, int bell, struct frame *frame)
             return break_off(line, "it has fallen silent");
         if (wake == WAKE_BELL)
             bell = -1;
-        if (wake == WAKE_BELL ? !send_empty(line, MQI_CANCEL, &fault) : (result = read_some(line, &fault)) == STREAM_ENDED)
+        if (wake == WAKE_BELL ? !send_empty(line, MQI_CANCEL, &fault)
+                              : (result = read_some(line, &fault)) == STREAM_ENDED)
             return break_off(line, fault.text);
     }
     line->has_reply = true;
@@ -183,7 +188,8 @@ MQLONG line_call(struct line *line, struct reader *reply)
 
 MQLONG line_check_reply(struct line *line, const struct reader *reply, MQLONG reason)
 {
-    return reply->failed && line_is_open(line) ? break_off(line, "its reply was malformed") : reason;
+    return reply->failed && line_is_open(line) ? break_off(line, "its reply was malformed")
+                                               : reason;
 }
 
 MQLONG line_probe(struct line *line, struct probe *out)

@@ -30,7 +30,8 @@ void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, void 
     structure_write(&mqod_structure, ours, theirs);
 }
 
-MQLONG object_open(struct line *line, const struct mqi_open *request, struct span selection, struct mqi_opened *out)
+MQLONG object_open(struct line *line, const struct mqi_open *request, struct span selection,
+                   struct mqi_opened *out)
 {
     struct writer *frame = &line_begin(line, MQI_OPEN)->own;
     layout_encode(&mqi_open_layout, request, frame);
@@ -45,7 +46,8 @@ MQLONG object_open(struct line *line, const struct mqi_open *request, struct spa
 
 MQLONG object_close(struct line *line, MQHOBJ handle, MQLONG options)
 {
-    layout_encode(&mqi_close_layout, &(struct mqi_close){handle, options}, &line_begin(line, MQI_CLOSE)->own);
+    layout_encode(&mqi_close_layout, &(struct mqi_close){handle, options},
+                  &line_begin(line, MQI_CLOSE)->own);
     struct reader reply;
     return line_call(line, &reply);
 }
@@ -54,25 +56,30 @@ MQLONG object_close(struct line *line, MQHOBJ handle, MQLONG options)
 static MQLONG read_selection(const MQOD *object, const void *theirs, struct writer *out)
 {
     struct span text = {0};
-    MQLONG reason = charv_read(&object->SelectionString, theirs, MQRC_SELECTION_STRING_ERROR, &text);
+    MQLONG reason =
+        charv_read(&object->SelectionString, theirs, MQRC_SELECTION_STRING_ERROR, &text);
     writer_free(out);
     if (reason != MQRC_NONE || text.length == 0)
         return reason;
     if (text.length > MQ_SELECTOR_LENGTH)
-        return refuse(MQRC_SELECTION_STRING_ERROR, "a SelectionString may be %d bytes long", MQ_SELECTOR_LENGTH);
+        return refuse(MQRC_SELECTION_STRING_ERROR, "a SelectionString may be %d bytes long",
+                      MQ_SELECTOR_LENGTH);
     if (convert_text(text, (struct representation){MQENC_NATIVE, object->SelectionString.VSCCSID},
                      (struct representation){MQENC_NATIVE, CCSID_UTF8}, out) != MQRC_NONE)
-        return refuse(MQRC_SELECTION_STRING_ERROR, "the SelectionString is not text in its VSCCSID");
+        return refuse(MQRC_SELECTION_STRING_ERROR,
+                      "the SelectionString is not text in its VSCCSID");
     return MQRC_NONE;
 }
 
-static MQLONG open_one(struct conversation *conversation, MQOD *object, void *theirs, MQLONG options, MQHOBJ *handle)
+static MQLONG open_one(struct conversation *conversation, MQOD *object, void *theirs,
+                       MQLONG options, MQHOBJ *handle)
 {
     struct mqi_open request = object_request(object, options);
     struct mqi_opened facts;
     MQLONG reason = read_selection(object, theirs, &conversation->scratch);
     if (reason == MQRC_NONE)
-        reason = object_open(&conversation->line, &request, writer_span(&conversation->scratch), &facts);
+        reason =
+            object_open(&conversation->line, &request, writer_span(&conversation->scratch), &facts);
     if (reason != MQRC_NONE)
         return reason;
     if (opened_add(&conversation->opened, &facts, options) == NULL) {
@@ -84,7 +91,8 @@ static MQLONG open_one(struct conversation *conversation, MQOD *object, void *th
         memcpy(object->ObjectName, facts.resolved.queue, sizeof object->ObjectName);
         memcpy(object->ObjectQMgrName, facts.resolved.qmgr, sizeof object->ObjectQMgrName);
     }
-    bool is_local = memcmp(facts.resolved.qmgr, conversation->terms.qmgr, sizeof facts.resolved.qmgr) == 0;
+    bool is_local =
+        memcmp(facts.resolved.qmgr, conversation->terms.qmgr, sizeof facts.resolved.qmgr) == 0;
     object->KnownDestCount = object->ObjectType == MQOT_Q && is_local;
     object->UnknownDestCount = object->ObjectType == MQOT_Q && !is_local;
     object->InvalidDestCount = 0;
@@ -104,8 +112,9 @@ MQLONG verb_open(MQHCONN connection, void *theirs, MQLONG options, MQHOBJ *handl
     MQOD object;
     reason = structure_read(&mqod_structure, theirs, &object);
     if (reason == MQRC_NONE)
-        reason = object.RecsPresent == 0 ? open_one(conversation, &object, theirs, options, handle)
-                                         : distribution_open(conversation, &object, theirs, options, handle);
+        reason = object.RecsPresent == 0
+                     ? open_one(conversation, &object, theirs, options, handle)
+                     : distribution_open(conversation, &object, theirs, options, handle);
     conversation_leave(conversation);
     return reason;
 }
@@ -120,7 +129,8 @@ static MQLONG close_opened(struct conversation *conversation, MQHOBJ handle, MQL
         return distribution_close(conversation, opened, options);
     consumers_deregister(conversation, handle); /* Its last callback may close the handle itself. */
     reason = object_close(&conversation->line, handle, options);
-    if (reason_completion(reason) != MQCC_FAILED && opened_find(&conversation->opened, handle, &opened) == MQRC_NONE)
+    if (reason_completion(reason) != MQCC_FAILED &&
+        opened_find(&conversation->opened, handle, &opened) == MQRC_NONE)
         opened_remove(opened);
     return reason;
 }

@@ -22,10 +22,14 @@ const struct structure mqpmo_structure =
 const struct structure mqgmo_structure = STRUCTURE(MQGMO, MQRC_GMO_ERROR, MQGMO_LENGTH_1,
                                                    MQGMO_LENGTH_2, MQGMO_LENGTH_3, MQGMO_LENGTH_4);
 
-const struct structure mqsco_structure = STRUCTURE(MQSCO, MQRC_SCO_ERROR, MQSCO_LENGTH_1, MQSCO_LENGTH_2, MQSCO_LENGTH_3, MQSCO_LENGTH_4, MQSCO_LENGTH_5, MQSCO_LENGTH_6, MQSCO_LENGTH_7);
-const struct structure mqcsp_structure = STRUCTURE(MQCSP, MQRC_CSP_ERROR, MQCSP_LENGTH_1, MQCSP_LENGTH_2, MQCSP_LENGTH_3);
+const struct structure mqsco_structure =
+    STRUCTURE(MQSCO, MQRC_SCO_ERROR, MQSCO_LENGTH_1, MQSCO_LENGTH_2, MQSCO_LENGTH_3, MQSCO_LENGTH_4,
+              MQSCO_LENGTH_5, MQSCO_LENGTH_6, MQSCO_LENGTH_7);
+const struct structure mqcsp_structure =
+    STRUCTURE(MQCSP, MQRC_CSP_ERROR, MQCSP_LENGTH_1, MQCSP_LENGTH_2, MQCSP_LENGTH_3);
 const struct structure mqbo_structure = STRUCTURE(MQBO, MQRC_BO_ERROR, MQBO_LENGTH_1);
-const struct structure mqsts_structure = STRUCTURE(MQSTS, MQRC_STS_ERROR, MQSTS_LENGTH_1, MQSTS_LENGTH_2);
+const struct structure mqsts_structure =
+    STRUCTURE(MQSTS, MQRC_STS_ERROR, MQSTS_LENGTH_1, MQSTS_LENGTH_2);
 const struct structure mqcbd_structure = STRUCTURE(MQCBD, MQRC_CBD_ERROR, MQCBD_LENGTH_1);
 const struct structure mqctlo_structure = STRUCTURE(MQCTLO, MQRC_CTLO_ERROR, MQCTLO_LENGTH_1);
 

@@ -26,8 +26,9 @@ struct structure {
         }                                                            \
     }
 
-extern const struct structure mqsco_structure, mqcsp_structure, mqbo_structure, mqsts_structure, mqcbd_structure, mqctlo_structure, mqcno_structure, mqod_structure, mqmd_structure, mqpmo_structure,
-    mqgmo_structure;
+extern const struct structure mqsco_structure, mqcsp_structure, mqbo_structure, mqsts_structure,
+    mqcbd_structure, mqctlo_structure, mqcno_structure, mqod_structure, mqmd_structure,
+    mqpmo_structure, mqgmo_structure;
 
 QM_MUST_USE MQLONG structure_read(const struct structure *type, const void *theirs, void *ours);
 

@@ -7,12 +7,12 @@
 
 #include <cmqc.h>
 
-MQLONG verb_connect(const char *qmgr_name, MQCNO *options, MQHCONN *connection);
+MQLONG verb_connect(const char *qmgr_name, MQCNO *their_options, MQHCONN *connection);
 MQLONG verb_disconnect(MQHCONN *connection);
 MQLONG verb_commit(MQHCONN connection);
 MQLONG verb_back_out(MQHCONN connection);
 
-MQLONG verb_open(MQHCONN connection, void *object, MQLONG options, MQHOBJ *handle);
+MQLONG verb_open(MQHCONN connection, void *theirs, MQLONG options, MQHOBJ *handle);
 MQLONG verb_close(MQHCONN connection, MQHOBJ *handle, MQLONG options);
 
 struct attribute_arrays {
@@ -58,7 +58,8 @@ struct property_arguments {
     MQLONG length;
     void *value;
 };
-MQLONG verb_set_property(MQHCONN connection, MQHMSG handle, const struct property_arguments *property);
+MQLONG verb_set_property(MQHCONN connection, MQHMSG handle,
+                         const struct property_arguments *property);
 MQLONG verb_inquire_property(MQHCONN connection, MQHMSG handle,
                              const struct property_arguments *property, MQLONG *data_length);
 MQLONG verb_delete_property(MQHCONN connection, MQHMSG handle, void *options, void *name);

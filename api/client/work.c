@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "message/reason.h"
 
-
 /* A back-out sends what was read ahead back to its queue, behind the messages that came before. */
 static MQLONG end_unit(MQHCONN connection, enum mqi_frame type)
 {
@@ -38,7 +37,9 @@ MQLONG verb_back_out(MQHCONN connection)
 static MQLONG begin(struct line *line, void *their_options)
 {
     MQBO options = {MQBO_DEFAULT};
-    MQLONG reason = their_options == NULL ? MQRC_NONE : structure_read(&mqbo_structure, their_options, &options);
+    MQLONG reason = their_options == NULL
+                        ? MQRC_NONE
+                        : structure_read(&mqbo_structure, their_options, &options);
     if (reason == MQRC_NONE && options.Options != MQBO_NONE)
         reason = refuse(MQRC_OPTIONS_ERROR, "MQBEGIN has no options");
     struct probe probe = {0};

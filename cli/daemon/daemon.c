@@ -86,7 +86,8 @@ static void quiesce(struct daemon *daemon)
 {
     struct qmgr *qmgr = daemon->parts.qmgr;
     server_quiesce(daemon->parts.server);
-    timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_seconds * 1000, on_grace_over);
+    timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_seconds * 1000,
+              on_grace_over);
     while (daemon->stop_requests < 2 && server_connection_count(daemon->parts.server) > 0)
         loop_turn(qmgr->loop);
     timer_cancel(&daemon->grace);

@@ -1,6 +1,6 @@
 /* property - a message's named, typed values, as they are stored and sent.
- * Format: for each, the name (span, UTF-8), type, support, context and copy options (signed), and the
- *         value (span). Numbers are little-endian, a boolean is four bytes, and text is UTF-8. */
+ * Format: for each, the name (span, UTF-8), type, support, context and copy options (signed), and
+ * the value (span). Numbers are little-endian, a boolean is four bytes, and text is UTF-8. */
 #ifndef MESSAGE_PROPERTY_PROPERTY_H
 #define MESSAGE_PROPERTY_PROPERTY_H
 
@@ -13,7 +13,7 @@
 /* Its spans are borrowed. */
 struct property {
     struct span name;
-    MQLONG type; /* MQTYPE_* */
+    MQLONG type;                           /* MQTYPE_* */
     MQLONG support, context, copy_options; /* As in an MQPD. */
     struct span value;
 };

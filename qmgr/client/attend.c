@@ -1,9 +1,9 @@
 #include "qmgr/client/attend.h"
 
+#include "qmgr/client/expiry.h"
 #include "qmgr/client/get/get.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
-#include "qmgr/client/expiry.h"
 
 void attend_queue(struct queue *queue, unsigned causes)
 {

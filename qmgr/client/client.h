@@ -6,8 +6,8 @@
 #define QMGR_CLIENT_CLIENT_H
 
 #include "base/map.h"
-#include "qmgr/state/unit.h"
 #include "message/reason.h"
+#include "qmgr/state/unit.h"
 
 #define ADMINISTRATOR_NAME "mqm" /* Whom the queue manager itself acts as. */
 
@@ -15,7 +15,7 @@
 
 enum standing {
     STANDING_STRANGER,
-    STANDING_PARTNER, /* A trusted queue manager. */
+    STANDING_PARTNER,     /* A trusted queue manager. */
     STANDING_APPLICATION, /* May use any queue, but not administer. */
     STANDING_ADMINISTRATOR,
 };
@@ -31,7 +31,7 @@ struct client {
     struct list_node node;
     struct principal principal;
     char application[MQ_APPL_NAME_LENGTH + 1];
-    bool is_agent; /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
+    bool is_agent;        /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
     struct origin origin; /* The caller may number its operations here. */
 
     /* For a remote program: how it came, and how to make it go. */
@@ -67,8 +67,10 @@ struct unit *client_prepare(struct client *client, struct span tag);
 /* MQRC_Q_MGR_QUIESCING if it is, and the call has asked to be told. */
 QM_MUST_USE MQLONG client_check_quiescing(struct client *client, bool asked);
 
-/* The unit for one call, with room for that many messages. Follow the call with client_end_call(). */
-QM_MUST_USE MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages, struct unit **out);
+/* The unit for one call, with room for that many messages. Follow the call with client_end_call().
+ */
+QM_MUST_USE MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages,
+                               struct unit **out);
 void client_end_call(struct client *client);
 
 void client_reveal_after(struct client *client, uint64_t index);
@@ -77,7 +79,8 @@ void client_reveal_after(struct client *client, uint64_t index);
 void client_reveal_after_all(struct client *client);
 
 /* Keeps the cause, and returns the reason. */
-#define client_refuse(client, reason, ...) (client_keep_cause(client, __VA_ARGS__), reason_itself(reason))
+#define client_refuse(client, reason, ...) \
+    (client_keep_cause(client, __VA_ARGS__), reason_itself(reason))
 void client_keep_cause(struct client *client, const char *format, ...) QM_PRINTF(2);
 const char *client_cause(const struct client *client);
 

@@ -14,7 +14,8 @@ static bool make_name(struct qmgr *qmgr, const char *pattern, char name[NAME_BYT
 {
     size_t length = strlen(pattern);
     if (length > 0 && length <= NAME_LENGTH - SUFFIX_DIGITS + 1 && pattern[length - 1] == '*')
-        snprintf(name, NAME_BYTES, "%.*s%016" PRIX64, (int)length - 1, pattern, qmgr->next_unique++);
+        snprintf(name, NAME_BYTES, "%.*s%016" PRIX64, (int)length - 1, pattern,
+                 qmgr->next_unique++);
     else
         text_copy(name, NAME_BYTES, pattern);
     return name_is_valid(name, NAME_LENGTH);
@@ -26,12 +27,15 @@ MQLONG dynamic_create(struct client *client, const char *name_pattern, struct pa
     const struct object *model = path_last(path);
     char name[NAME_BYTES];
     if (name_pattern == NULL || !make_name(qmgr, name_pattern, name))
-        return client_refuse(client, MQRC_DYNAMIC_Q_NAME_ERROR,
-                             "DynamicQName must be a name, or up to 32 characters of one and then *");
+        return client_refuse(
+            client, MQRC_DYNAMIC_Q_NAME_ERROR,
+            "DynamicQName must be a name, or up to 32 characters of one and then *");
     if (catalog_find(qmgr, FAMILY_QUEUE, name) != NULL)
-        return client_refuse(client, MQRC_OBJECT_ALREADY_EXISTS, "there is already a queue named %s", name);
+        return client_refuse(client, MQRC_OBJECT_ALREADY_EXISTS,
+                             "there is already a queue named %s", name);
     if (catalog_count(qmgr, FAMILY_QUEUE) >= qmgr->settings.max_queues)
-        return client_refuse(client, MQRC_RESOURCE_PROBLEM, "%s has reached max_queues, which is %zu", qmgr->name,
+        return client_refuse(client, MQRC_RESOURCE_PROBLEM,
+                             "%s has reached max_queues, which is %zu", qmgr->name,
                              qmgr->settings.max_queues);
     struct object *draft = object_like(KIND_QLOCAL, name, model);
     object_set_number(draft, ATTR_DEFTYPE, object_number(model, ATTR_MODEL_DEFTYPE));
@@ -49,12 +53,14 @@ bool dynamic_is_temporary(const struct object *queue)
 MQLONG dynamic_check_deletable(struct handle *handle, bool purging)
 {
     const struct queue *queue = handle->queue;
-    if (queue == NULL || object_number(path_first(&handle->path), ATTR_DEFTYPE) != MQQDT_PERMANENT_DYNAMIC)
-        return client_refuse(handle->client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
-                             "closing deletes only a permanent dynamic queue, or one's own temporary one");
+    if (queue == NULL ||
+        object_number(path_first(&handle->path), ATTR_DEFTYPE) != MQQDT_PERMANENT_DYNAMIC)
+        return client_refuse(
+            handle->client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
+            "closing deletes only a permanent dynamic queue, or one's own temporary one");
     if (queue->uncommitted > 0 || (queue->depth > 0 && !purging))
-        return client_refuse(handle->client, MQRC_Q_NOT_EMPTY, "%s has %smessages", queue->object->name,
-                             queue->uncommitted > 0 ? "uncommitted " : "");
+        return client_refuse(handle->client, MQRC_Q_NOT_EMPTY, "%s has %smessages",
+                             queue->object->name, queue->uncommitted > 0 ? "uncommitted " : "");
     return MQRC_NONE;
 }
 

@@ -1,11 +1,13 @@
-/* dynamic - queues that are made by opening a model. A temporary one goes with its maker's handle. */
+/* dynamic - queues that are made by opening a model. A temporary one goes with its maker's handle.
+ */
 #ifndef QMGR_CLIENT_DYNAMIC_H
 #define QMGR_CLIENT_DYNAMIC_H
 
 #include "qmgr/client/handle.h"
 
 /* Puts the new queue in place of the model that the path ends at. */
-QM_MUST_USE MQLONG dynamic_create(struct client *client, const char *name_pattern, struct path *path);
+QM_MUST_USE MQLONG dynamic_create(struct client *client, const char *name_pattern,
+                                  struct path *path);
 
 bool dynamic_is_temporary(const struct object *queue);
 QM_MUST_USE MQLONG dynamic_check_deletable(struct handle *handle, bool purging);

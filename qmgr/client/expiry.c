@@ -47,8 +47,10 @@ static size_t sweep_run(struct run *run, int64_t now_ms)
 /* The next run of the queue in hand, or NULL when that queue is done. */
 static struct run *next_run(struct sweeper *sweeper)
 {
-    struct queue *queue = catalog_queue_by_id(sweeper->qmgr, sweeper->queue_ids.items[sweeper->queue_ids.count - 1]);
-    for (; queue != NULL && sweeper->priority < LANE_COUNT; sweeper->priority++, sweeper->number = 0) {
+    struct queue *queue =
+        catalog_queue_by_id(sweeper->qmgr, sweeper->queue_ids.items[sweeper->queue_ids.count - 1]);
+    for (; queue != NULL && sweeper->priority < LANE_COUNT;
+         sweeper->priority++, sweeper->number = 0) {
         const struct lane *lane = queue->lanes[sweeper->priority];
         struct run *run = lane == NULL ? NULL : lane_run_from(lane, sweeper->number);
         if (run != NULL)
@@ -65,7 +67,9 @@ static void sweep_slice(struct timer *timer)
     struct sweeper *sweeper = QM_OWNER(timer, struct sweeper, timer);
     int64_t now_ms = clock_wall_ms();
     enum residence residence = RUN_IN_MEMORY;
-    for (size_t steps = 0; residence != RUN_ON_ITS_WAY && steps < SLICE_STEPS && sweeper->queue_ids.count > 0; steps++) {
+    for (size_t steps = 0;
+         residence != RUN_ON_ITS_WAY && steps < SLICE_STEPS && sweeper->queue_ids.count > 0;
+         steps++) {
         struct run *run = next_run(sweeper);
         if (run == NULL)
             continue;
@@ -79,14 +83,16 @@ static void sweep_slice(struct timer *timer)
     if (sweeper->queue_ids.count == 0)
         sweeper_reschedule(sweeper);
     else
-        timer_set(timer, sweeper->qmgr->loop, residence == RUN_ON_ITS_WAY ? PAGING_PAUSE_MS : 0, sweep_slice);
+        timer_set(timer, sweeper->qmgr->loop, residence == RUN_ON_ITS_WAY ? PAGING_PAUSE_MS : 0,
+                  sweep_slice);
 }
 
 static void begin_sweep(struct timer *timer)
 {
     struct sweeper *sweeper = QM_OWNER(timer, struct sweeper, timer);
     struct map_cursor cursor = {0};
-    for (const struct object *object; (object = catalog_next(sweeper->qmgr, FAMILY_QUEUE, &cursor)) != NULL;)
+    for (const struct object *object;
+         (object = catalog_next(sweeper->qmgr, FAMILY_QUEUE, &cursor)) != NULL;)
         if (object->queue != NULL && object->queue->available > 0)
             *ARRAY_ADD(&sweeper->queue_ids) = object->id;
     sweep_slice(timer);

@@ -7,7 +7,8 @@
 /* The message is shown, and in memory. Sends the report that it asks for. */
 void expiry_discard(struct place place);
 
-/* Sweeps every EXPRYINT seconds, a slice at a time, reading only runs that hold something expired. */
+/* Sweeps every EXPRYINT seconds, a slice at a time, reading only runs that hold something expired.
+ */
 struct sweeper *sweeper_start(struct qmgr *qmgr);
 void sweeper_reschedule(struct sweeper *sweeper);
 void sweeper_free(struct sweeper *sweeper);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-void grouping_advance(struct grouping *grouping, const MQMD *descriptor, size_t length, bool is_logical)
+void grouping_advance(struct grouping *grouping, const MQMD *descriptor, size_t length,
+                      bool is_logical)
 {
     MQLONG flags = descriptor->MsgFlags;
     bool in_message = (flags & MQMF_SEGMENT) && !(flags & MQMF_LAST_SEGMENT);
@@ -21,7 +22,8 @@ void grouping_advance(struct grouping *grouping, const MQMD *descriptor, size_t 
 }
 
 void grouping_advance_undoably(struct undoable_grouping *grouping, const struct client *client,
-                               const MQMD *descriptor, size_t length, bool is_logical, bool under_syncpoint)
+                               const MQMD *descriptor, size_t length, bool is_logical,
+                               bool under_syncpoint)
 {
     if (under_syncpoint && grouping->unit_serial != client->unit_serial) {
         grouping->before = grouping->now;
@@ -40,9 +42,11 @@ void grouping_undo(struct undoable_grouping *grouping, const struct client *clie
 MQLONG grouping_check_finished(const struct grouping *grouping, struct client *client)
 {
     if (grouping->in_message)
-        return client_refuse(client, MQRC_INCOMPLETE_MSG, "the handle has not reached the last segment");
+        return client_refuse(client, MQRC_INCOMPLETE_MSG,
+                             "the handle has not reached the last segment");
     if (grouping->in_group)
-        return client_refuse(client, MQRC_INCOMPLETE_GROUP, "the handle has not reached the end of its group");
+        return client_refuse(client, MQRC_INCOMPLETE_GROUP,
+                             "the handle has not reached the end of its group");
     return MQRC_NONE;
 }
 
@@ -53,7 +57,8 @@ MQLONG grouping_warn_unfinished(const struct grouping *grouping, struct client *
     return AS_WARNING(grouping_check_finished(grouping, client));
 }
 
-MQLONG grouping_check_syncpoint(const struct grouping *grouping, struct client *client, bool under_syncpoint)
+MQLONG grouping_check_syncpoint(const struct grouping *grouping, struct client *client,
+                                bool under_syncpoint)
 {
     if (grouping_is_open(grouping) && grouping->was_under_syncpoint != under_syncpoint)
         return client_refuse(client, MQRC_INCONSISTENT_UOW,

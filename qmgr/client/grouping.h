@@ -29,9 +29,11 @@ static inline bool grouping_is_open(const struct grouping *grouping)
 }
 
 /* Moves past a message whose body has that length. */
-void grouping_advance(struct grouping *grouping, const MQMD *descriptor, size_t length, bool is_logical);
+void grouping_advance(struct grouping *grouping, const MQMD *descriptor, size_t length,
+                      bool is_logical);
 void grouping_advance_undoably(struct undoable_grouping *grouping, const struct client *client,
-                               const MQMD *descriptor, size_t length, bool is_logical, bool under_syncpoint);
+                               const MQMD *descriptor, size_t length, bool is_logical,
+                               bool under_syncpoint);
 void grouping_undo(struct undoable_grouping *grouping, const struct client *client);
 
 /* For a call that leaves a logical order unfinished: the failure, or MQRC_NONE if there is none. */

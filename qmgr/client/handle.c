@@ -19,13 +19,15 @@ MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out)
     *out = map_get(&client->handles, MAP_KEY(number));
     if (*out != NULL)
         return MQRC_NONE;
-    return client_refuse(client, MQRC_HOBJ_ERROR, "object handle %d is not open on this connection", number);
+    return client_refuse(client, MQRC_HOBJ_ERROR, "object handle %d is not open on this connection",
+                         number);
 }
 
 MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)
 {
     if (handle->fate != MQRC_NONE)
-        return client_refuse(handle->client, handle->fate, "the queue has been %s since it was opened",
+        return client_refuse(handle->client, handle->fate,
+                             "the queue has been %s since it was opened",
                              handle->fate == MQRC_Q_DELETED ? "deleted" : "changed by force");
     if (!(handle->options & needed))
         return client_refuse(handle->client, reason, "%s was not opened with the option for that",
@@ -60,7 +62,8 @@ static void let_go(struct handle *handle)
 
 static struct object *own_temporary_queue(const struct handle *handle)
 {
-    struct object *object = handle->made_queue && handle->queue != NULL ? handle->queue->object : NULL;
+    struct object *object =
+        handle->made_queue && handle->queue != NULL ? handle->queue->object : NULL;
     return object != NULL && dynamic_is_temporary(object) ? object : NULL;
 }
 
@@ -87,9 +90,11 @@ MQLONG handle_close(struct handle *handle, MQLONG options)
     struct client *client = handle->client;
     MQLONG deleting = options & (MQCO_DELETE | MQCO_DELETE_PURGE);
     if (options == MQCO_KEEP_SUB || options == MQCO_REMOVE_SUB)
-        return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE, "the handle is not a subscription's");
+        return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
+                             "the handle is not a subscription's");
     if ((options & ~(deleting | MQCO_QUIESCE)) || options_clash(options, deleting))
-        return client_refuse(client, MQRC_OPTIONS_ERROR, "0x%x are no valid close options", (unsigned)options);
+        return client_refuse(client, MQRC_OPTIONS_ERROR, "0x%x are no valid close options",
+                             (unsigned)options);
     if (deleting && handle->fate != MQRC_Q_DELETED && own_temporary_queue(handle) == NULL) {
         MQLONG reason = dynamic_check_deletable(handle, deleting == MQCO_DELETE_PURGE);
         if (reason != MQRC_NONE)

@@ -1,4 +1,5 @@
-/* handle - a client's hold on an object. While it is open, only a dynamic queue can go from under it. */
+/* handle - a client's hold on an object. While it is open, only a dynamic queue can go from under
+ * it. */
 #ifndef QMGR_CLIENT_HANDLE_H
 #define QMGR_CLIENT_HANDLE_H
 

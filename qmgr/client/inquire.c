@@ -1,14 +1,15 @@
 #include "qmgr/client/inquire.h"
 
 #include "base/text.h"
-#include "qmgr/object/reading.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/object/reading.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Stars stand for a value that does not apply. */
-static void add_field(struct writer *characters, size_t field_bytes, const char *text, size_t length)
+static void add_field(struct writer *characters, size_t field_bytes, const char *text,
+                      size_t length)
 {
     uint8_t *field = write_room(characters, field_bytes);
     if (field == NULL)
@@ -29,9 +30,11 @@ static void add_answer(const struct handle *handle, enum attribute_id id, struct
     if (!attribute_is_text(id))
         *ARRAY_ADD(&answers->integers) = value.number;
     else if (attributes[id].type != TYPE_NAMES || value.text == NULL)
-        add_field(&answers->characters, (size_t)attributes[id].maximum, value.text, value.text == NULL ? 0 : strlen(value.text));
+        add_field(&answers->characters, (size_t)attributes[id].maximum, value.text,
+                  value.text == NULL ? 0 : strlen(value.text));
     else
-        for (const char *name = value.text; *name != '\0'; name += strcspn(name, ","), name += *name == ',')
+        for (const char *name = value.text; *name != '\0';
+             name += strcspn(name, ","), name += *name == ',')
             add_field(&answers->characters, NAME_LENGTH, name, strcspn(name, ","));
 }
 
@@ -66,10 +69,14 @@ MQLONG inquire(struct handle *handle, const MQLONG *selectors, size_t count,
 static MQLONG reason_for_bad(enum attribute_id id)
 {
     static const MQLONG reasons[ATTRIBUTE_COUNT] = {
-        [ATTR_GET] = MQRC_INHIBIT_VALUE_ERROR,       [ATTR_PUT] = MQRC_INHIBIT_VALUE_ERROR,
-        [ATTR_TRIGGER] = MQRC_TRIGGER_CONTROL_ERROR, [ATTR_TRIGDPTH] = MQRC_TRIGGER_DEPTH_ERROR,
-        [ATTR_TRIGTYPE] = MQRC_TRIGGER_TYPE_ERROR,   [ATTR_TRIGMPRI] = MQRC_TRIGGER_MSG_PRIORITY_ERR,
-        [ATTR_TRIGDATA] = MQRC_CHAR_ATTRS_ERROR,     [ATTR_DISTL] = MQRC_SELECTOR_ERROR,
+        [ATTR_GET] = MQRC_INHIBIT_VALUE_ERROR,
+        [ATTR_PUT] = MQRC_INHIBIT_VALUE_ERROR,
+        [ATTR_TRIGGER] = MQRC_TRIGGER_CONTROL_ERROR,
+        [ATTR_TRIGDPTH] = MQRC_TRIGGER_DEPTH_ERROR,
+        [ATTR_TRIGTYPE] = MQRC_TRIGGER_TYPE_ERROR,
+        [ATTR_TRIGMPRI] = MQRC_TRIGGER_MSG_PRIORITY_ERR,
+        [ATTR_TRIGDATA] = MQRC_CHAR_ATTRS_ERROR,
+        [ATTR_DISTL] = MQRC_SELECTOR_ERROR,
     };
     return id == ATTRIBUTE_COUNT ? MQRC_NONE : reasons[id];
 }
@@ -86,14 +93,16 @@ static MQLONG set_one(struct setter *setter, MQLONG selector)
 {
     enum attribute_id id = attribute_selected(KIND_BIT(setter->draft->kind), selector);
     if (reason_for_bad(id) == MQRC_NONE)
-        return client_refuse(setter->client, MQRC_SELECTOR_ERROR, "MQSET cannot change selector %d of a %s", selector,
+        return client_refuse(setter->client, MQRC_SELECTOR_ERROR,
+                             "MQSET cannot change selector %d of a %s", selector,
                              kind_defs[setter->draft->kind].word);
     char text[MQ_TRIGGER_DATA_LENGTH + 1] = "";
     struct value value = {0, text};
     if (attribute_is_text(id)) {
         const uint8_t *field = read_take(&setter->characters, MQ_TRIGGER_DATA_LENGTH);
         if (field == NULL)
-            return client_refuse(setter->client, MQRC_CHAR_ATTR_LENGTH_ERROR, "CharAttrs is too short");
+            return client_refuse(setter->client, MQRC_CHAR_ATTR_LENGTH_ERROR,
+                                 "CharAttrs is too short");
         text_from_field(text, sizeof text, (const char *)field, MQ_TRIGGER_DATA_LENGTH);
         text_make_printable(text);
     } else if (setter->integers_used == setter->values->integer_count) {
@@ -102,12 +111,14 @@ static MQLONG set_one(struct setter *setter, MQLONG selector)
         value.number = setter->values->integers[setter->integers_used++];
     }
     if (!attribute_allows(id, value.number) || attribute_refusal(id, value) != NULL)
-        return client_refuse(setter->client, reason_for_bad(id), "%s cannot be %d", attributes[id].name, value.number);
+        return client_refuse(setter->client, reason_for_bad(id), "%s cannot be %d",
+                             attributes[id].name, value.number);
     object_set(setter->draft, id, value);
     return MQRC_NONE;
 }
 
-MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count, const struct new_values *values)
+MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count,
+                      const struct new_values *values)
 {
     MQLONG reason = handle_check(handle, MQOO_SET, MQRC_NOT_OPEN_FOR_SET);
     if (reason != MQRC_NONE || count == 0)

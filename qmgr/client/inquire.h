@@ -19,7 +19,8 @@ struct new_values {
 };
 
 /* Changes all of the attributes, or none. */
-QM_MUST_USE MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count, const struct new_values *values);
+QM_MUST_USE MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count,
+                                  const struct new_values *values);
 void inquiry_free(struct inquiry *answers);
 
 #endif

@@ -10,12 +10,14 @@
 #define OPEN_FOR_ANYTHING (OPEN_FOR_INPUT | MQOO_BROWSE | MQOO_OUTPUT | MQOO_INQUIRE | MQOO_SET)
 #define BIND_OPTIONS (MQOO_BIND_ON_OPEN | MQOO_BIND_NOT_FIXED | MQOO_BIND_ON_GROUP)
 #define READ_AHEAD_OPTIONS (MQOO_READ_AHEAD | MQOO_NO_READ_AHEAD)
-#define CONTEXT_OPTIONS                                                                            \
-    (MQOO_PASS_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT | MQOO_SET_ALL_CONTEXT)
+#define CONTEXT_OPTIONS                                                               \
+    (MQOO_PASS_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT | \
+     MQOO_SET_ALL_CONTEXT)
 #define FOR_ANY_OBJECT (MQOO_INQUIRE | MQOO_FAIL_IF_QUIESCING | MQOO_ALTERNATE_USER_AUTHORITY)
-#define KNOWN_OPTIONS                                                                              \
-    (OPEN_FOR_ANYTHING | FOR_ANY_OBJECT | BIND_OPTIONS | READ_AHEAD_OPTIONS | CONTEXT_OPTIONS |    \
-     MQOO_SAVE_ALL_CONTEXT | MQOO_CO_OP | MQOO_RESOLVE_LOCAL_Q | MQOO_RESOLVE_NAMES | MQOO_NO_MULTICAST)
+#define KNOWN_OPTIONS                                                                           \
+    (OPEN_FOR_ANYTHING | FOR_ANY_OBJECT | BIND_OPTIONS | READ_AHEAD_OPTIONS | CONTEXT_OPTIONS | \
+     MQOO_SAVE_ALL_CONTEXT | MQOO_CO_OP | MQOO_RESOLVE_LOCAL_Q | MQOO_RESOLVE_NAMES |           \
+     MQOO_NO_MULTICAST)
 
 static MQLONG check_options(struct client *client, MQLONG options)
 {
@@ -39,11 +41,13 @@ static MQLONG check_options(struct client *client, MQLONG options)
         return client_refuse(client, MQRC_OPTIONS_ERROR, "the open options contradict each other");
     MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXHANDS);
     if (client->handles.count >= (size_t)limit)
-        return client_refuse(client, MQRC_HANDLE_NOT_AVAILABLE, "the connection has reached MAXHANDS(%d)", limit);
+        return client_refuse(client, MQRC_HANDLE_NOT_AVAILABLE,
+                             "the connection has reached MAXHANDS(%d)", limit);
     return client_check_quiescing(client, options & MQOO_FAIL_IF_QUIESCING);
 }
 
-static MQLONG find_queue(struct client *client, const struct open_request *request, struct path *path)
+static MQLONG find_queue(struct client *client, const struct open_request *request,
+                         struct path *path)
 {
     MQLONG reason = resolve_queue(client, request->qmgr_name, request->name, path);
     if (reason != MQRC_NONE)
@@ -53,12 +57,13 @@ static MQLONG find_queue(struct client *client, const struct open_request *reque
         local_only |= MQOO_INQUIRE | MQOO_SET;
     if (path->is_remote && (request->options & local_only))
         return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
-                             "%s is on queue manager %s, and can only be put to from here", request->name,
-                             path->route.qmgr);
+                             "%s is on queue manager %s, and can only be put to from here",
+                             request->name, path->route.qmgr);
     return MQRC_NONE;
 }
 
-static MQLONG find_other(struct client *client, const struct open_request *request, struct path *path)
+static MQLONG find_other(struct client *client, const struct open_request *request,
+                         struct path *path)
 {
     enum family family = family_of_type(request->object_type);
     const char *own_name = client->qmgr->name;
@@ -66,10 +71,11 @@ static MQLONG find_other(struct client *client, const struct open_request *reque
         return client_refuse(client, MQRC_OBJECT_TYPE_ERROR, "objects of type %d cannot be opened",
                              request->object_type);
     if (request->options & ~FOR_ANY_OBJECT)
-        return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE, "a %s can be opened only to inquire",
-                             family_defs[family].noun);
+        return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
+                             "a %s can be opened only to inquire", family_defs[family].noun);
     if (request->qmgr_name[0] != '\0' && !text_equal(request->qmgr_name, own_name))
-        return client_refuse(client, MQRC_UNKNOWN_OBJECT_Q_MGR, "this is %s, not %s", own_name, request->qmgr_name);
+        return client_refuse(client, MQRC_UNKNOWN_OBJECT_Q_MGR, "this is %s, not %s", own_name,
+                             request->qmgr_name);
     const char *name = family == FAMILY_QMGR && request->name[0] == '\0' ? own_name : request->name;
     *path = (struct path){.objects = {catalog_find(client->qmgr, family, name)}, .count = 1};
     if (path_first(path) == NULL)
@@ -78,7 +84,8 @@ static MQLONG find_other(struct client *client, const struct open_request *reque
     return MQRC_NONE;
 }
 
-static MQLONG compile_selection(struct client *client, const struct open_request *request, struct selector **out)
+static MQLONG compile_selection(struct client *client, const struct open_request *request,
+                                struct selector **out)
 {
     struct fault fault;
     if (request->selection.length == 0)
@@ -86,7 +93,8 @@ static MQLONG compile_selection(struct client *client, const struct open_request
     if (selector_compile(request->selection, out, &fault) != QM_OK)
         return client_refuse(client, MQRC_SELECTOR_SYNTAX_ERROR, "%s", fault.text);
     if (*out != NULL && !(request->options & (OPEN_FOR_INPUT | MQOO_BROWSE)))
-        return client_refuse(client, MQRC_SELECTOR_INVALID_FOR_TYPE, "only gets and browses can select");
+        return client_refuse(client, MQRC_SELECTOR_INVALID_FOR_TYPE,
+                             "only gets and browses can select");
     return MQRC_NONE;
 }
 
@@ -96,8 +104,8 @@ static MQLONG claim_input(struct client *client, struct queue *queue, MQLONG opt
         options = object_number(queue->object, ATTR_DEFSOPT);
     bool exclusive = (options & MQOO_INPUT_EXCLUSIVE) || !object_number(queue->object, ATTR_SHARE);
     if (queue->held_exclusively || (exclusive && queue->input_handles > 0))
-        return client_refuse(client, MQRC_OBJECT_IN_USE, "%s is already open for %sinput", queue->object->name,
-                             queue->held_exclusively ? "exclusive " : "");
+        return client_refuse(client, MQRC_OBJECT_IN_USE, "%s is already open for %sinput",
+                             queue->object->name, queue->held_exclusively ? "exclusive " : "");
     queue->held_exclusively = exclusive;
     if (queue->input_handles++ == 0)
         triggering_after_first_open(queue);

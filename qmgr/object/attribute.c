@@ -40,7 +40,14 @@
 #define TEXT(length) .type = TYPE_TEXT, .maximum = length
 #define NAME .type = TYPE_NAME, .maximum = NAME_LENGTH
 #define NAMES .type = TYPE_NAMES, .maximum = MQNC_MAX_NAMELIST_NAME_COUNT * NAME_BYTES
-#define COUNT_OR(word, number, least, first) COUNT(least, first), .choices = (const struct choice[]){{word, number}, {0}}
+#define COUNT_OR(word, number, least, first)                \
+    COUNT(least, first), .choices = (const struct choice[]) \
+    {                                                       \
+        {word, number},                                     \
+        {                                                   \
+            0                                               \
+        }                                                   \
+    }
 #define NO_OR_YES(first) CHOICE(first, {"NO", 0}, {"YES", 1})
 #define ALLOWED CHOICE(0, {"ENABLED", 0}, {"DISABLED", 1})
 #define DEFINITION_TYPE(first)                                                            \
@@ -130,7 +137,7 @@ static qm_status parse_number(const struct attribute *attribute, const char *tex
             return QM_OK;
         }
     }
-    if (attribute->type == TYPE_CHOICE)
+    if (attribute->type == TYPE_CHOICE && attribute->choices != NULL)
         return refuse_choice(attribute, text, fault);
     int64_t parsed;
     if (!text_to_number(text, attribute->minimum, attribute->maximum, &parsed))
@@ -140,7 +147,8 @@ static qm_status parse_number(const struct attribute *attribute, const char *tex
     return QM_OK;
 }
 
-static qm_status check_names(const struct attribute *attribute, const char *text, struct fault *fault)
+static qm_status check_names(const struct attribute *attribute, const char *text,
+                             struct fault *fault)
 {
     for (size_t count = 1; *text != '\0'; count++) {
         char name[2 * NAME_BYTES];
@@ -150,7 +158,8 @@ static qm_status check_names(const struct attribute *attribute, const char *text
             return fault_set(fault, QM_INVALID, "'%s' in %s is not a name: use 1 to %d %s", name,
                              attribute->name, NAME_LENGTH, NAME_RULE);
         if (count > MQNC_MAX_NAMELIST_NAME_COUNT)
-            return fault_set(fault, QM_INVALID, "%s may have %d names", attribute->name, MQNC_MAX_NAMELIST_NAME_COUNT);
+            return fault_set(fault, QM_INVALID, "%s may have %d names", attribute->name,
+                             MQNC_MAX_NAMELIST_NAME_COUNT);
         text += length + (text[length] == ',');
     }
     return QM_OK;
@@ -177,7 +186,8 @@ bool attribute_allows(enum attribute_id id, MQLONG number)
 {
     const struct attribute *attribute = &attributes[id];
     return choice_numbered(attribute, number) != NULL ||
-           (attribute->type != TYPE_CHOICE && number >= attribute->minimum && number <= attribute->maximum);
+           (attribute->type != TYPE_CHOICE && number >= attribute->minimum &&
+            number <= attribute->maximum);
 }
 
 const char *attribute_refusal(enum attribute_id id, struct value value)

@@ -4,9 +4,9 @@
 #ifndef QMGR_OBJECT_CATALOG_H
 #define QMGR_OBJECT_CATALOG_H
 
+#include "base/map.h"
 #include "qmgr/object/object.h"
 #include "qmgr/qmgr.h"
-#include "base/map.h"
 
 struct object_list {
     struct object **items;

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "qmgr/queue/queue.h"
 #include "qmgr/object/defaults.h"
+#include "qmgr/queue/queue.h"
 
 #include <stdio.h>
 

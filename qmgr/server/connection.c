@@ -1,8 +1,8 @@
 #include "qmgr/server/connection.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "qmgr/state/checkpoint.h"
-#include "base/clock.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -70,8 +70,8 @@ static void drop(void *owner, const char *cause)
 
 static bool is_busy(const struct connection *connection)
 {
-    return connection->look_up != NULL || connection->reveal.node.list != NULL || connection->gets.count > 0 ||
-           link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
+    return connection->look_up != NULL || connection->reveal.node.list != NULL ||
+           connection->gets.count > 0 || link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
 }
 
 static void on_resume(struct task *task);
@@ -82,7 +82,8 @@ static bool reserve(void *owner, size_t bytes)
     struct connection *connection = owner;
     struct server *server = connection->server;
     if (connection->reserved_bytes == 0 &&
-        (server->reserved_bytes == 0 || server->reserved_bytes + bytes <= server->qmgr->settings.memory_bytes)) {
+        (server->reserved_bytes == 0 ||
+         server->reserved_bytes + bytes <= server->qmgr->settings.memory_bytes)) {
         connection->reserved_bytes = bytes;
         server->reserved_bytes += bytes;
     }
@@ -121,7 +122,8 @@ static void serve_requests(void *owner)
     for (struct frame frame; link_peek(connection->link, &frame); link_consume(connection->link)) {
         const struct verb *verb = frame.type < MQI_FRAME_LIMIT ? &verbs[frame.type] : NULL;
         if (verb == NULL || verb->serve == NULL ||
-            (connection->look_up == NULL && (frame.type == MQI_CONNECT) != (connection->client == NULL))) {
+            (connection->look_up == NULL &&
+             (frame.type == MQI_CONNECT) != (connection->client == NULL))) {
             drop(connection, "it sent a frame of an unexpected type");
             return;
         }
@@ -151,7 +153,8 @@ static void on_ended(void *owner, const struct link_end *end)
     const struct client *client = connection->client;
     if (client != NULL && unit_message_count(client->syncpoint) > 0) {
         struct fault who = describe(connection);
-        log_info(client->application, "%s ended without MQDISC, so its work is backed out", who.text);
+        log_info(client->application, "%s ended without MQDISC, so its work is backed out",
+                 who.text);
     }
     if (end->is_violation)
         drop(connection, end->cause);
@@ -167,7 +170,8 @@ static void on_login_timeout(struct timer *timer)
     drop(QM_OWNER(timer, struct connection, timer), "it did not log in within 10 seconds");
 }
 
-/* A client that is waiting for us needs our heartbeat; one whose frames we are not reading is excused its own. */
+/* A client that is waiting for us needs our heartbeat; one whose frames we are not reading is
+ * excused its own. */
 static void on_heartbeat(struct timer *timer)
 {
     struct connection *connection = QM_OWNER(timer, struct connection, timer);
@@ -245,7 +249,8 @@ void connection_accept(struct server *server, int socket)
         close(socket);
         return;
     }
-    struct connection *connection = connection_new(server, link_new((struct stream){.socket = socket}));
+    struct connection *connection =
+        connection_new(server, link_new((struct stream){.socket = socket}));
     connection->user = user;
     identify(connection);
 }

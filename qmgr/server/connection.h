@@ -82,7 +82,8 @@ void connection_reply(struct connection *connection, MQLONG reason);
 void connection_turn_away(struct connection *connection, MQLONG reason, const char *format, ...)
     QM_PRINTF(3);
 
-request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, serve_probe, serve_service;
+request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, serve_probe,
+    serve_service;
 request_handler serve_open, serve_close, serve_inquire, serve_set;
 request_handler serve_put, serve_put1, serve_status;
 request_handler serve_get, serve_take, serve_release, serve_cancel;

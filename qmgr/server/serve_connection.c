@@ -1,9 +1,9 @@
 /* The requests that concern a connection as a whole. */
 #include "base/text.h"
-#include "qmgr/server/connection.h"
 #include "message/reason.h"
 #include "qmgr/client/put/stamp.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/server/connection.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,11 +41,13 @@ static void admit(struct connection *connection, const struct mqi_connect *hello
     connected.connection_id[3] = 'C';
     store_u64(connected.connection_id + 16, client->origin.connection_id);
     random_fill(connected.first_message_id + 16, 8);
-    layout_encode(&mqi_connected_layout, &connected, &connection_begin_reply(connection, MQRC_NONE)->own);
+    layout_encode(&mqi_connected_layout, &connected,
+                  &connection_begin_reply(connection, MQRC_NONE)->own);
     connection_end_reply(connection);
 }
 
-static MQLONG judge(const struct connection *connection, const struct mqi_connect *hello, struct fault *why)
+static MQLONG judge(const struct connection *connection, const struct mqi_connect *hello,
+                    struct fault *why)
 {
     const struct qmgr *qmgr = connection->server->qmgr;
     const struct admission *admission = connection->admission;
@@ -60,20 +62,25 @@ static MQLONG judge(const struct connection *connection, const struct mqi_connec
         return admission->reason;
     }
     if (admission == NULL && !connection->user.is_administrator) {
-        fault_set(why, QM_INVALID, "user %s neither owns %s nor is in the group " ADMINISTRATORS_GROUP,
+        fault_set(why, QM_INVALID,
+                  "user %s neither owns %s nor is in the group " ADMINISTRATORS_GROUP,
                   connection->user.name, qmgr->name);
         return MQRC_NOT_AUTHORIZED;
     }
     if (hello->has_password && object_text(catalog_qmgr(qmgr), ATTR_CONNAUTH)[0] != '\0') {
-        fault_set(why, QM_INVALID, "ferry cannot check passwords yet; ALTER QMGR CONNAUTH(' ') ignores them");
+        fault_set(why, QM_INVALID,
+                  "ferry cannot check passwords yet; ALTER QMGR CONNAUTH(' ') ignores them");
         return MQRC_NOT_AUTHORIZED;
     }
     if (qmgr->is_quiescing) {
         fault_set(why, QM_INVALID, "%s is stopping", qmgr->name);
         return MQRC_Q_MGR_QUIESCING;
     }
-    fault_set(why, QM_INVALID, "%s has reached max_connections, which is %zu", qmgr->name, qmgr->settings.max_connections);
-    return connection->server->connections.count > qmgr->settings.max_connections ? MQRC_MAX_CONNS_LIMIT_REACHED : MQRC_NONE;
+    fault_set(why, QM_INVALID, "%s has reached max_connections, which is %zu", qmgr->name,
+              qmgr->settings.max_connections);
+    return connection->server->connections.count > qmgr->settings.max_connections
+               ? MQRC_MAX_CONNS_LIMIT_REACHED
+               : MQRC_NONE;
 }
 
 bool serve_connect(struct connection *connection, struct request *request)
@@ -82,8 +89,10 @@ bool serve_connect(struct connection *connection, struct request *request)
     struct fault why;
     qm_status status = mqi_decode_connect(read_rest(&request->in), &hello);
     if (status == QM_TOO_NEW) {
-        connection_turn_away(connection, MQRC_ENVIRONMENT_ERROR,
-                             "the library speaks a newer version of the protocol than this queue manager's %d", MQI_VERSION);
+        connection_turn_away(
+            connection, MQRC_ENVIRONMENT_ERROR,
+            "the library speaks a newer version of the protocol than this queue manager's %d",
+            MQI_VERSION);
         return true;
     }
     if (status != QM_OK)
@@ -104,8 +113,9 @@ MQLONG connection_commit(struct connection *connection)
     }
     connection->unit_is_doomed = false;
     client_back_out(connection->client);
-    return client_refuse(connection->client, MQRC_BACKED_OUT,
-                         "an asynchronous put failed, so the unit of work was backed out; MQSTAT says why");
+    return client_refuse(
+        connection->client, MQRC_BACKED_OUT,
+        "an asynchronous put failed, so the unit of work was backed out; MQSTAT says why");
 }
 
 bool serve_commit(struct connection *connection, struct request *request)

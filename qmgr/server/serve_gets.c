@@ -2,8 +2,8 @@
 #include "qmgr/client/get/holding.h"
 #include "qmgr/server/connection.h"
 
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define READ_AHEAD_MAX_BYTES (256 * KIB)
 enum { READ_AHEAD_MAX_MESSAGES = 256 };
@@ -11,7 +11,8 @@ enum { READ_AHEAD_MAX_MESSAGES = 256 };
 static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes, struct rope *out)
 {
     const struct presentation *presented = &delivery->presented;
-    struct mqi_got got = {.data_length = (MQLONG)QM_MIN(delivery_length(delivery), (size_t)INT32_MAX)};
+    struct mqi_got got = {.data_length =
+                              (MQLONG)QM_MIN(delivery_length(delivery), (size_t)INT32_MAX)};
     memcpy(got.token, delivery->token, sizeof got.token);
     layout_encode(&mqi_got_layout, &got, &out->own);
     descriptor_encode(&presented->descriptor, &out->own);
@@ -21,7 +22,8 @@ static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes
     size_t front_bytes = QM_MIN(presented->front.length, length);
     write_number(&out->own, length);
     write_bytes(&out->own, presented->front.bytes, front_bytes);
-    rope_add(out, (struct slice){delivery->message->body.blob, span_of(presented->body.bytes, length - front_bytes)});
+    rope_add(out, (struct slice){delivery->message->body.blob,
+                                 span_of(presented->body.bytes, length - front_bytes)});
 }
 
 static void read_ahead(const struct pending_get *pending, struct rope *out)
@@ -54,14 +56,18 @@ static void reply_to_get(struct get *get)
     delivery_free(&get->delivery);
 }
 
-static struct get_request request_of(const struct connection *connection, const struct mqi_get *asked)
+static struct get_request request_of(const struct connection *connection,
+                                     const struct mqi_get *asked)
 {
-    size_t limit = connection->admission == NULL ? MESSAGE_MAX_BYTES + MIB : (size_t)connection->admission->max_message_bytes;
+    size_t limit = connection->admission == NULL ? MESSAGE_MAX_BYTES + MIB
+                                                 : (size_t)connection->admission->max_message_bytes;
     struct get_request request = {
         .options = asked->options,
         .wait_ms = asked->wait_ms,
         .buffer_bytes = QM_MIN((size_t)asked->buffer_bytes, limit),
-        .match = {.options = asked->match_options, .sequence = asked->sequence, .offset = asked->offset},
+        .match = {.options = asked->match_options,
+                  .sequence = asked->sequence,
+                  .offset = asked->offset},
         .descriptor_version = asked->descriptor_version,
         .has_message_handle = asked->has_message_handle,
     };
@@ -79,12 +85,14 @@ static struct get_request request_of(const struct connection *connection, const 
 static bool start_get(struct connection *connection, const struct mqi_get *asked)
 {
     struct pending_get *pending = &connection->gets.items[connection->gets.count++];
-    *pending = (struct pending_get){.connection = connection,
-                                    .read_ahead = QM_MIN((size_t)asked->read_ahead, (size_t)READ_AHEAD_MAX_MESSAGES)};
+    *pending = (struct pending_get){
+        .connection = connection,
+        .read_ahead = QM_MIN((size_t)asked->read_ahead, (size_t)READ_AHEAD_MAX_MESSAGES)};
     struct get_request request = request_of(connection, asked);
     struct handle *handle = NULL;
     pending->get.reason = handle_find(connection->client, asked->handle, &handle);
-    if (pending->get.reason == MQRC_NONE && !get_start(&pending->get, handle, &request, reply_to_get))
+    if (pending->get.reason == MQRC_NONE &&
+        !get_start(&pending->get, handle, &request, reply_to_get))
         return false;
     reply_to_get(&pending->get);
     return true;
@@ -96,14 +104,16 @@ bool serve_get(struct connection *connection, struct request *request)
     size_t count = read_number_up_to(&request->in, MQI_MAX_GETS);
     if (count == 0)
         return false;
-    if (count > connection->gets.capacity) { /* Parked gets must not move, so the room is made first. */
+    if (count >
+        connection->gets.capacity) { /* Parked gets must not move, so the room is made first. */
         free(connection->gets.items);
         connection->gets.items = memory_zeroed(count * sizeof(struct pending_get));
         connection->gets.capacity = count;
     }
     for (size_t i = 0; i < count; i++) {
         layout_decode(&mqi_get_layout, &request->in, &asked);
-        if (request->in.failed || asked.buffer_bytes < 0 || (i + 1 == count && request->in.left > 0))
+        if (request->in.failed || asked.buffer_bytes < 0 ||
+            (i + 1 == count && request->in.left > 0))
             return false;
         if (start_get(connection, &asked))
             break;
@@ -124,7 +134,10 @@ static struct handle *read_handle(struct connection *connection, struct request 
 {
     struct handle *handle = NULL;
     MQHOBJ number = read_signed(&request->in);
-    return read_finished(&request->in) && handle_find(connection->client, number, &handle) == MQRC_NONE ? handle : NULL;
+    return read_finished(&request->in) &&
+                   handle_find(connection->client, number, &handle) == MQRC_NONE
+               ? handle
+               : NULL;
 }
 
 bool serve_take(struct connection *connection, struct request *request)

@@ -5,13 +5,15 @@
 #include "message/reason.h"
 #include "qmgr/client/inquire.h"
 
-MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct span selection, struct handle **out)
+MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct span selection,
+                     struct handle **out)
 {
     char name[NAME_BYTES], qmgr_name[NAME_BYTES], dynamic_name[NAME_BYTES];
     TEXT_FROM_FIELD(name, asked->names.queue);
     TEXT_FROM_FIELD(qmgr_name, asked->names.qmgr);
     TEXT_FROM_FIELD(dynamic_name, asked->dynamic_name);
-    struct open_request request = {asked->object_type, name, qmgr_name, asked->options, dynamic_name, selection};
+    struct open_request request = {asked->object_type, name,         qmgr_name,
+                                   asked->options,     dynamic_name, selection};
     return handle_open(client, &request, out);
 }
 
@@ -28,7 +30,8 @@ static struct mqi_opened describe_opened(const struct handle *handle)
 {
     const struct object *first = path_first(&handle->path);
     MQLONG read_ahead = object_number(first, ATTR_DEFREADA);
-    bool asks = (handle->options & MQOO_READ_AHEAD) || (read_ahead == MQREADA_YES && !(handle->options & MQOO_NO_READ_AHEAD));
+    bool asks = (handle->options & MQOO_READ_AHEAD) ||
+                (read_ahead == MQREADA_YES && !(handle->options & MQOO_NO_READ_AHEAD));
     return (struct mqi_opened){
         .handle = handle->number,
         .resolved = resolved_names(handle, handle->options & MQOO_RESOLVE_LOCAL_Q),
@@ -83,13 +86,16 @@ bool serve_set(struct connection *connection, struct request *request)
     MQLONG selectors[MQI_MAX_SELECTORS], integers[MQI_MAX_SELECTORS];
     MQHOBJ number = read_signed(&request->in);
     size_t count = read_numbers(&request->in, selectors);
-    struct new_values values = {.integers = integers, .integer_count = read_numbers(&request->in, integers)};
+    struct new_values values = {.integers = integers,
+                                .integer_count = read_numbers(&request->in, integers)};
     values.characters = read_rest(&request->in);
     if (request->in.failed)
         return false;
     struct handle *handle = NULL;
     MQLONG reason = handle_find(connection->client, number, &handle);
-    connection_reply(connection, reason == MQRC_NONE ? set_attributes(handle, selectors, count, &values) : reason);
+    connection_reply(connection, reason == MQRC_NONE
+                                     ? set_attributes(handle, selectors, count, &values)
+                                     : reason);
     return true;
 }
 

@@ -22,8 +22,8 @@ static bool decode_put(struct request *request, struct put_request *put)
     return !request->in.failed;
 }
 
-static void note_first_trouble(struct mqi_status *status, const struct handle *handle, const struct put_request *put,
-                               MQLONG reason)
+static void note_first_trouble(struct mqi_status *status, const struct handle *handle,
+                               const struct put_request *put, MQLONG reason)
 {
     status->reason = reason;
     if (put->open != NULL)
@@ -36,11 +36,14 @@ static void note_first_trouble(struct mqi_status *status, const struct handle *h
         TEXT_TO_FIELD(status->names.queue, path_first(&handle->path)->name);
 }
 
-static void tally(struct connection *connection, const struct handle *handle, const struct put_request *put, MQLONG reason)
+static void tally(struct connection *connection, const struct handle *handle,
+                  const struct put_request *put, MQLONG reason)
 {
     struct mqi_status *status = &connection->unanswered_puts;
     MQLONG completion = reason_completion(reason);
-    MQLONG *counts[] = {[MQCC_OK] = &status->successes, [MQCC_WARNING] = &status->warnings, [MQCC_FAILED] = &status->failures};
+    MQLONG *counts[] = {[MQCC_OK] = &status->successes,
+                        [MQCC_WARNING] = &status->warnings,
+                        [MQCC_FAILED] = &status->failures};
     *counts[completion] += *counts[completion] < INT32_MAX;
     if (completion > reason_completion(status->reason))
         note_first_trouble(status, handle, put, reason);
@@ -48,8 +51,8 @@ static void tally(struct connection *connection, const struct handle *handle, co
         connection->unit_is_doomed = true;
 }
 
-static void answer(struct connection *connection, const struct handle *handle, const struct put_request *put,
-                   const struct message *message, MQLONG reason)
+static void answer(struct connection *connection, const struct handle *handle,
+                   const struct put_request *put, const struct message *message, MQLONG reason)
 {
     if (put->fixed.options & MQPMO_ASYNC_RESPONSE) {
         tally(connection, handle, put, reason);
@@ -64,16 +67,18 @@ static void answer(struct connection *connection, const struct handle *handle, c
     connection_end_reply(connection);
 }
 
-static void put_and_answer(struct connection *connection, struct handle *handle, const struct put_request *put)
+static void put_and_answer(struct connection *connection, struct handle *handle,
+                           const struct put_request *put)
 {
     const struct admission *admission = connection->admission;
     struct message *message = message_new(&put->descriptor, put->body, put->home);
     MQLONG reason;
     if (message == NULL || !slice_keep(&message->properties, put->properties, NULL))
-        reason = client_refuse(connection->client, MQRC_STORAGE_NOT_AVAILABLE, "the queue manager is out of memory");
+        reason = client_refuse(connection->client, MQRC_STORAGE_NOT_AVAILABLE,
+                               "the queue manager is out of memory");
     else if (admission != NULL && put->body.length > (size_t)admission->max_message_bytes)
-        reason = client_refuse(connection->client, MQRC_DATA_LENGTH_ERROR, "the channel has MAXMSGL(%d)",
-                               admission->max_message_bytes);
+        reason = client_refuse(connection->client, MQRC_DATA_LENGTH_ERROR,
+                               "the channel has MAXMSGL(%d)", admission->max_message_bytes);
     else
         reason = put_message(handle, put->fixed.options, put->fixed.context, message);
     answer(connection, handle, put, message, reason);
@@ -106,7 +111,8 @@ bool serve_put1(struct connection *connection, struct request *request)
     struct handle *handle = NULL;
     MQLONG reason = open_as_asked(connection->client, &asked, span_of(NULL, 0), &handle);
     if (reason == MQRC_DYNAMIC_Q_NAME_ERROR)
-        reason = client_refuse(connection->client, MQRC_Q_TYPE_ERROR, "MQPUT1 cannot put to a model queue");
+        reason = client_refuse(connection->client, MQRC_Q_TYPE_ERROR,
+                               "MQPUT1 cannot put to a model queue");
     if (reason == MQRC_NONE)
         put_and_answer(connection, handle, &put);
     else
@@ -120,7 +126,8 @@ bool serve_status(struct connection *connection, struct request *request)
 {
     if (!read_finished(&request->in))
         return false;
-    layout_encode(&mqi_status_layout, &connection->unanswered_puts, &connection_begin_reply(connection, MQRC_NONE)->own);
+    layout_encode(&mqi_status_layout, &connection->unanswered_puts,
+                  &connection_begin_reply(connection, MQRC_NONE)->own);
     connection_end_reply(connection);
     connection->unanswered_puts = (struct mqi_status){0};
     return true;

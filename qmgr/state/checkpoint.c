@@ -258,7 +258,8 @@ static bool is_within_limits(const struct qmgr *qmgr, size_t slack_bytes)
 {
     return pager_pinned_bytes(qmgr->pager) < qmgr->settings.memory_bytes + slack_bytes &&
            appender_progress(qmgr->appender)->unwritten_bytes < MAX_UNWRITTEN_BYTES + slack_bytes &&
-           journal_tail_bytes(qmgr) < MAX_JOURNAL_IN_CHECKPOINTS * qmgr->settings.checkpoint_bytes + slack_bytes;
+           journal_tail_bytes(qmgr) <
+               MAX_JOURNAL_IN_CHECKPOINTS * qmgr->settings.checkpoint_bytes + slack_bytes;
 }
 
 bool checkpoint_has_room(const struct qmgr *qmgr)
@@ -271,7 +272,8 @@ bool checkpoint_admit(struct qmgr *qmgr, size_t bytes)
     bool is_long = bytes > RUN_FULL_BYTES;
     if (!checkpoint_has_room(qmgr))
         return !is_long && is_within_limits(qmgr, qmgr->checkpointer->overshoot_bytes);
-    if (is_long || journal_tail_bytes(qmgr) + appender_progress(qmgr->appender)->unwritten_bytes < qmgr->settings.checkpoint_bytes)
+    if (is_long || journal_tail_bytes(qmgr) + appender_progress(qmgr->appender)->unwritten_bytes <
+                       qmgr->settings.checkpoint_bytes)
         qmgr->checkpointer->overshoot_bytes = is_long ? bytes + bytes / 16 : 0;
     return true;
 }

@@ -32,8 +32,8 @@ uint64_t checkpoint_index(const struct qmgr *qmgr);
  * deferred once they are, and loop_cancel_deferred() withdraws it. */
 bool checkpoint_has_room(const struct qmgr *qmgr);
 
-/* As checkpoint_has_room(), for a message of that length that is about to be put. A long message may
- * overshoot the limits, and short ones are not held up by that. */
+/* As checkpoint_has_room(), for a message of that length that is about to be put. A long message
+ * may overshoot the limits, and short ones are not held up by that. */
 bool checkpoint_admit(struct qmgr *qmgr, size_t bytes);
 void checkpoint_await_room(struct qmgr *qmgr, struct task *task, void (*run)(struct task *));
 

@@ -1,6 +1,6 @@
 /* A message's encoding, which journal, store and channels share. */
 #include "base/text.h"
-#include "message/transmission.h"
+#include "message/presentation.h"
 #include "tests/support/test.h"
 
 #include <string.h>
@@ -133,7 +133,13 @@ TEST(a_transmission_header_unwraps_to_the_route_and_the_original)
         MQXQH header;
         char body[4];
     } wrapped = {.body = "abc"};
-    transmission_wrap(&route, &descriptor, &wrapped.header);
+    struct presentation presented;
+    present(&(struct message){.route = (struct route *)&route}, &descriptor, PROPERTIES_DROPPED,
+            MQMD_VERSION_2, &presented);
+    ck_assert_uint_eq(presented.front.length, sizeof wrapped.header);
+    memcpy(&wrapped.header, presented.front.bytes, sizeof wrapped.header);
+    descriptor = presented.descriptor;
+    writer_free(&presented.front);
     struct message *cut = message_new(&descriptor, span_of(&wrapped, sizeof(MQXQH) - 1), NULL);
     struct message *whole = message_new(&descriptor, span_of(&wrapped, sizeof wrapped), NULL);
     ck_assert(!transmission_unwrap(cut));

@@ -16,7 +16,9 @@ struct daemon daemon_start_with(const char *name, const char *script, const char
 {
     struct daemon daemon = {.name = name};
     write_file(format("%s.mqsc", name), script);
-    write_file(format("%s.ini", name), format("[qmgr]\nmqsc = %s.mqsc\n%s\n%s", name, settings, strstr(settings, "quiesce") == NULL ? "quiesce = 0\n" : ""));
+    write_file(format("%s.ini", name),
+               format("[qmgr]\nmqsc = %s.mqsc\n%s\n%s", name, settings,
+                      strstr(settings, "quiesce") == NULL ? "quiesce = 0\n" : ""));
     daemon_resume(&daemon);
     return daemon;
 }

@@ -85,7 +85,7 @@ static const size_t frame_lengths[] = {STREAM_BYTES, 1000};
 
 TEST_EACH(a_peer_that_never_pauses_cannot_keep_the_turn, frame_lengths)
 {
-    static const struct link_handler handler = {on_readable, on_ended, NULL};
+    static const struct link_handler handler = {on_readable, on_ended, NULL, NULL};
     struct scene scene = {0};
     size_t frame_count = STREAM_BYTES / frame_lengths[_i];
     for (size_t i = 0; i < frame_count; i++) {

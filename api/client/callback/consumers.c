@@ -13,13 +13,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#define KNOWN_OPTIONS                                                                              \
-    (MQCBDO_START_CALL | MQCBDO_STOP_CALL | MQCBDO_REGISTER_CALL | MQCBDO_DEREGISTER_CALL |        \
+#define KNOWN_OPTIONS                                                                       \
+    (MQCBDO_START_CALL | MQCBDO_STOP_CALL | MQCBDO_REGISTER_CALL | MQCBDO_DEREGISTER_CALL | \
      MQCBDO_FAIL_IF_QUIESCING | MQCBDO_EVENT_CALL | MQCBDO_MC_EVENT_CALL)
 
 void consumers_free(struct consumers *consumers)
 {
-    for (struct consumer *consumer; (consumer = LIST_POP(&consumers->all, struct consumer, node)) != NULL;)
+    for (struct consumer *consumer;
+         (consumer = LIST_POP(&consumers->all, struct consumer, node)) != NULL;)
         free(consumer);
     if (consumers->bell >= 0)
         close(consumers->bell);
@@ -36,14 +37,19 @@ struct consumer *consumers_find(struct consumers *consumers, MQHOBJ handle)
 
 MQCBC consumers_context(MQLONG call_type, MQHOBJ handle, MQLONG reason, MQLONG state)
 {
-    MQCBC context = {.Version = MQCBC_VERSION_2, .CallType = call_type, .Hobj = handle, .CompCode = reason_completion(reason),
-                     .Reason = reason_code(reason), .State = state};
+    MQCBC context = {.Version = MQCBC_VERSION_2,
+                     .CallType = call_type,
+                     .Hobj = handle,
+                     .CompCode = reason_completion(reason),
+                     .Reason = reason_code(reason),
+                     .State = state};
     memcpy(context.StrucId, MQCBC_STRUC_ID, sizeof context.StrucId);
     return context;
 }
 
 /* What the callback leaves in its two areas is what it finds there next time. */
-void consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context, struct fetch *fetch, void *buffer)
+void consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context,
+                    struct fetch *fetch, void *buffer)
 {
     struct consumers *consumers = &conversation->consumers;
     MQCBD called = *callback;
@@ -53,11 +59,13 @@ void consumers_call(struct conversation *conversation, const MQCBD *callback, MQ
     context.CallbackArea = called.CallbackArea;
     context.ConnectionArea = consumers->connection_area;
     conversation->callbacks++;
-    function(conversation->handle, fetch == NULL ? NULL : &fetch->descriptor, fetch == NULL ? NULL : &fetch->options, buffer, &context);
+    function(conversation->handle, fetch == NULL ? NULL : &fetch->descriptor,
+             fetch == NULL ? NULL : &fetch->options, buffer, &context);
     conversation->callbacks--;
     struct consumer *consumer = consumers_find(consumers, handle);
     MQCBD *registered = consumer == NULL ? &consumers->event_handler : &consumer->callback;
-    if ((consumer != NULL || handle == MQHO_NONE) && registered->CallbackArea == called.CallbackArea)
+    if ((consumer != NULL || handle == MQHO_NONE) &&
+        registered->CallbackArea == called.CallbackArea)
         registered->CallbackArea = context.CallbackArea;
     consumers->connection_area = context.ConnectionArea;
 }
@@ -65,11 +73,14 @@ void consumers_call(struct conversation *conversation, const MQCBD *callback, MQ
 void consumers_notify(struct conversation *conversation, const MQCBD *callback, MQCBC context)
 {
     static const MQLONG asking_options[] = {
-        [MQCBCT_START_CALL] = MQCBDO_START_CALL,       [MQCBCT_STOP_CALL] = MQCBDO_STOP_CALL,
-        [MQCBCT_REGISTER_CALL] = MQCBDO_REGISTER_CALL, [MQCBCT_DEREGISTER_CALL] = MQCBDO_DEREGISTER_CALL,
+        [MQCBCT_START_CALL] = MQCBDO_START_CALL,
+        [MQCBCT_STOP_CALL] = MQCBDO_STOP_CALL,
+        [MQCBCT_REGISTER_CALL] = MQCBDO_REGISTER_CALL,
+        [MQCBCT_DEREGISTER_CALL] = MQCBDO_DEREGISTER_CALL,
     };
     if (callback->CallbackFunction != NULL &&
-        (context.CallType == MQCBCT_EVENT_CALL || (callback->Options & asking_options[context.CallType])))
+        (context.CallType == MQCBCT_EVENT_CALL ||
+         (callback->Options & asking_options[context.CallType])))
         consumers_call(conversation, callback, context, NULL, NULL);
 }
 
@@ -80,7 +91,8 @@ void consumer_restart_wait(struct consumer *consumer)
     consumer->idle_at_ms = has_limit ? clock_steady_ms() + options->WaitInterval : 0;
 }
 
-void consumer_mark_started(struct conversation *conversation, struct consumer *consumer, bool is_started)
+void consumer_mark_started(struct conversation *conversation, struct consumer *consumer,
+                           bool is_started)
 {
     if (consumer->is_started == is_started)
         return;
@@ -89,7 +101,8 @@ void consumer_mark_started(struct conversation *conversation, struct consumer *c
     if (!is_started)
         fetch_release(conversation, consumer->fetch.handle);
     consumers_notify(conversation, &consumer->callback,
-                     consumers_context(is_started ? MQCBCT_START_CALL : MQCBCT_STOP_CALL, consumer->fetch.handle, MQRC_NONE,
+                     consumers_context(is_started ? MQCBCT_START_CALL : MQCBCT_STOP_CALL,
+                                       consumer->fetch.handle, MQRC_NONE,
                                        is_started ? MQCS_NONE : MQCS_STOPPED));
 }
 
@@ -100,7 +113,8 @@ void consumers_deregister(struct conversation *conversation, MQHOBJ handle)
         return;
     list_remove(&consumer->node);
     consumer_mark_started(conversation, consumer, false);
-    consumers_notify(conversation, &consumer->callback, consumers_context(MQCBCT_DEREGISTER_CALL, handle, MQRC_NONE, MQCS_NONE));
+    consumers_notify(conversation, &consumer->callback,
+                     consumers_context(MQCBCT_DEREGISTER_CALL, handle, MQRC_NONE, MQCS_NONE));
     free(consumer);
 }
 
@@ -108,54 +122,66 @@ static void deregister_event_handler(struct conversation *conversation)
 {
     MQCBD handler = conversation->consumers.event_handler;
     conversation->consumers.event_handler.CallbackFunction = NULL;
-    consumers_notify(conversation, &handler, consumers_context(MQCBCT_DEREGISTER_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
+    consumers_notify(conversation, &handler,
+                     consumers_context(MQCBCT_DEREGISTER_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
 }
 
 void consumers_dismiss(struct conversation *conversation)
 {
     dispatcher_stop(conversation);
-    for (struct consumer *consumer; (consumer = LIST_HEAD_OF(&conversation->consumers.all, struct consumer, node)) != NULL;)
+    for (struct consumer *consumer;
+         (consumer = LIST_HEAD_OF(&conversation->consumers.all, struct consumer, node)) != NULL;)
         consumers_deregister(conversation, consumer->fetch.handle);
     deregister_event_handler(conversation);
 }
 
 static MQLONG check_callback(struct conversation *conversation, const MQCBD *callback)
 {
-    if (callback->CallbackType != MQCBT_MESSAGE_CONSUMER && callback->CallbackType != MQCBT_EVENT_HANDLER)
+    if (callback->CallbackType != MQCBT_MESSAGE_CONSUMER &&
+        callback->CallbackType != MQCBT_EVENT_HANDLER)
         return refuse(MQRC_CALLBACK_TYPE_ERROR, "the MQCBD's CallbackType is unknown");
     if (callback->Options & ~KNOWN_OPTIONS)
         return refuse(MQRC_CBD_OPTIONS_ERROR, "the MQCBD has an unknown option");
     if (callback->CallbackFunction == NULL)
-        return refuse(MQRC_CALLBACK_ROUTINE_ERROR, "give the callback as CallbackFunction; ferry loads none by name");
+        return refuse(MQRC_CALLBACK_ROUTINE_ERROR,
+                      "give the callback as CallbackFunction; ferry loads none by name");
     if (callback->MaxMsgLength < MQCBD_FULL_MSG_LENGTH)
         return refuse(MQRC_MAX_MSG_LENGTH_ERROR, "the MQCBD's MaxMsgLength is negative");
     return dispatcher_check_quiescing(conversation, callback->Options & MQCBDO_FAIL_IF_QUIESCING);
 }
 
 /* Registering again replaces the earlier terms, and is no news to the callback. */
-static MQLONG register_consumer(struct conversation *conversation, const MQCBD *callback, const struct fetch *fetch, bool is_suspended)
+static MQLONG register_consumer(struct conversation *conversation, const MQCBD *callback,
+                                const struct fetch *fetch, bool is_suspended)
 {
     struct opened *opened = NULL;
     MQLONG reason = opened_find(&conversation->opened, fetch->handle, &opened);
     if (reason != MQRC_NONE)
         return reason;
     bool browses = fetch->options.Options & (MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT);
-    if (!(opened->options & (browses ? MQOO_BROWSE : MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE)))
-        return refuse(browses ? MQRC_NOT_OPEN_FOR_BROWSE : MQRC_NOT_OPEN_FOR_INPUT, "the handle was not opened for that");
+    if (!(opened->options &
+          (browses ? MQOO_BROWSE : MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE)))
+        return refuse(browses ? MQRC_NOT_OPEN_FOR_BROWSE : MQRC_NOT_OPEN_FOR_INPUT,
+                      "the handle was not opened for that");
     if ((fetch->options.Options & MQGMO_WAIT) && fetch->options.WaitInterval < MQWI_UNLIMITED)
         return refuse(MQRC_WAIT_INTERVAL_ERROR, "WaitInterval is negative");
     struct consumer *consumer = consumers_find(&conversation->consumers, fetch->handle);
     bool is_new = consumer == NULL;
-    if (is_new && (conversation->consumers.all.count >= MQI_MAX_GETS || (consumer = calloc(1, sizeof *consumer)) == NULL))
-        return refuse(MQRC_STORAGE_NOT_AVAILABLE, "there is no room for another consumer; the limit is %d", MQI_MAX_GETS);
+    if (is_new && (conversation->consumers.all.count >= MQI_MAX_GETS ||
+                   (consumer = calloc(1, sizeof *consumer)) == NULL))
+        return refuse(MQRC_STORAGE_NOT_AVAILABLE,
+                      "there is no room for another consumer; the limit is %d", MQI_MAX_GETS);
     consumer->callback = *callback;
     consumer->fetch = *fetch;
-    consumer->fetch.buffer_bytes = callback->MaxMsgLength == MQCBD_FULL_MSG_LENGTH ? INT32_MAX : callback->MaxMsgLength;
+    consumer->fetch.buffer_bytes =
+        callback->MaxMsgLength == MQCBD_FULL_MSG_LENGTH ? INT32_MAX : callback->MaxMsgLength;
     consumer->is_suspended = is_suspended;
     consumer_restart_wait(consumer);
     if (is_new) {
         list_append(&conversation->consumers.all, &consumer->node);
-        consumers_notify(conversation, callback, consumers_context(MQCBCT_REGISTER_CALL, fetch->handle, MQRC_NONE, MQCS_NONE));
+        consumers_notify(
+            conversation, callback,
+            consumers_context(MQCBCT_REGISTER_CALL, fetch->handle, MQRC_NONE, MQCS_NONE));
     }
     return MQRC_NONE;
 }
@@ -167,7 +193,8 @@ struct callback_arguments {
     void *descriptor, *options;
 };
 
-static MQLONG register_callback(struct conversation *conversation, const struct callback_arguments *theirs)
+static MQLONG register_callback(struct conversation *conversation,
+                                const struct callback_arguments *theirs)
 {
     MQCBD callback;
     MQLONG reason = structure_read(&mqcbd_structure, theirs->callback, &callback);
@@ -177,38 +204,46 @@ static MQLONG register_callback(struct conversation *conversation, const struct 
         return reason;
     if (callback.CallbackType == MQCBT_EVENT_HANDLER) {
         conversation->consumers.event_handler = callback;
-        consumers_notify(conversation, &callback, consumers_context(MQCBCT_REGISTER_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
+        consumers_notify(conversation, &callback,
+                         consumers_context(MQCBCT_REGISTER_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
         return MQRC_NONE;
     }
     struct fetch fetch = {.handle = theirs->handle};
     MQMD any = {MQMD_DEFAULT};
     any.Version = MQMD_VERSION_2;
-    reason = fetch_read(conversation, theirs->descriptor == NULL ? &any : theirs->descriptor, theirs->options, &fetch);
-    return reason == MQRC_NONE ? register_consumer(conversation, &callback, &fetch, theirs->operation & MQOP_SUSPEND) : reason;
+    reason = fetch_read(conversation, theirs->descriptor == NULL ? &any : theirs->descriptor,
+                        theirs->options, &fetch);
+    return reason == MQRC_NONE ? register_consumer(conversation, &callback, &fetch,
+                                                   theirs->operation & MQOP_SUSPEND)
+                               : reason;
 }
 
 static bool means_event_handler(const struct callback_arguments *theirs)
 {
     MQCBD callback;
-    return theirs->callback == NULL ? theirs->handle == MQHO_NONE
-                                    : structure_read(&mqcbd_structure, theirs->callback, &callback) == MQRC_NONE &&
-                                          callback.CallbackType == MQCBT_EVENT_HANDLER;
+    return theirs->callback == NULL
+               ? theirs->handle == MQHO_NONE
+               : structure_read(&mqcbd_structure, theirs->callback, &callback) == MQRC_NONE &&
+                     callback.CallbackType == MQCBT_EVENT_HANDLER;
 }
 
 static MQLONG operate(struct conversation *conversation, const struct callback_arguments *theirs)
 {
     MQLONG operation = theirs->operation;
-    if (operation == MQOP_REGISTER || operation == (MQOP_REGISTER | MQOP_SUSPEND) || operation == (MQOP_REGISTER | MQOP_RESUME))
+    if (operation == MQOP_REGISTER || operation == (MQOP_REGISTER | MQOP_SUSPEND) ||
+        operation == (MQOP_REGISTER | MQOP_RESUME))
         return register_callback(conversation, theirs);
     if (operation != MQOP_DEREGISTER && operation != MQOP_SUSPEND && operation != MQOP_RESUME)
         return refuse(MQRC_OPERATION_ERROR, "%d is no operation of MQCB", operation);
-    if (operation == MQOP_DEREGISTER && means_event_handler(theirs) && conversation->consumers.event_handler.CallbackFunction != NULL) {
+    if (operation == MQOP_DEREGISTER && means_event_handler(theirs) &&
+        conversation->consumers.event_handler.CallbackFunction != NULL) {
         deregister_event_handler(conversation);
         return MQRC_NONE;
     }
     struct consumer *consumer = consumers_find(&conversation->consumers, theirs->handle);
     if (consumer == NULL)
-        return refuse(MQRC_CALLBACK_NOT_REGISTERED, "object handle %d has no callback", theirs->handle);
+        return refuse(MQRC_CALLBACK_NOT_REGISTERED, "object handle %d has no callback",
+                      theirs->handle);
     consumer->is_suspended = operation == MQOP_SUSPEND;
     consumer_restart_wait(consumer);
     if (operation != MQOP_RESUME)
@@ -218,13 +253,15 @@ static MQLONG operate(struct conversation *conversation, const struct callback_a
     return MQRC_NONE;
 }
 
-MQLONG verb_callback(MQHCONN connection, MQLONG operation, void *callback, MQHOBJ handle, void *descriptor, void *options)
+MQLONG verb_callback(MQHCONN connection, MQLONG operation, void *callback, MQHOBJ handle,
+                     void *descriptor, void *options)
 {
     struct conversation *conversation = NULL;
     MQLONG reason = conversation_enter(connection, &conversation);
     if (reason != MQRC_NONE)
         return reason;
-    reason = operate(conversation, &(struct callback_arguments){operation, callback, handle, descriptor, options});
+    reason = operate(conversation, &(struct callback_arguments){operation, callback, handle,
+                                                                descriptor, options});
     conversation_leave(conversation);
     return reason;
 }

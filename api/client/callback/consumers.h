@@ -17,13 +17,13 @@ struct consumer {
     MQCBD callback;
     struct fetch fetch;
     bool is_suspended;
-    bool is_started;    /* It has been told so, if it asked. */
-    int64_t idle_at_ms; /* When to tell it that there is no message; 0 for never. */
+    bool is_started;     /* It has been told so, if it asked. */
+    int64_t idle_at_ms;  /* When to tell it that there is no message; 0 for never. */
     int64_t retry_at_ms; /* While gets are inhibited; else 0. */
 };
 
 struct consumers {
-    struct list all; /* The next to be served comes first. */
+    struct list all;     /* The next to be served comes first. */
     MQCBD event_handler; /* Its function is NULL if there is none. */
     void *connection_area;
     bool has_dispatcher;
@@ -39,11 +39,13 @@ struct consumer *consumers_find(struct consumers *consumers, MQHOBJ handle);
 
 /* Calls back without a message. The callback may change anything about the consumers. */
 void consumers_notify(struct conversation *conversation, const MQCBD *callback, MQCBC context);
-void consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context, struct fetch *fetch, void *buffer);
+void consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context,
+                    struct fetch *fetch, void *buffer);
 MQCBC consumers_context(MQLONG call_type, MQHOBJ handle, MQLONG reason, MQLONG state);
 
 /* Tells it that consumption has started or stopped, if that is news and it asked. */
-void consumer_mark_started(struct conversation *conversation, struct consumer *consumer, bool is_started);
+void consumer_mark_started(struct conversation *conversation, struct consumer *consumer,
+                           bool is_started);
 void consumer_restart_wait(struct consumer *consumer);
 
 /* Does nothing for a handle that has no consumer. */

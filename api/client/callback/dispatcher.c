@@ -38,7 +38,8 @@ static MQLONG dispatch(struct conversation *conversation, bool is_own_thread)
     struct consumers *consumers = &conversation->consumers;
     struct round round = {0};
     MQLONG reason = MQRC_NONE;
-    consumers_notify(conversation, &consumers->event_handler, consumers_context(MQCBCT_START_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
+    consumers_notify(conversation, &consumers->event_handler,
+                     consumers_context(MQCBCT_START_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
     while (reason == MQRC_NONE && consumers->state != CONSUMPTION_STOPPED) {
         if (should_make_way(consumers))
             conversation_wait(conversation, -1);
@@ -53,9 +54,12 @@ static MQLONG dispatch(struct conversation *conversation, bool is_own_thread)
     consumers->state = CONSUMPTION_STOPPED;
     while (mark_one(conversation, false))
         continue;
-    consumers_notify(conversation, &consumers->event_handler, consumers_context(MQCBCT_STOP_CALL, MQHO_NONE, MQRC_NONE, MQCS_STOPPED));
+    consumers_notify(conversation, &consumers->event_handler,
+                     consumers_context(MQCBCT_STOP_CALL, MQHO_NONE, MQRC_NONE, MQCS_STOPPED));
     consumers->has_dispatcher = false;
-    return reason == MQRC_NO_CALLBACKS_ACTIVE ? refuse(reason, "no consumer is left that is not suspended") : reason;
+    return reason == MQRC_NO_CALLBACKS_ACTIVE
+               ? refuse(reason, "no consumer is left that is not suspended")
+               : reason;
 }
 
 static void *run_dispatcher(void *conversation)
@@ -101,7 +105,8 @@ void dispatcher_stop(struct conversation *conversation)
 {
     struct consumers *consumers = &conversation->consumers;
     consumers->state = CONSUMPTION_STOPPED;
-    while (consumers->has_dispatcher && conversation->callbacks == 0 && consumers->state == CONSUMPTION_STOPPED) {
+    while (consumers->has_dispatcher && conversation->callbacks == 0 &&
+           consumers->state == CONSUMPTION_STOPPED) {
         pthread_cond_broadcast(&consumers->changed);
         conversation_wait(conversation, -1);
     }
@@ -111,10 +116,13 @@ MQLONG dispatcher_check_quiescing(struct conversation *conversation, bool asked)
 {
     struct probe probe = {0};
     MQLONG reason = asked ? line_probe(&conversation->line, &probe) : MQRC_NONE;
-    return probe.is_quiescing ? refuse(MQRC_Q_MGR_QUIESCING, "%s is stopping", conversation->qmgr_name) : reason;
+    return probe.is_quiescing
+               ? refuse(MQRC_Q_MGR_QUIESCING, "%s is stopping", conversation->qmgr_name)
+               : reason;
 }
 
-static MQLONG control(struct conversation *conversation, MQLONG operation, const void *their_options)
+static MQLONG control(struct conversation *conversation, MQLONG operation,
+                      const void *their_options)
 {
     struct consumers *consumers = &conversation->consumers;
     MQCTLO options;
@@ -124,8 +132,10 @@ static MQLONG control(struct conversation *conversation, MQLONG operation, const
     if (options.Options & ~(MQCTLO_THREAD_AFFINITY | MQCTLO_FAIL_IF_QUIESCING))
         return refuse(MQRC_OPTIONS_ERROR, "the MQCTLO has an unknown option");
     if (operation == MQOP_START || operation == MQOP_START_WAIT) {
-        reason = dispatcher_check_quiescing(conversation, options.Options & MQCTLO_FAIL_IF_QUIESCING);
-        return reason == MQRC_NONE ? start(conversation, &options, operation == MQOP_START_WAIT) : reason;
+        reason =
+            dispatcher_check_quiescing(conversation, options.Options & MQCTLO_FAIL_IF_QUIESCING);
+        return reason == MQRC_NONE ? start(conversation, &options, operation == MQOP_START_WAIT)
+                                   : reason;
     }
     if (operation == MQOP_STOP)
         dispatcher_stop(conversation);

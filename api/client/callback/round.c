@@ -13,7 +13,8 @@ static int64_t next_retry_ms(const struct consumers *consumers, int64_t now_ms)
 {
     int64_t earliest_ms = 0;
     LIST_EACH (consumer, &consumers->all, struct consumer, node)
-        if (!consumer->is_suspended && consumer->retry_at_ms > now_ms && (earliest_ms == 0 || consumer->retry_at_ms < earliest_ms))
+        if (!consumer->is_suspended && consumer->retry_at_ms > now_ms &&
+            (earliest_ms == 0 || consumer->retry_at_ms < earliest_ms))
             earliest_ms = consumer->retry_at_ms;
     return earliest_ms;
 }
@@ -22,9 +23,13 @@ static int64_t next_retry_ms(const struct consumers *consumers, int64_t now_ms)
 static struct fetch fetch_for(const struct consumer *consumer, int64_t now_ms, int64_t retry_ms)
 {
     struct fetch fetch = consumer->fetch;
-    int64_t until_ms = consumer->idle_at_ms == 0 || (retry_ms != 0 && retry_ms < consumer->idle_at_ms) ? retry_ms : consumer->idle_at_ms;
+    int64_t until_ms =
+        consumer->idle_at_ms == 0 || (retry_ms != 0 && retry_ms < consumer->idle_at_ms)
+            ? retry_ms
+            : consumer->idle_at_ms;
     fetch.options.Options |= MQGMO_WAIT;
-    fetch.options.WaitInterval = until_ms == 0 ? MQWI_UNLIMITED : (MQLONG)QM_MAX(until_ms - now_ms, 0);
+    fetch.options.WaitInterval =
+        until_ms == 0 ? MQWI_UNLIMITED : (MQLONG)QM_MAX(until_ms - now_ms, 0);
     if (consumer->retry_at_ms != 0)
         fetch.options.WaitInterval = 0;
     if (fetch.options.Options & MQGMO_BROWSE_FIRST)
@@ -32,7 +37,8 @@ static struct fetch fetch_for(const struct consumer *consumer, int64_t now_ms, i
     return fetch;
 }
 
-static size_t gather(const struct consumers *consumers, struct round *round, int64_t now_ms, int64_t retry_ms)
+static size_t gather(const struct consumers *consumers, struct round *round, int64_t now_ms,
+                     int64_t retry_ms)
 {
     if (round->capacity < consumers->all.count) {
         struct fetch *fetches = reallocarray(round->fetches, consumers->all.count, sizeof *fetches);
@@ -46,14 +52,16 @@ static size_t gather(const struct consumers *consumers, struct round *round, int
     return count;
 }
 
-static void tell(struct conversation *conversation, const struct consumer *consumer, MQLONG reason, MQLONG state)
+static void tell(struct conversation *conversation, const struct consumer *consumer, MQLONG reason,
+                 MQLONG state)
 {
-    consumers_notify(conversation, &consumer->callback, consumers_context(MQCBCT_EVENT_CALL, consumer->fetch.handle, reason, state));
+    consumers_notify(conversation, &consumer->callback,
+                     consumers_context(MQCBCT_EVENT_CALL, consumer->fetch.handle, reason, state));
 }
 
 /* The data is copied, because the callback may make calls that would overwrite it. */
-static void give_message(struct conversation *conversation, struct consumer *consumer, struct round *round,
-                         const struct fetched *fetched, MQLONG reason)
+static void give_message(struct conversation *conversation, struct consumer *consumer,
+                         struct round *round, const struct fetched *fetched, MQLONG reason)
 {
     struct fetch *fetch = &round->fetches[fetched->which];
     MQLONG *options = &consumer->fetch.options.Options;
@@ -67,9 +75,11 @@ static void give_message(struct conversation *conversation, struct consumer *con
     consumer->retry_at_ms = 0;
     round->body.length = 0;
     write_bytes(&round->body, fetched->data.bytes, fetched->data.length);
-    void *buffer = round->body.failed ? (void *)fetched->data.bytes : (void *)writer_text(&round->body);
-    MQCBC context = consumers_context(is_left || browses ? MQCBCT_MSG_NOT_REMOVED : MQCBCT_MSG_REMOVED, fetch->handle, reason,
-                                      is_left ? MQCS_SUSPENDED_USER_ACTION : MQCS_NONE);
+    void *buffer =
+        round->body.failed ? (void *)fetched->data.bytes : (void *)writer_text(&round->body);
+    MQCBC context =
+        consumers_context(is_left || browses ? MQCBCT_MSG_NOT_REMOVED : MQCBCT_MSG_REMOVED,
+                          fetch->handle, reason, is_left ? MQCS_SUSPENDED_USER_ACTION : MQCS_NONE);
     context.DataLength = fetched->data_length;
     context.BufferLength = (MQLONG)fetched->data.length;
     consumers_call(conversation, &consumer->callback, context, fetch, buffer);
@@ -80,7 +90,8 @@ static void give_message(struct conversation *conversation, struct consumer *con
         consumer_restart_wait(consumer);
 }
 
-/* With a WaitInterval of 0 it hears once that the queue is empty, and not again until it has had a message. */
+/* With a WaitInterval of 0 it hears once that the queue is empty, and not again until it has had a
+ * message. */
 static void give_no_message(struct conversation *conversation, struct consumer *consumer)
 {
     bool was_inhibited = consumer->retry_at_ms != 0;
@@ -90,10 +101,12 @@ static void give_no_message(struct conversation *conversation, struct consumer *
     consumer_restart_wait(consumer);
     if (!was_inhibited && consumer->fetch.options.WaitInterval == 0)
         consumer->idle_at_ms = 0;
-    tell(conversation, consumer, was_inhibited ? AS_WARNING(MQRC_GET_ENABLED) : MQRC_NO_MSG_AVAILABLE, MQCS_NONE);
+    tell(conversation, consumer,
+         was_inhibited ? AS_WARNING(MQRC_GET_ENABLED) : MQRC_NO_MSG_AVAILABLE, MQCS_NONE);
 }
 
-static void give_failure(struct conversation *conversation, struct consumer *consumer, MQLONG reason)
+static void give_failure(struct conversation *conversation, struct consumer *consumer,
+                         MQLONG reason)
 {
     if (reason == MQRC_GET_INHIBITED) {
         bool is_news = consumer->retry_at_ms == 0;
@@ -103,21 +116,25 @@ static void give_failure(struct conversation *conversation, struct consumer *con
         return;
     }
     consumer->is_suspended = true;
-    tell(conversation, consumer, reason, reason == MQRC_SYNCPOINT_LIMIT_REACHED ? MQCS_SUSPENDED_USER_ACTION : MQCS_SUSPENDED);
+    tell(conversation, consumer, reason,
+         reason == MQRC_SYNCPOINT_LIMIT_REACHED ? MQCS_SUSPENDED_USER_ACTION : MQCS_SUSPENDED);
     if (reason == MQRC_Q_MGR_QUIESCING)
         consumers_notify(conversation, &conversation->consumers.event_handler,
                          consumers_context(MQCBCT_EVENT_CALL, MQHO_NONE, reason, MQCS_NONE));
 }
 
-static void tell_all_of_break(struct conversation *conversation, const struct round *round, size_t count)
+static void tell_all_of_break(struct conversation *conversation, const struct round *round,
+                              size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct consumer *consumer = consumers_find(&conversation->consumers, round->fetches[i].handle);
+        const struct consumer *consumer =
+            consumers_find(&conversation->consumers, round->fetches[i].handle);
         if (consumer != NULL)
             tell(conversation, consumer, MQRC_CONNECTION_BROKEN, MQCS_STOPPED);
     }
-    consumers_notify(conversation, &conversation->consumers.event_handler,
-                     consumers_context(MQCBCT_EVENT_CALL, MQHO_NONE, MQRC_CONNECTION_BROKEN, MQCS_STOPPED));
+    consumers_notify(
+        conversation, &conversation->consumers.event_handler,
+        consumers_context(MQCBCT_EVENT_CALL, MQHO_NONE, MQRC_CONNECTION_BROKEN, MQCS_STOPPED));
 }
 
 MQLONG round_play(struct conversation *conversation, struct round *round)

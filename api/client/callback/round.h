@@ -1,4 +1,5 @@
-/* round - one step of delivery: waits on every ready consumer at once, and calls back one of them. */
+/* round - one step of delivery: waits on every ready consumer at once, and calls back one of them.
+ */
 #ifndef API_CLIENT_CALLBACK_ROUND_H
 #define API_CLIENT_CALLBACK_ROUND_H
 
@@ -11,7 +12,8 @@ struct round {
     struct writer body;
 };
 
-/* Gives MQRC_NO_CALLBACKS_ACTIVE if all are suspended, and MQRC_CONNECTION_BROKEN if that ends it. */
+/* Gives MQRC_NO_CALLBACKS_ACTIVE if all are suspended, and MQRC_CONNECTION_BROKEN if that ends it.
+ */
 QM_MUST_USE MQLONG round_play(struct conversation *conversation, struct round *round);
 void round_free(struct round *round);
 

@@ -21,11 +21,15 @@ static MQLONG number_at(const json_t *object, const char *group, const char *key
 
 static MQLONG add_channel(const json_t *channel, struct targets *out)
 {
-    const json_t *addresses = json_object_get(json_object_get(channel, "clientConnection"), "connection");
-    struct target model = {.heartbeat_seconds = number_at(channel, "connectionManagement", "heartbeatInterval"),
-                           .max_message_bytes = number_at(channel, "general", "maximumMessageLength")};
+    const json_t *addresses =
+        json_object_get(json_object_get(channel, "clientConnection"), "connection");
+    struct target model = {
+        .heartbeat_seconds = number_at(channel, "connectionManagement", "heartbeatInterval"),
+        .max_message_bytes = number_at(channel, "general", "maximumMessageLength")};
     if (!name_is_valid(text_at(channel, "name"), CHANNEL_NAME_LENGTH))
-        return refuse(MQRC_CCDT_URL_ERROR, "'%.80s' in the channel table is not the name of a channel", text_at(channel, "name"));
+        return refuse(MQRC_CCDT_URL_ERROR,
+                      "'%.80s' in the channel table is not the name of a channel",
+                      text_at(channel, "name"));
     if (text_at(json_object_get(channel, "transmissionSecurity"), "certificatePeerName")[0] != '\0')
         return refuse(MQRC_SSL_PEER_NAME_ERROR, "certificatePeerName is not supported yet");
     TEXT_COPY(model.channel, text_at(channel, "name"));
@@ -35,7 +39,8 @@ static MQLONG add_channel(const json_t *channel, struct targets *out)
         const json_t *port = json_object_get(address, "port");
         char text[HOST_BYTES + 32];
         if (json_is_string(port))
-            snprintf(text, sizeof text, "%.255s(%.8s)", text_at(address, "host"), json_string_value(port));
+            snprintf(text, sizeof text, "%.255s(%.8s)", text_at(address, "host"),
+                     json_string_value(port));
         else
             snprintf(text, sizeof text, "%.255s(%lld)", text_at(address, "host"),
                      port == NULL ? DEFAULT_PORT : (long long)json_integer_value(port));
@@ -44,14 +49,18 @@ static MQLONG add_channel(const json_t *channel, struct targets *out)
     return reason;
 }
 
-/* With no name, the entries that name no queue manager come first, and any other will do otherwise. */
-static MQLONG add_matching(const json_t *channels, const char *wanted, bool any, struct targets *out)
+/* With no name, the entries that name no queue manager come first, and any other will do otherwise.
+ */
+static MQLONG add_matching(const json_t *channels, const char *wanted, bool any,
+                           struct targets *out)
 {
     MQLONG reason = MQRC_NONE;
     for (size_t i = 0; reason == MQRC_NONE && i < json_array_size(channels); i++) {
         const json_t *channel = json_array_get(channels, i);
         if (text_equal(text_at(channel, "type"), "clientConnection") &&
-            (any || text_equal(text_at(json_object_get(channel, "clientConnection"), "queueManager"), wanted)))
+            (any ||
+             text_equal(text_at(json_object_get(channel, "clientConnection"), "queueManager"),
+                        wanted)))
             reason = add_channel(channel, out);
     }
     return reason;
@@ -68,13 +77,15 @@ MQLONG channel_table_read(const char *path, const char *qmgr_name, struct target
     if (status != QM_OK)
         return refuse(MQRC_CCDT_URL_ERROR, "the channel table must be a JSON file: %s", fault.text);
     if (table == NULL)
-        return refuse(MQRC_CCDT_URL_ERROR, "%s:%d:%d: %s", path, error.line, error.column, error.text);
+        return refuse(MQRC_CCDT_URL_ERROR, "%s:%d:%d: %s", path, error.line, error.column,
+                      error.text);
     const char *wanted = qmgr_name + (qmgr_name[0] == '*');
     MQLONG reason = add_matching(json_object_get(table, "channel"), wanted, false, out);
     if (reason == MQRC_NONE && out->count == 0 && wanted[0] == '\0')
         reason = add_matching(json_object_get(table, "channel"), wanted, true, out);
     json_decref(table);
     if (reason == MQRC_NONE && out->count == 0)
-        reason = refuse(MQRC_Q_MGR_NAME_ERROR, "%s has no clientConnection for queue manager '%s'", path, wanted);
+        reason = refuse(MQRC_Q_MGR_NAME_ERROR, "%s has no clientConnection for queue manager '%s'",
+                        path, wanted);
     return reason;
 }

@@ -1,6 +1,7 @@
 /* dial - reaches a queue manager over TCP and TLS, and decides whether to trust it.
- * It is trusted if it runs on this machine and shows the certificate that it has published there, or
- * if the key repository, a PEM file, holds its certificate or that of an authority that signed it. */
+ * It is trusted if it runs on this machine and shows the certificate that it has published there,
+ * or if the key repository, a PEM file, holds its certificate or that of an authority that signed
+ * it. */
 #ifndef API_CLIENT_REMOTE_DIAL_H
 #define API_CLIENT_REMOTE_DIAL_H
 
@@ -11,7 +12,7 @@
 #include <cmqc.h>
 
 /* Gives the name in the certificate. The repository may be blank. */
-QM_MUST_USE MQLONG dial(const struct endpoint *endpoint, const char *key_repository, struct stream *stream,
-                        char certified_name[NAME_BYTES]);
+QM_MUST_USE MQLONG dial(const struct endpoint *endpoint, const char *key_repository,
+                        struct stream *stream, char certified_name[NAME_BYTES]);
 
 #endif

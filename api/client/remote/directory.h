@@ -22,10 +22,12 @@ struct targets {
 
 /* `theirs` is the program's own MQCNO, which offsets count from. */
 bool directory_is_given(const MQCNO *options);
-QM_MUST_USE MQLONG directory_look_up(const char *qmgr_name, const MQCNO *options, const void *theirs, struct targets *out);
+QM_MUST_USE MQLONG directory_look_up(const char *qmgr_name, const MQCNO *options,
+                                     const void *theirs, struct targets *out);
 
 /* For the readers of each source. Adds a target for each address of "host(port),host(port)". */
-QM_MUST_USE MQLONG targets_add(struct targets *targets, const struct target *model, const char *addresses, MQLONG reason_if_bad);
+QM_MUST_USE MQLONG targets_add(struct targets *targets, const struct target *model,
+                               const char *addresses, MQLONG reason_if_bad);
 QM_MUST_USE MQLONG channel_table_read(const char *path, const char *qmgr_name, struct targets *out);
 
 #endif

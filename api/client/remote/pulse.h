@@ -1,4 +1,5 @@
-/* pulse - a thread that tells the queue manager that a remote program is alive, whatever it is doing. */
+/* pulse - a thread that tells the queue manager that a remote program is alive, whatever it is
+ * doing. */
 #ifndef API_CLIENT_REMOTE_PULSE_H
 #define API_CLIENT_REMOTE_PULSE_H
 

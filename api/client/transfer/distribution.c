@@ -34,7 +34,8 @@ struct outcomes {
 static void note(struct outcomes *outcomes, MQLONG reason, bool is_local)
 {
     if (outcomes->responses != NULL && outcomes->count < outcomes->response_count)
-        memcpy(outcomes->responses + outcomes->count, &(MQRR){reason_completion(reason), reason_code(reason)}, sizeof(MQRR));
+        memcpy(outcomes->responses + outcomes->count,
+               &(MQRR){reason_completion(reason), reason_code(reason)}, sizeof(MQRR));
     if (outcomes->count++ == 0)
         outcomes->first_reason = reason;
     outcomes->differ |= reason != outcomes->first_reason;
@@ -58,11 +59,13 @@ static bool is_local(const struct conversation *conversation, const struct mqi_n
     return memcmp(resolved->qmgr, conversation->terms.qmgr, sizeof resolved->qmgr) == 0;
 }
 
-static MQLONG read_list(const MQOD *object, void *theirs, const MQOR **names, struct outcomes *outcomes)
+static MQLONG read_list(const MQOD *object, void *theirs, const MQOR **names,
+                        struct outcomes *outcomes)
 {
     *names = structure_follow(theirs, object->ObjectRecPtr, object->ObjectRecOffset);
-    *outcomes = (struct outcomes){.responses = structure_follow(theirs, object->ResponseRecPtr, object->ResponseRecOffset),
-                                  .response_count = (size_t)object->RecsPresent};
+    *outcomes = (struct outcomes){
+        .responses = structure_follow(theirs, object->ResponseRecPtr, object->ResponseRecOffset),
+        .response_count = (size_t)object->RecsPresent};
     if (object->RecsPresent < 0 || object->ObjectType != MQOT_Q)
         return refuse(MQRC_RECS_PRESENT_ERROR, "RecsPresent must be above zero, and for queues");
     if (*names == NULL || (object->ObjectRecPtr != NULL && object->ObjectRecOffset != 0))
@@ -92,7 +95,9 @@ static void write_counts(MQOD *object, const struct outcomes *outcomes, void *th
 static struct opened *add_list(struct conversation *conversation, size_t count)
 {
     conversation->last_list = (conversation->last_list + 1) % FIRST_LIST_HANDLE;
-    struct opened *list = opened_add(&conversation->opened, &(struct mqi_opened){.handle = FIRST_LIST_HANDLE + conversation->last_list}, MQOO_OUTPUT);
+    struct opened *list = opened_add(
+        &conversation->opened,
+        &(struct mqi_opened){.handle = FIRST_LIST_HANDLE + conversation->last_list}, MQOO_OUTPUT);
     if (list == NULL)
         return NULL;
     list->destinations = calloc(count, sizeof *list->destinations);
@@ -103,14 +108,17 @@ static struct opened *add_list(struct conversation *conversation, size_t count)
     return NULL;
 }
 
-MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *theirs, MQLONG options, MQHOBJ *handle)
+MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *theirs,
+                         MQLONG options, MQHOBJ *handle)
 {
     const MQOR *names = NULL;
     struct outcomes outcomes;
     MQLONG reason = read_list(object, theirs, &names, &outcomes);
     if (reason != MQRC_NONE)
         return reason;
-    if (!(options & MQOO_OUTPUT) || (options & (MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET)))
+    if (!(options & MQOO_OUTPUT) ||
+        (options & (MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE | MQOO_BROWSE |
+                    MQOO_INQUIRE | MQOO_SET)))
         return refuse(MQRC_OPTIONS_ERROR, "a distribution list can be opened only for output");
     struct opened *list = add_list(conversation, (size_t)object->RecsPresent);
     if (list == NULL)
@@ -120,7 +128,8 @@ MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *
         struct mqi_opened facts = {0};
         reason = object_open(&conversation->line, &request, span_of(NULL, 0), &facts);
         list->destinations[i] = (struct destination){facts.handle, reason == MQRC_NONE};
-        note(&outcomes, reason == MQRC_DYNAMIC_Q_NAME_ERROR ? MQRC_Q_TYPE_ERROR : reason, is_local(conversation, &facts.resolved));
+        note(&outcomes, reason == MQRC_DYNAMIC_Q_NAME_ERROR ? MQRC_Q_TYPE_ERROR : reason,
+             is_local(conversation, &facts.resolved));
     }
     write_counts(object, &outcomes, theirs);
     if ((size_t)outcomes.invalid == outcomes.count)
@@ -131,14 +140,18 @@ MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *
 }
 
 /* Copies the fields of the nth put record into the descriptor, or back. */
-static void exchange_record(const struct outgoing *outgoing, size_t position, MQMD *descriptor, bool to_record)
+static void exchange_record(const struct outgoing *outgoing, size_t position, MQMD *descriptor,
+                            bool to_record)
 {
     const MQPMO *options = &outgoing->options;
-    uint8_t *record = structure_follow(outgoing->theirs->options, options->PutMsgRecPtr, options->PutMsgRecOffset);
+    uint8_t *record = structure_follow(outgoing->theirs->options, options->PutMsgRecPtr,
+                                       options->PutMsgRecOffset);
     if (record == NULL || position >= (size_t)options->RecsPresent)
         return;
     for (size_t i = 0; i < QM_COUNT(record_fields); i++)
-        record += options->PutMsgRecFields & record_fields[i].flag ? position * record_fields[i].bytes : 0;
+        record += options->PutMsgRecFields & record_fields[i].flag
+                      ? position * record_fields[i].bytes
+                      : 0;
     for (size_t i = 0; i < QM_COUNT(record_fields); i++) {
         uint8_t *field = (uint8_t *)descriptor + record_fields[i].offset;
         if (!(options->PutMsgRecFields & record_fields[i].flag))
@@ -156,17 +169,19 @@ static MQLONG check_records(const MQPMO *options)
     bool has_records = options->PutMsgRecPtr != NULL || options->PutMsgRecOffset != 0;
     if (options->RecsPresent < 0)
         return refuse(MQRC_RECS_PRESENT_ERROR, "the MQPMO's RecsPresent is negative");
-    if (options->PutMsgRecFields & ~(MQPMRF_MSG_ID | MQPMRF_CORREL_ID | MQPMRF_GROUP_ID | MQPMRF_FEEDBACK | MQPMRF_ACCOUNTING_TOKEN))
+    if (options->PutMsgRecFields & ~(MQPMRF_MSG_ID | MQPMRF_CORREL_ID | MQPMRF_GROUP_ID |
+                                     MQPMRF_FEEDBACK | MQPMRF_ACCOUNTING_TOKEN))
         return refuse(MQRC_PMO_RECORD_FLAGS_ERROR, "PutMsgRecFields has an unknown flag");
     if ((options->PutMsgRecPtr != NULL && options->PutMsgRecOffset != 0) ||
         (options->RecsPresent > 0 && options->PutMsgRecFields != MQPMRF_NONE && !has_records))
-        return refuse(MQRC_PUT_MSG_RECORDS_ERROR, "give the put records by either pointer or offset");
+        return refuse(MQRC_PUT_MSG_RECORDS_ERROR,
+                      "give the put records by either pointer or offset");
     return MQRC_NONE;
 }
 
 /* Each destination gets its own ids, so only its record, and not the MQMD, can give them back. */
-static void put_to_one(struct conversation *conversation, const struct outgoing *common, MQHOBJ handle,
-                       const struct mqi_open *open, struct outcomes *outcomes)
+static void put_to_one(struct conversation *conversation, const struct outgoing *common,
+                       MQHOBJ handle, const struct mqi_open *open, struct outcomes *outcomes)
 {
     struct outgoing one = *common;
     struct mqi_names resolved = {0};
@@ -178,7 +193,8 @@ static void put_to_one(struct conversation *conversation, const struct outgoing 
     note(outcomes, reason, is_local(conversation, &resolved));
 }
 
-static MQLONG conclude_put(struct conversation *conversation, struct outgoing *outgoing, const struct outcomes *outcomes)
+static MQLONG conclude_put(struct conversation *conversation, struct outgoing *outgoing,
+                           const struct outcomes *outcomes)
 {
     outgoing->options.KnownDestCount = outcomes->known;
     outgoing->options.UnknownDestCount = outcomes->unknown;
@@ -187,10 +203,13 @@ static MQLONG conclude_put(struct conversation *conversation, struct outgoing *o
     return overall(outcomes);
 }
 
-MQLONG distribution_put(struct conversation *conversation, const struct opened *list, struct outgoing *outgoing)
+MQLONG distribution_put(struct conversation *conversation, const struct opened *list,
+                        struct outgoing *outgoing)
 {
     const MQPMO *options = &outgoing->options;
-    struct outcomes outcomes = {.responses = structure_follow(outgoing->theirs->options, options->ResponseRecPtr, options->ResponseRecOffset),
+    struct outcomes outcomes = {.responses = structure_follow(outgoing->theirs->options,
+                                                              options->ResponseRecPtr,
+                                                              options->ResponseRecOffset),
                                 .response_count = (size_t)options->RecsPresent};
     MQLONG reason = check_records(options);
     if (reason != MQRC_NONE)
@@ -204,7 +223,8 @@ MQLONG distribution_put(struct conversation *conversation, const struct opened *
     return conclude_put(conversation, outgoing, &outcomes);
 }
 
-MQLONG distribution_put1(struct conversation *conversation, MQOD *object, void *theirs, struct outgoing *outgoing)
+MQLONG distribution_put1(struct conversation *conversation, MQOD *object, void *theirs,
+                         struct outgoing *outgoing)
 {
     const MQOR *names = NULL;
     struct outcomes outcomes;
@@ -227,7 +247,10 @@ MQLONG distribution_close(struct conversation *conversation, struct opened *list
         return refuse(MQRC_OPTION_NOT_VALID_FOR_TYPE, "a distribution list closes with no options");
     MQLONG reason = MQRC_NONE;
     for (size_t i = 0; i < list->destination_count; i++) {
-        MQLONG one = list->destinations[i].is_open ? object_close(&conversation->line, list->destinations[i].handle, MQCO_NONE) : MQRC_NONE;
+        MQLONG one =
+            list->destinations[i].is_open
+                ? object_close(&conversation->line, list->destinations[i].handle, MQCO_NONE)
+                : MQRC_NONE;
         reason = reason == MQRC_NONE ? one : reason;
     }
     opened_remove(list);

@@ -6,9 +6,13 @@
 #include "api/client/opened.h"
 #include "api/client/transfer/outgoing.h"
 
-QM_MUST_USE MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *theirs, MQLONG options, MQHOBJ *handle);
-QM_MUST_USE MQLONG distribution_put(struct conversation *conversation, const struct opened *list, struct outgoing *outgoing);
-QM_MUST_USE MQLONG distribution_put1(struct conversation *conversation, MQOD *object, void *theirs, struct outgoing *outgoing);
-QM_MUST_USE MQLONG distribution_close(struct conversation *conversation, struct opened *list, MQLONG options);
+QM_MUST_USE MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *theirs,
+                                     MQLONG options, MQHOBJ *handle);
+QM_MUST_USE MQLONG distribution_put(struct conversation *conversation, const struct opened *list,
+                                    struct outgoing *outgoing);
+QM_MUST_USE MQLONG distribution_put1(struct conversation *conversation, MQOD *object, void *theirs,
+                                     struct outgoing *outgoing);
+QM_MUST_USE MQLONG distribution_close(struct conversation *conversation, struct opened *list,
+                                      MQLONG options);
 
 #endif

@@ -14,7 +14,8 @@
 enum { READ_AHEAD_MESSAGES = 127 };
 #define POSITION_MATCHES (MQMO_MATCH_GROUP_ID | MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET)
 
-MQLONG fetch_read(struct conversation *conversation, const void *descriptor, const void *options, struct fetch *out)
+MQLONG fetch_read(struct conversation *conversation, const void *descriptor, const void *options,
+                  struct fetch *out)
 {
     MQLONG reason = structure_read(&mqgmo_structure, options, &out->options);
     bool has_handle = out->options.MsgHandle != MQHM_NONE;
@@ -28,9 +29,12 @@ MQLONG fetch_read(struct conversation *conversation, const void *descriptor, con
     if ((out->options.Options & MQGMO_LOGICAL_ORDER) && out->options.Version < MQGMO_VERSION_2)
         return refuse(MQRC_WRONG_GMO_VERSION, "MQGMO_LOGICAL_ORDER needs an MQGMO of version 2");
     if (out->descriptor.Version < MQMD_VERSION_2 &&
-        ((out->options.Options & MQGMO_LOGICAL_ORDER) || (out->options.MatchOptions & POSITION_MATCHES)))
-        return refuse(MQRC_WRONG_MD_VERSION, "logical order and matching in a group need an MQMD of version 2");
-    if ((out->options.MatchOptions & MQMO_MATCH_MSG_TOKEN) && out->options.Version < MQGMO_VERSION_3)
+        ((out->options.Options & MQGMO_LOGICAL_ORDER) ||
+         (out->options.MatchOptions & POSITION_MATCHES)))
+        return refuse(MQRC_WRONG_MD_VERSION,
+                      "logical order and matching in a group need an MQMD of version 2");
+    if ((out->options.MatchOptions & MQMO_MATCH_MSG_TOKEN) &&
+        out->options.Version < MQGMO_VERSION_3)
         return refuse(MQRC_WRONG_GMO_VERSION, "MQMO_MATCH_MSG_TOKEN needs an MQGMO of version 3");
     return MQRC_NONE;
 }
@@ -40,14 +44,15 @@ static struct mqi_get request_of(const struct conversation *conversation, const 
 {
     MQLONG limit = conversation->terms.max_message_bytes;
     MQLONG match = fetch->options.MatchOptions;
-    struct mqi_get request = {.handle = fetch->handle,
-                              .options = fetch->options.Options,
-                              .buffer_bytes = fetch->buffer_bytes,
-                              .descriptor_version = fetch->descriptor.Version,
-                              .has_message_handle = fetch->options.MsgHandle != MQHM_NONE,
-                              .match_options = match,
-                              .sequence = match & MQMO_MATCH_MSG_SEQ_NUMBER ? fetch->descriptor.MsgSeqNumber : 0,
-                              .offset = match & MQMO_MATCH_OFFSET ? fetch->descriptor.Offset : 0};
+    struct mqi_get request = {
+        .handle = fetch->handle,
+        .options = fetch->options.Options,
+        .buffer_bytes = fetch->buffer_bytes,
+        .descriptor_version = fetch->descriptor.Version,
+        .has_message_handle = fetch->options.MsgHandle != MQHM_NONE,
+        .match_options = match,
+        .sequence = match & MQMO_MATCH_MSG_SEQ_NUMBER ? fetch->descriptor.MsgSeqNumber : 0,
+        .offset = match & MQMO_MATCH_OFFSET ? fetch->descriptor.Offset : 0};
     if (limit > 0 && limit < fetch->buffer_bytes) {
         request.buffer_bytes = limit;
         request.options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
@@ -75,30 +80,36 @@ static void describe_position(const MQMD *descriptor, MQGMO *options)
         options->SegmentStatus = MQSS_LAST_SEGMENT;
 }
 
-/* The message has been taken already, so whatever goes wrong is a warning, and leaves it as it was. */
-static MQLONG convert(struct conversation *conversation, struct fetch *fetch, struct representation target,
-                      struct fetched *out, MQLONG reason)
+/* The message has been taken already, so whatever goes wrong is a warning, and leaves it as it was.
+ */
+static MQLONG convert(struct conversation *conversation, struct fetch *fetch,
+                      struct representation target, struct fetched *out, MQLONG reason)
 {
     bool is_truncated = (size_t)out->data_length > out->data.length;
     MQMD converted = fetch->descriptor;
     struct fault fault;
     writer_free(&conversation->scratch);
-    MQLONG trouble = convert_message(&converted, target, out->data, is_truncated, &conversation->scratch, &fault);
+    MQLONG trouble = convert_message(&converted, target, out->data, is_truncated,
+                                     &conversation->scratch, &fault);
     if (trouble != MQRC_NONE)
         return is_truncated ? reason : refuse(AS_WARNING(trouble), "%s", fault.text);
     size_t length = conversation->scratch.length;
-    if (length > (size_t)fetch->buffer_bytes && !(fetch->options.Options & MQGMO_ACCEPT_TRUNCATED_MSG))
-        return refuse(AS_WARNING(MQRC_CONVERTED_MSG_TOO_BIG), "converted, the message has %zu bytes", length);
+    if (length > (size_t)fetch->buffer_bytes &&
+        !(fetch->options.Options & MQGMO_ACCEPT_TRUNCATED_MSG))
+        return refuse(AS_WARNING(MQRC_CONVERTED_MSG_TOO_BIG),
+                      "converted, the message has %zu bytes", length);
     if (length > (size_t)fetch->buffer_bytes)
-        reason = refuse(MQRC_TRUNCATED_MSG_ACCEPTED, "converted, the message has %zu bytes", length);
+        reason =
+            refuse(MQRC_TRUNCATED_MSG_ACCEPTED, "converted, the message has %zu bytes", length);
     fetch->descriptor = converted;
     out->data = span_of(conversation->scratch.bytes, QM_MIN(length, (size_t)fetch->buffer_bytes));
     out->data_length = is_truncated ? out->data_length : (MQLONG)length;
     return reason;
 }
 
-static MQLONG accept_message(struct conversation *conversation, const struct opened *opened, struct fetch *fetch,
-                             struct reader *in, struct fetched *out, MQLONG reason)
+static MQLONG accept_message(struct conversation *conversation, const struct opened *opened,
+                             struct fetch *fetch, struct reader *in, struct fetched *out,
+                             MQLONG reason)
 {
     struct representation target = {fetch->descriptor.Encoding, fetch->descriptor.CodedCharSetId};
     if (target.ccsid == MQCCSI_Q_MGR || target.ccsid == MQCCSI_APPL)
@@ -113,10 +124,12 @@ static MQLONG accept_message(struct conversation *conversation, const struct ope
     if (in->failed)
         return line_check_reply(&conversation->line, in, reason);
     if (reason == MQRC_TRUNCATED_MSG_FAILED && got.data_length <= fetch->buffer_bytes)
-        return refuse(MQRC_DATA_LENGTH_ERROR, "the message has %d bytes, more than the channel carries", got.data_length);
+        return refuse(MQRC_DATA_LENGTH_ERROR,
+                      "the message has %d bytes, more than the channel carries", got.data_length);
     out->has_message = true;
     if (fetch->options.MsgHandle != MQHM_NONE) {
-        MQLONG trouble = carriage_unload(conversation->handle, fetch->options.MsgHandle, &fetch->descriptor, properties);
+        MQLONG trouble = carriage_unload(conversation->handle, fetch->options.MsgHandle,
+                                         &fetch->descriptor, properties);
         reason = trouble == MQRC_NONE ? reason : AS_WARNING(trouble);
     }
     if ((fetch->options.Options & MQGMO_CONVERT) && reason != MQRC_TRUNCATED_MSG_FAILED &&
@@ -124,7 +137,8 @@ static MQLONG accept_message(struct conversation *conversation, const struct ope
         reason = convert(conversation, fetch, target, out, reason);
     describe_position(&fetch->descriptor, &fetch->options);
     memcpy(fetch->options.MsgToken, got.token, sizeof got.token);
-    memcpy(fetch->options.ResolvedQName, opened->facts.resolved.queue, sizeof fetch->options.ResolvedQName);
+    memcpy(fetch->options.ResolvedQName, opened->facts.resolved.queue,
+           sizeof fetch->options.ResolvedQName);
     fetch->options.ReturnedLength = (MQLONG)out->data.length;
     return reason;
 }
@@ -132,29 +146,36 @@ static MQLONG accept_message(struct conversation *conversation, const struct ope
 /* Waiting or not makes no difference to a message that is here. */
 static bool has_ahead(const struct opened *opened, struct mqi_get request)
 {
-    request.options = (request.options & ~MQGMO_WAIT) | (opened->ahead_request.options & MQGMO_WAIT);
-    return opened->ahead_offset < opened->ahead.length && memcmp(&request, &opened->ahead_request, sizeof request) == 0;
+    request.options =
+        (request.options & ~MQGMO_WAIT) | (opened->ahead_request.options & MQGMO_WAIT);
+    return opened->ahead_offset < opened->ahead.length &&
+           memcmp(&request, &opened->ahead_request, sizeof request) == 0;
 }
 
 /* The queue manager hears of it first: should the program then die, it counts as backed out. */
-static MQLONG take_ahead(struct conversation *conversation, struct opened *opened, struct fetch *fetch, struct fetched *out)
+static MQLONG take_ahead(struct conversation *conversation, struct opened *opened,
+                         struct fetch *fetch, struct fetched *out)
 {
     write_signed(&line_begin(&conversation->line, MQI_TAKE)->own, fetch->handle);
     MQLONG reason = line_post(&conversation->line, false);
     if (reason != MQRC_NONE)
         return reason;
-    struct reader in = reader_of(span_of(opened->ahead.bytes + opened->ahead_offset, opened->ahead.length - opened->ahead_offset));
+    struct reader in = reader_of(span_of(opened->ahead.bytes + opened->ahead_offset,
+                                         opened->ahead.length - opened->ahead_offset));
     reason = accept_message(conversation, opened, fetch, &in, out, reason);
     opened->ahead_offset = opened->ahead.length - in.left;
     return reason;
 }
 
-static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size_t count, int bell, struct fetched *out)
+static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size_t count, int bell,
+                  struct fetched *out)
 {
     struct writer *frame = &line_begin(&conversation->line, MQI_GET)->own;
     struct opened *opened = NULL;
     write_number(frame, count);
-    for (size_t i = 0; i < count && opened_find(&conversation->opened, fetches[i].handle, &opened) == MQRC_NONE; i++) {
+    for (size_t i = 0;
+         i < count && opened_find(&conversation->opened, fetches[i].handle, &opened) == MQRC_NONE;
+         i++) {
         struct mqi_get request = request_of(conversation, &fetches[i]);
         request.wait_ms = fetches[i].options.WaitInterval;
         request.read_ahead = opened->facts.reads_ahead ? READ_AHEAD_MESSAGES : 0;
@@ -178,7 +199,8 @@ static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size
     return reason;
 }
 
-MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_t count, int bell, struct fetched *out)
+MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_t count, int bell,
+                 struct fetched *out)
 {
     *out = (struct fetched){0};
     for (; out->which < count; out->which++) {
@@ -197,7 +219,8 @@ MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_
 void fetch_release(struct conversation *conversation, MQHOBJ handle)
 {
     struct opened *opened = NULL;
-    if (opened_find(&conversation->opened, handle, &opened) != MQRC_NONE || opened->ahead_offset == opened->ahead.length)
+    if (opened_find(&conversation->opened, handle, &opened) != MQRC_NONE ||
+        opened->ahead_offset == opened->ahead.length)
         return;
     opened_forget_ahead(opened);
     write_signed(&line_begin(&conversation->line, MQI_RELEASE)->own, handle);
@@ -205,7 +228,8 @@ void fetch_release(struct conversation *conversation, MQHOBJ handle)
         return; /* A broken connection has released them too. */
 }
 
-static MQLONG get(struct conversation *conversation, MQHOBJ handle, const struct message_arguments *message, MQLONG *data_length)
+static MQLONG get(struct conversation *conversation, MQHOBJ handle,
+                  const struct message_arguments *message, MQLONG *data_length)
 {
     struct fetch fetch = {.handle = handle, .buffer_bytes = message->length};
     struct fetched fetched = {0};
@@ -226,7 +250,8 @@ static MQLONG get(struct conversation *conversation, MQHOBJ handle, const struct
     return reason;
 }
 
-MQLONG verb_get(MQHCONN connection, MQHOBJ handle, const struct message_arguments *message, MQLONG *data_length)
+MQLONG verb_get(MQHCONN connection, MQHOBJ handle, const struct message_arguments *message,
+                MQLONG *data_length)
 {
     if (data_length == NULL)
         return refuse(MQRC_DATA_LENGTH_ERROR, "the pointer to DataLength is NULL");

@@ -24,11 +24,13 @@ struct fetched {
 };
 
 /* Copies in and checks the program's structures. The MQMD may be NULL beside a message handle. */
-QM_MUST_USE MQLONG fetch_read(struct conversation *conversation, const void *descriptor, const void *options, struct fetch *out);
+QM_MUST_USE MQLONG fetch_read(struct conversation *conversation, const void *descriptor,
+                              const void *options, struct fetch *out);
 
 /* Waits for the first of the fetches to end, and updates its descriptor and options. The wait is
  * cancelled, with MQI_CANCELLED, if `bell` rings. */
-QM_MUST_USE MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_t count, int bell, struct fetched *out);
+QM_MUST_USE MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_t count,
+                             int bell, struct fetched *out);
 
 /* Sends back what was read ahead for that handle. */
 void fetch_release(struct conversation *conversation, MQHOBJ handle);

@@ -28,11 +28,14 @@ static MQLONG read_descriptor(struct conversation *conversation, struct outgoing
 {
     const void *theirs = out->theirs->descriptor;
     out->given = descriptor_initial();
-    MQLONG reason = theirs == NULL && has_handles(&out->options) ? MQRC_NONE : structure_read(&mqmd_structure, theirs, &out->given);
+    MQLONG reason = theirs == NULL && has_handles(&out->options)
+                        ? MQRC_NONE
+                        : structure_read(&mqmd_structure, theirs, &out->given);
     bool has_descriptor = theirs != NULL && !(out->options.Options & MQPMO_MD_FOR_OUTPUT_ONLY);
     out->descriptor = has_descriptor ? out->given : descriptor_initial();
     if (reason == MQRC_NONE && has_handles(&out->options))
-        reason = carriage_load(conversation->handle, &out->options, has_descriptor, &out->descriptor, &out->properties);
+        reason = carriage_load(conversation->handle, &out->options, has_descriptor,
+                               &out->descriptor, &out->properties);
     return reason;
 }
 
@@ -43,11 +46,13 @@ static MQLONG take_in_headers(struct outgoing *out)
     if (is_old && !has_extension && (out->options.Options & MQPMO_LOGICAL_ORDER))
         return refuse(MQRC_WRONG_MD_VERSION, "MQPMO_LOGICAL_ORDER needs an MQMD of version 2");
     if (has_extension && !extension_absorb(&out->descriptor, &out->body))
-        return refuse(MQRC_MDE_ERROR, "the Format says MQHMDE, and the data starts with no valid MQMDE");
+        return refuse(MQRC_MDE_ERROR,
+                      "the Format says MQHMDE, and the data starts with no valid MQMDE");
     if (!descriptor_has_format(&out->descriptor, MQFMT_RF_HEADER_2))
         return MQRC_NONE;
     struct fault fault;
-    MQLONG reason = rfh2_absorb(&out->descriptor, &out->body, &out->front, &out->properties, &fault);
+    MQLONG reason =
+        rfh2_absorb(&out->descriptor, &out->body, &out->front, &out->properties, &fault);
     return reason == MQRC_NONE ? reason : refuse(reason, "%s", fault.text);
 }
 
@@ -59,14 +64,16 @@ static MQLONG check_lengths(const struct conversation *conversation, const struc
     if (out->properties.length > PROPERTIES_MAX_BYTES)
         return refuse(MQRC_PROPERTIES_TOO_BIG, "a message may have 4 MiB of properties");
     if (channel_limit > 0 && out->theirs->length > channel_limit)
-        return refuse(MQRC_DATA_LENGTH_ERROR, "%d bytes is more than the channel's limit of %d; raise MAXMSGL at both ends",
+        return refuse(MQRC_DATA_LENGTH_ERROR,
+                      "%d bytes is more than the channel's limit of %d; raise MAXMSGL at both ends",
                       out->theirs->length, channel_limit);
     if (out->front.length + out->body.length > MESSAGE_MAX_BYTES)
         return refuse(MQRC_MSG_TOO_BIG_FOR_Q_MGR, "no message may be longer than 100 MiB");
     return MQRC_NONE;
 }
 
-MQLONG outgoing_read(struct conversation *conversation, const struct message_arguments *theirs, struct outgoing *out)
+MQLONG outgoing_read(struct conversation *conversation, const struct message_arguments *theirs,
+                     struct outgoing *out)
 {
     out->theirs = theirs;
     out->properties = out->front = (struct writer){0};
@@ -114,8 +121,9 @@ MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoin
 {
     struct line *line = &conversation->line;
     bool wants_reply = !(outgoing->options.Options & MQPMO_ASYNC_RESPONSE);
-    struct mqi_put request = {handle, wants_reply ? outgoing->options.Options : make_ids(conversation, outgoing),
-                              outgoing->options.Context};
+    struct mqi_put request = {
+        handle, wants_reply ? outgoing->options.Options : make_ids(conversation, outgoing),
+        outgoing->options.Context};
     struct rope *out = line_begin(line, open == NULL ? MQI_PUT : MQI_PUT1);
     if (open != NULL)
         layout_encode(&mqi_open_layout, open, &out->own);
@@ -125,7 +133,8 @@ MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoin
     write_bytes(&out->own, outgoing->front.bytes, outgoing->front.length);
     rope_add(out, (struct slice){.span = outgoing->body});
     if (!wants_reply)
-        return line_post(line, request.options & MQPMO_SYNCPOINT); /* Nobody can see it before the commit. */
+        return line_post(line, request.options &
+                                   MQPMO_SYNCPOINT); /* Nobody can see it before the commit. */
 
     struct reader reply;
     MQLONG reason = line_call(line, &reply);

@@ -18,12 +18,15 @@ struct outgoing {
 QM_MUST_USE MQLONG check_buffer(const struct message_arguments *message);
 
 /* The caller frees it either way. */
-QM_MUST_USE MQLONG outgoing_read(struct conversation *conversation, const struct message_arguments *theirs, struct outgoing *out);
+QM_MUST_USE MQLONG outgoing_read(struct conversation *conversation,
+                                 const struct message_arguments *theirs, struct outgoing *out);
 void outgoing_free(struct outgoing *outgoing);
 
-/* With `open` it is an MQPUT1. Updates the ids and context in `given`; gives the names if there is a reply. */
-QM_MUST_USE MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoing, MQHOBJ handle,
-                                 const struct mqi_open *open, struct mqi_names *resolved);
+/* With `open` it is an MQPUT1. Updates the ids and context in `given`; gives the names if there is
+ * a reply. */
+QM_MUST_USE MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoing,
+                                 MQHOBJ handle, const struct mqi_open *open,
+                                 struct mqi_names *resolved);
 
 /* Copies the descriptor and the options back to the program. */
 void outgoing_write_back(struct conversation *conversation, const struct outgoing *outgoing);

@@ -10,26 +10,30 @@
 #define RESPONSE_OPTIONS (MQPMO_SYNC_RESPONSE | MQPMO_ASYNC_RESPONSE)
 
 /* A message of a group always waits, as the program needs to hear its place in it. */
-static MQLONG send_one(struct conversation *conversation, struct outgoing *outgoing, const struct opened *opened,
-                       const struct mqi_open *open, struct mqi_names *resolved)
+static MQLONG send_one(struct conversation *conversation, struct outgoing *outgoing,
+                       const struct opened *opened, const struct mqi_open *open,
+                       struct mqi_names *resolved)
 {
     MQPMO *options = &outgoing->options;
     MQLONG asked = options->Options;
     if (options->RecsPresent != 0)
-        return refuse(MQRC_RECS_PRESENT_ERROR, "the MQPMO has records, and this is no distribution list");
+        return refuse(MQRC_RECS_PRESENT_ERROR,
+                      "the MQPMO has records, and this is no distribution list");
     if ((asked & RESPONSE_OPTIONS) == RESPONSE_OPTIONS)
         return refuse(MQRC_OPTIONS_ERROR, "the put options contradict each other");
     if (!(asked & RESPONSE_OPTIONS) && opened != NULL && opened->facts.puts_asynchronously)
         options->Options |= MQPMO_ASYNC_RESPONSE;
     if (outgoing->descriptor.MsgFlags != MQMF_NONE)
         options->Options &= ~MQPMO_ASYNC_RESPONSE;
-    MQLONG reason = outgoing_send(conversation, outgoing, opened == NULL ? MQHO_NONE : opened->facts.handle, open, resolved);
+    MQLONG reason = outgoing_send(
+        conversation, outgoing, opened == NULL ? MQHO_NONE : opened->facts.handle, open, resolved);
     options->Options = asked;
     if (reason_completion(reason) == MQCC_FAILED)
         return reason;
     memcpy(options->ResolvedQName, resolved->queue, sizeof resolved->queue);
     memcpy(options->ResolvedQMgrName, resolved->qmgr, sizeof resolved->qmgr);
-    options->KnownDestCount = memcmp(resolved->qmgr, conversation->terms.qmgr, sizeof resolved->qmgr) == 0;
+    options->KnownDestCount =
+        memcmp(resolved->qmgr, conversation->terms.qmgr, sizeof resolved->qmgr) == 0;
     options->UnknownDestCount = !options->KnownDestCount;
     options->InvalidDestCount = 0;
     outgoing_write_back(conversation, outgoing);
@@ -68,7 +72,8 @@ static MQLONG put1(struct conversation *conversation, void *theirs, struct outgo
 }
 
 /* With `is_put1` it goes to the object, and otherwise to the handle. */
-static MQLONG call(MQHCONN connection, bool is_put1, MQHOBJ handle, void *object, const struct message_arguments *message)
+static MQLONG call(MQHCONN connection, bool is_put1, MQHOBJ handle, void *object,
+                   const struct message_arguments *message)
 {
     struct conversation *conversation = NULL;
     MQLONG reason = conversation_enter(connection, &conversation);
@@ -77,7 +82,8 @@ static MQLONG call(MQHCONN connection, bool is_put1, MQHOBJ handle, void *object
     struct outgoing outgoing;
     reason = outgoing_read(conversation, message, &outgoing);
     if (reason == MQRC_NONE)
-        reason = is_put1 ? put1(conversation, object, &outgoing) : put(conversation, handle, &outgoing);
+        reason =
+            is_put1 ? put1(conversation, object, &outgoing) : put(conversation, handle, &outgoing);
     outgoing_free(&outgoing);
     conversation_leave(conversation);
     return reason;

@@ -39,7 +39,8 @@ void census_free(struct census *census)
     if (census == NULL)
         return;
     struct map_cursor cursor = {0};
-    for (struct member *member; (member = map_next(&census->members, &cursor)) != NULL; free(member))
+    for (struct member *member; (member = map_next(&census->members, &cursor)) != NULL;
+         free(member))
         message_release(member->message);
     map_free(&census->members);
     free(census);
@@ -66,8 +67,9 @@ static void enrol(struct census *census, struct holding found)
     struct member *member = NEW(struct member);
     *member = (struct member){.cursor = cursor_at(found.place),
                               .flags = descriptor->MsgFlags,
-                              .length = descriptor->OriginalLength > 0 ? (size_t)descriptor->OriginalLength
-                                                                       : found.message->body.span.length};
+                              .length = descriptor->OriginalLength > 0
+                                            ? (size_t)descriptor->OriginalLength
+                                            : found.message->body.span.length};
     if (census->keeps_messages && descriptor->MsgSeqNumber == census->first_sequence)
         member->message = message_retain(found.message);
     map_add(&census->members, MAP_KEY(key), member);
@@ -76,8 +78,11 @@ static void enrol(struct census *census, struct holding found)
 static bool reaches_end(struct census *census)
 {
     struct grouping *progress = &census->progress;
-    for (const struct member *member; (member = member_at(census, progress->next_sequence, progress->next_offset)) != NULL;) {
-        MQMD position = {.MsgSeqNumber = progress->next_sequence, .Offset = progress->next_offset, .MsgFlags = member->flags};
+    for (const struct member *member;
+         (member = member_at(census, progress->next_sequence, progress->next_offset)) != NULL;) {
+        MQMD position = {.MsgSeqNumber = progress->next_sequence,
+                         .Offset = progress->next_offset,
+                         .MsgFlags = member->flags};
         grouping_advance(progress, &position, QM_MAX(member->length, 1), false);
         if (census->whole_group ? !grouping_is_open(progress) : !progress->in_message)
             return true;
@@ -104,7 +109,8 @@ bool census_segments(const struct census *census, const struct queue *queue, str
     for (size_t offset = 0;;) {
         const struct member *member = member_at(census, census->first_sequence, (MQLONG)offset);
         struct place place;
-        if (member == NULL || !queue_find(queue, member->cursor.priority, member->cursor.number, &place) ||
+        if (member == NULL ||
+            !queue_find(queue, member->cursor.priority, member->cursor.number, &place) ||
             bitmap_has(&place.run->hidden, place.slot))
             return false;
         *ARRAY_ADD(out) = (struct holding){place, member->message};
@@ -134,7 +140,8 @@ struct message *segments_join(const struct holding *segments, size_t count)
             memcpy(body->bytes + length, part.bytes, part.length);
         length += part.length;
     }
-    whole->descriptor.MsgFlags |= segments[count - 1].message->descriptor.MsgFlags & (MQMF_LAST_MSG_IN_GROUP | MQMF_LAST_SEGMENT);
+    whole->descriptor.MsgFlags |= segments[count - 1].message->descriptor.MsgFlags &
+                                  (MQMF_LAST_MSG_IN_GROUP | MQMF_LAST_SEGMENT);
     whole->descriptor.OriginalLength = (MQLONG)length;
     return whole;
 }

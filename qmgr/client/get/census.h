@@ -7,7 +7,8 @@
 
 struct census;
 
-/* For the set that the message belongs to. With `keeps_messages`, they can be assembled afterwards. */
+/* For the set that the message belongs to. With `keeps_messages`, they can be assembled afterwards.
+ */
 struct census *census_new(struct holding first, bool whole_group, bool keeps_messages);
 void census_free(struct census *census);
 
@@ -17,7 +18,8 @@ struct cursor census_subject(const struct census *census);
 /* SEARCH_FOUND once the set is whole; SEARCH_EXHAUSTED if it is not. */
 enum search_result census_advance(struct census *census, struct queue *queue);
 
-/* Adds the segments of the first message, in order, and without references; false if one has gone. */
+/* Adds the segments of the first message, in order, and without references; false if one has gone.
+ */
 bool census_segments(const struct census *census, const struct queue *queue, struct holdings *out);
 
 /* One message from its segments; NULL for want of memory. */

@@ -8,10 +8,11 @@
 #include "qmgr/client/put/report.h"
 
 /* What a reserved message can be taken with. */
-#define READ_AHEAD_OPTIONS                                                                         \
-    (MQGMO_WAIT | MQGMO_SYNCPOINT | MQGMO_NO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT | MQGMO_CONVERT |  \
-     MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_PROPERTIES_FORCE_MQRFH2 |            \
-     MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE | MQGMO_PROPERTIES_COMPATIBILITY)
+#define READ_AHEAD_OPTIONS                                                               \
+    (MQGMO_WAIT | MQGMO_SYNCPOINT | MQGMO_NO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT | \
+     MQGMO_CONVERT | MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG |              \
+     MQGMO_PROPERTIES_FORCE_MQRFH2 | MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE |  \
+     MQGMO_PROPERTIES_COMPATIBILITY)
 
 size_t delivery_length(const struct delivery *delivery)
 {
@@ -36,7 +37,8 @@ static size_t prepare(struct handle *handle, const struct get_request *request, 
     descriptor.BackoutCount = (MQLONG)place_backout_count(place);
     if (message->expires_at_ms != 0)
         descriptor.Expiry = message_expiry_left(message, clock_wall_ms());
-    present(message, &descriptor, request_property_form(handle, request), request->descriptor_version, &out->presented);
+    present(message, &descriptor, request_property_form(handle, request),
+            request->descriptor_version, &out->presented);
     token_of(place, out->token);
     return delivery_length(out);
 }
@@ -44,7 +46,8 @@ static size_t prepare(struct handle *handle, const struct get_request *request, 
 static void reveal(struct client *client, struct place place)
 {
     const struct run *run = place.run;
-    client_reveal_after(client, run->slots == NULL ? run->commit_index : run->slots[place.slot].commit_index);
+    client_reveal_after(client, run->slots == NULL ? run->commit_index
+                                                   : run->slots[place.slot].commit_index);
 }
 
 static void remember_context(struct handle *handle, const struct message *message)
@@ -52,7 +55,8 @@ static void remember_context(struct handle *handle, const struct message *messag
     if (!(handle->options & MQOO_SAVE_ALL_CONTEXT))
         return;
     message_release(handle->context);
-    handle->context = message == NULL ? NULL : message_new(&message->descriptor, span_of(NULL, 0), NULL);
+    handle->context =
+        message == NULL ? NULL : message_new(&message->descriptor, span_of(NULL, 0), NULL);
 }
 
 static bool confirms_delivery(const struct message *message)
@@ -60,8 +64,8 @@ static bool confirms_delivery(const struct message *message)
     return message->route == NULL && (message->descriptor.Report & MQRO_COD);
 }
 
-static void remove_parts(struct handle *handle, MQLONG options, const struct holding *parts, size_t count,
-                         const struct message *whole)
+static void remove_parts(struct handle *handle, MQLONG options, const struct holding *parts,
+                         size_t count, const struct message *whole)
 {
     struct client *client = handle->client;
     bool under_syncpoint = request_is_under_syncpoint(options, whole);
@@ -77,13 +81,14 @@ static void remove_parts(struct handle *handle, MQLONG options, const struct hol
     client_end_call(client);
 }
 
-static MQLONG take(struct handle *handle, const struct get_request *request, const struct holding *parts, size_t count,
-                   const struct message *whole)
+static MQLONG take(struct handle *handle, const struct get_request *request,
+                   const struct holding *parts, size_t count, const struct message *whole)
 {
     struct client *client = handle->client;
     bool under_syncpoint = request_is_under_syncpoint(request->options, whole);
     struct unit *unit = NULL;
-    MQLONG reason = client_unit(client, under_syncpoint, count * (1 + confirms_delivery(whole)), &unit);
+    MQLONG reason =
+        client_unit(client, under_syncpoint, count * (1 + confirms_delivery(whole)), &unit);
     if (reason == MQRC_NONE && (request->options & MQGMO_LOGICAL_ORDER))
         reason = grouping_check_syncpoint(&handle->getting.now, client, under_syncpoint);
     if (reason != MQRC_NONE)
@@ -94,15 +99,16 @@ static MQLONG take(struct handle *handle, const struct get_request *request, con
     return reason;
 }
 
-static void browse(struct handle *handle, const struct get_request *request, const struct holding *parts, size_t count,
-                   const struct message *whole)
+static void browse(struct handle *handle, const struct get_request *request,
+                   const struct holding *parts, size_t count, const struct message *whole)
 {
     MQLONG options = request->options;
     if (!(options & MQGMO_BROWSE_MSG_UNDER_CURSOR)) {
         handle->cursor = cursor_at(parts[0].place);
         if (request_open_group(handle, request) == NULL)
             handle->anchor = handle->cursor;
-        grouping_advance(&handle->browsing, &whole->descriptor, whole->body.span.length, options & MQGMO_LOGICAL_ORDER);
+        grouping_advance(&handle->browsing, &whole->descriptor, whole->body.span.length,
+                         options & MQGMO_LOGICAL_ORDER);
     }
     for (size_t i = 0; i < count; i++) {
         marks_apply(handle, options, parts[i].place);
@@ -112,32 +118,37 @@ static void browse(struct handle *handle, const struct get_request *request, con
     remember_context(handle, NULL);
 }
 
-static MQLONG hand_over(struct handle *handle, const struct get_request *request, const struct holding *parts,
-                        size_t count, struct delivery *out)
+static MQLONG hand_over(struct handle *handle, const struct get_request *request,
+                        const struct holding *parts, size_t count, struct delivery *out)
 {
     struct client *client = handle->client;
-    struct message *whole = count == 1 ? message_retain(parts[0].message) : segments_join(parts, count);
+    struct message *whole =
+        count == 1 ? message_retain(parts[0].message) : segments_join(parts, count);
     size_t length = whole == NULL ? 0 : prepare(handle, request, parts[0].place, whole, out);
     if (whole == NULL || out->presented.front.failed)
-        return client_refuse(client, MQRC_STORAGE_NOT_AVAILABLE, "the queue manager is out of memory");
+        return client_refuse(client, MQRC_STORAGE_NOT_AVAILABLE,
+                             "the queue manager is out of memory");
     bool fits = length <= request->buffer_bytes;
     if (!fits && !(request->options & MQGMO_ACCEPT_TRUNCATED_MSG))
-        return client_refuse(client, MQRC_TRUNCATED_MSG_FAILED, "the message has %zu bytes, and was left on the queue", length);
+        return client_refuse(client, MQRC_TRUNCATED_MSG_FAILED,
+                             "the message has %zu bytes, and was left on the queue", length);
     MQLONG reason = MQRC_NONE;
     if (request->options & BROWSE_OPTIONS)
         browse(handle, request, parts, count, whole);
     else
         reason = take(handle, request, parts, count, whole);
     if (!fits && reason_completion(reason) != MQCC_FAILED)
-        return client_refuse(client, MQRC_TRUNCATED_MSG_ACCEPTED, "the message had %zu bytes", length);
+        return client_refuse(client, MQRC_TRUNCATED_MSG_ACCEPTED, "the message had %zu bytes",
+                             length);
     return reason;
 }
 
-MQLONG deliver(struct handle *handle, const struct get_request *request, const struct holding *parts, size_t count,
-               struct delivery *out)
+MQLONG deliver(struct handle *handle, const struct get_request *request,
+               const struct holding *parts, size_t count, struct delivery *out)
 {
     if (request->is_for_channel && parts[0].message->route == NULL)
-        return client_refuse(handle->client, MQRC_XQH_ERROR, "the next message on %s has no destination",
+        return client_refuse(handle->client, MQRC_XQH_ERROR,
+                             "the next message on %s has no destination",
                              handle->queue->object->name);
     for (size_t i = 0; i < count; i++)
         reveal(handle->client, parts[i].place);
@@ -147,26 +158,33 @@ MQLONG deliver(struct handle *handle, const struct get_request *request, const s
     return reason;
 }
 
-/* A message is not read ahead if it could expire meanwhile, or its removal must be durable first. */
-static bool can_wait_in_library(struct handle *handle, MQLONG options, const struct message *message)
+/* A message is not read ahead if it could expire meanwhile, or its removal must be durable first.
+ */
+static bool can_wait_in_library(struct handle *handle, MQLONG options,
+                                const struct message *message)
 {
     struct unit *unit = NULL;
     bool under_syncpoint = request_is_under_syncpoint(options, message);
-    return message->expires_at_ms == 0 && !confirms_delivery(message) && (under_syncpoint || !message_is_durable(message)) &&
-           client_unit(handle->client, under_syncpoint, handle->reserved.count + 1, &unit) == MQRC_NONE;
+    return message->expires_at_ms == 0 && !confirms_delivery(message) &&
+           (under_syncpoint || !message_is_durable(message)) &&
+           client_unit(handle->client, under_syncpoint, handle->reserved.count + 1, &unit) ==
+               MQRC_NONE;
 }
 
-bool delivery_reserve(struct handle *handle, const struct get_request *request, struct delivery *out)
+bool delivery_reserve(struct handle *handle, const struct get_request *request,
+                      struct delivery *out)
 {
     struct search search;
     struct holding found;
     bool others_wait = handle->queue->general_gets.count > 0;
     if ((request->options & ~READ_AHEAD_OPTIONS) || others_wait ||
-        request_begin_search(handle, request, &search) != MQRC_NONE || search.match.options != MQMO_NONE ||
+        request_begin_search(handle, request, &search) != MQRC_NONE ||
+        search.match.options != MQMO_NONE ||
         search_advance(&search, handle->queue, &found) != SEARCH_FOUND ||
         !can_wait_in_library(handle, request->options, found.message))
         return false;
-    if (prepare(handle, request, found.place, message_retain(found.message), out) > request->buffer_bytes ||
+    if (prepare(handle, request, found.place, message_retain(found.message), out) >
+            request->buffer_bytes ||
         out->presented.front.failed) {
         delivery_free(out);
         return false;

@@ -15,11 +15,13 @@ size_t delivery_length(const struct delivery *delivery);
 void delivery_free(struct delivery *delivery);
 
 /* Takes or browses one message, or the segments of one. There is a delivery unless it fails. */
-QM_MUST_USE MQLONG deliver(struct handle *handle, const struct get_request *request, const struct holding *parts,
-                           size_t count, struct delivery *out);
+QM_MUST_USE MQLONG deliver(struct handle *handle, const struct get_request *request,
+                           const struct holding *parts, size_t count, struct delivery *out);
 
-/* Read-ahead. Reserves the next message, if the same request is sure to be able to take it later. */
-bool delivery_reserve(struct handle *handle, const struct get_request *request, struct delivery *out);
+/* Read-ahead. Reserves the next message, if the same request is sure to be able to take it later.
+ */
+bool delivery_reserve(struct handle *handle, const struct get_request *request,
+                      struct delivery *out);
 
 /* The program has now been given the oldest reserved message. */
 void delivery_take_reserved(struct handle *handle);

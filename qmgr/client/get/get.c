@@ -12,7 +12,8 @@ enum { CENSUSES_A_SLICE = 16 };
 
 static bool is_particular(const struct get *get)
 {
-    return search_is_particular(&get->search) || (get->request.options & (BROWSE_OPTIONS | WHOLE_OPTIONS));
+    return search_is_particular(&get->search) ||
+           (get->request.options & (BROWSE_OPTIONS | WHOLE_OPTIONS));
 }
 
 static void end_census(struct get *get)
@@ -28,9 +29,12 @@ static bool begin_census(struct get *get, struct holding found)
     MQLONG flags = found.message->descriptor.MsgFlags;
     const struct grouping *open_group = request_open_group(get->handle, &get->request);
     struct cursor at = cursor_at(found.place);
-    bool is_approved = get->approved.is_set && get->approved.priority == at.priority && get->approved.number == at.number;
-    bool needs_group = (options & MQGMO_ALL_MSGS_AVAILABLE) && (flags & GROUP_FLAGS) && open_group == NULL;
-    bool needs_segments = (options & WHOLE_OPTIONS) && (flags & SEGMENT_FLAGS) && (open_group == NULL || !open_group->in_message);
+    bool is_approved = get->approved.is_set && get->approved.priority == at.priority &&
+                       get->approved.number == at.number;
+    bool needs_group =
+        (options & MQGMO_ALL_MSGS_AVAILABLE) && (flags & GROUP_FLAGS) && open_group == NULL;
+    bool needs_segments = (options & WHOLE_OPTIONS) && (flags & SEGMENT_FLAGS) &&
+                          (open_group == NULL || !open_group->in_message);
     if (is_approved || !(needs_group || needs_segments))
         return false;
     get->assembles = needs_segments && (options & MQGMO_COMPLETE_MSG);
@@ -42,9 +46,11 @@ static bool begin_census(struct get *get, struct holding found)
 static bool conclude_census(struct get *get, bool is_whole)
 {
     struct holdings segments = {0};
-    bool delivers = is_whole && get->assembles && census_segments(get->census, get->handle->queue, &segments);
+    bool delivers =
+        is_whole && get->assembles && census_segments(get->census, get->handle->queue, &segments);
     if (delivers)
-        get->reason = deliver(get->handle, &get->request, segments.items, segments.count, &get->delivery);
+        get->reason =
+            deliver(get->handle, &get->request, segments.items, segments.count, &get->delivery);
     else if (is_whole && !get->assembles)
         get->approved = census_subject(get->census);
     else
@@ -60,7 +66,8 @@ static enum search_result look(struct get *get)
     struct queue *queue = get->handle->queue;
     for (size_t censuses = 0; censuses < CENSUSES_A_SLICE; censuses++) {
         struct holding found;
-        enum search_result result = get->census == NULL ? SEARCH_EXHAUSTED : census_advance(get->census, queue);
+        enum search_result result =
+            get->census == NULL ? SEARCH_EXHAUSTED : census_advance(get->census, queue);
         if (result != SEARCH_FOUND && result != SEARCH_EXHAUSTED)
             return result;
         if (get->census != NULL && conclude_census(get, result == SEARCH_FOUND))
@@ -94,7 +101,8 @@ static bool park(struct get *get, enum search_result result, int64_t now_ms)
 {
     struct queue *queue = get->handle->queue;
     if (get->parked.list == NULL)
-        list_append(is_particular(get) ? &queue->particular_gets : &queue->general_gets, &get->parked);
+        list_append(is_particular(get) ? &queue->particular_gets : &queue->general_gets,
+                    &get->parked);
     if (result == SEARCH_PAUSED)
         timer_set(&get->timer, queue->qmgr->loop, 0, on_timer);
     else if (result == SEARCH_EXHAUSTED && get->deadline_ms != NO_DEADLINE)
@@ -120,7 +128,8 @@ static bool come_up_empty(struct get *get)
     const char *name = get->handle->queue->object->name;
     int64_t now_ms = clock_steady_ms();
     if (get->request.options & CURSOR_OPTIONS)
-        return finish(get, client_refuse(client, MQRC_NO_MSG_UNDER_CURSOR, "the message under the cursor has gone"));
+        return finish(get, client_refuse(client, MQRC_NO_MSG_UNDER_CURSOR,
+                                         "the message under the cursor has gone"));
     if (now_ms >= get->deadline_ms)
         return finish(get, client_refuse(client, MQRC_NO_MSG_AVAILABLE, "%s has no %smessage", name,
                                          search_is_particular(&get->search) ? "such " : ""));
@@ -147,9 +156,10 @@ static bool attempt(struct get *get)
     if (result == SEARCH_FOUND)
         return finish(get, get->reason);
     if (result == SEARCH_UNREADABLE)
-        return finish(get, client_refuse(get->handle->client, MQRC_OBJECT_DAMAGED,
-                                         "a message on %s cannot be read; see the queue manager's log",
-                                         get->handle->queue->object->name));
+        return finish(get,
+                      client_refuse(get->handle->client, MQRC_OBJECT_DAMAGED,
+                                    "a message on %s cannot be read; see the queue manager's log",
+                                    get->handle->queue->object->name));
     return result == SEARCH_EXHAUSTED ? come_up_empty(get) : park(get, result, 0);
 }
 
@@ -164,7 +174,8 @@ static int64_t deadline_of(const struct get_request *request)
 {
     if (!(request->options & MQGMO_WAIT) || request->wait_ms == 0)
         return 0;
-    return request->wait_ms == MQWI_UNLIMITED ? NO_DEADLINE : clock_steady_ms() + request->wait_ms + 1;
+    return request->wait_ms == MQWI_UNLIMITED ? NO_DEADLINE
+                                              : clock_steady_ms() + request->wait_ms + 1;
 }
 
 bool get_start(struct get *get, struct handle *handle, const struct get_request *request,
@@ -178,7 +189,9 @@ bool get_start(struct get *get, struct handle *handle, const struct get_request 
     bool had_lock = handle->locked.count > 0;
     holdings_release(&handle->locked);
     if (request->options & MQGMO_UNLOCK)
-        return finish(get, had_lock ? MQRC_NONE : client_refuse(handle->client, MQRC_NO_MSG_LOCKED, "nothing was locked"));
+        return finish(get, had_lock ? MQRC_NONE
+                                    : client_refuse(handle->client, MQRC_NO_MSG_LOCKED,
+                                                    "nothing was locked"));
     reason = request_begin_search(handle, request, &get->search);
     get->deadline_ms = deadline_of(request);
     return reason == MQRC_NONE ? attempt(get) : finish(get, reason);

@@ -26,8 +26,8 @@ struct get {
 };
 
 /* Returns true if the outcome is known at once. Otherwise `finished` will be called with it. */
-QM_MUST_USE bool get_start(struct get *get, struct handle *handle, const struct get_request *request,
-                           void (*finished)(struct get *));
+QM_MUST_USE bool get_start(struct get *get, struct handle *handle,
+                           const struct get_request *request, void (*finished)(struct get *));
 
 /* Withdraws a parked get; `finished` is not called. */
 void get_cancel(struct get *get);

@@ -5,17 +5,19 @@
 #define SYNCPOINT_OPTIONS (MQGMO_SYNCPOINT | MQGMO_NO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT)
 #define SHARED_MARK_OPTIONS (MQGMO_MARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_CO_OP)
 #define MARK_OPTIONS (SHARED_MARK_OPTIONS | MQGMO_MARK_BROWSE_HANDLE | MQGMO_UNMARK_BROWSE_HANDLE)
-#define GROUP_OPTIONS                                                                              \
-    (MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG | MQGMO_ALL_MSGS_AVAILABLE | MQGMO_ALL_SEGMENTS_AVAILABLE)
-#define PROPERTY_OPTIONS                                                                           \
-    (MQGMO_PROPERTIES_FORCE_MQRFH2 | MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE |           \
+#define GROUP_OPTIONS                                                      \
+    (MQGMO_LOGICAL_ORDER | MQGMO_COMPLETE_MSG | MQGMO_ALL_MSGS_AVAILABLE | \
+     MQGMO_ALL_SEGMENTS_AVAILABLE)
+#define PROPERTY_OPTIONS                                                                \
+    (MQGMO_PROPERTIES_FORCE_MQRFH2 | MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE | \
      MQGMO_PROPERTIES_COMPATIBILITY)
-#define KNOWN_OPTIONS                                                                              \
-    (SYNCPOINT_OPTIONS | BROWSE_OPTIONS | CURSOR_OPTIONS | MARK_OPTIONS | GROUP_OPTIONS | PROPERTY_OPTIONS | \
-     MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_CONVERT | MQGMO_LOCK |       \
-     MQGMO_UNLOCK | MQGMO_UNMARKED_BROWSE_MSG)
+#define KNOWN_OPTIONS                                                                       \
+    (SYNCPOINT_OPTIONS | BROWSE_OPTIONS | CURSOR_OPTIONS | MARK_OPTIONS | GROUP_OPTIONS |   \
+     PROPERTY_OPTIONS | MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING | MQGMO_ACCEPT_TRUNCATED_MSG | \
+     MQGMO_CONVERT | MQGMO_LOCK | MQGMO_UNLOCK | MQGMO_UNMARKED_BROWSE_MSG)
 #define POSITION_MATCHES (MQMO_MATCH_GROUP_ID | MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET)
-#define KNOWN_MATCHES (POSITION_MATCHES | MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID | MQMO_MATCH_MSG_TOKEN)
+#define KNOWN_MATCHES \
+    (POSITION_MATCHES | MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID | MQMO_MATCH_MSG_TOKEN)
 
 /* What is wrong with the options, or NULL. */
 static const char *judge_options(const struct handle *handle, MQLONG options)
@@ -33,9 +35,11 @@ static const char *judge_options(const struct handle *handle, MQLONG options)
     for (size_t i = 0; i < QM_COUNT(exclusive); i++)
         if (options_clash(options, exclusive[i]))
             return "the get options contradict each other";
-    if ((options & MQGMO_UNLOCK) && (options & ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT | MQGMO_FAIL_IF_QUIESCING)))
+    if ((options & MQGMO_UNLOCK) &&
+        (options & ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT | MQGMO_FAIL_IF_QUIESCING)))
         return "MQGMO_UNLOCK must stand alone";
-    if ((options & (MARK_OPTIONS | MQGMO_LOCK | MQGMO_UNMARKED_BROWSE_MSG)) && !(options & BROWSE_OPTIONS))
+    if ((options & (MARK_OPTIONS | MQGMO_LOCK | MQGMO_UNMARKED_BROWSE_MSG)) &&
+        !(options & BROWSE_OPTIONS))
         return "only a browse can lock or mark";
     if ((options & SHARED_MARK_OPTIONS) && !(handle->options & MQOO_CO_OP))
         return "shared marks need MQOO_CO_OP";
@@ -50,11 +54,13 @@ MQLONG request_check(struct handle *handle, const struct get_request *request)
     if (problem != NULL)
         return client_refuse(client, MQRC_OPTIONS_ERROR, "%s", problem);
     if (request->match.options & ~KNOWN_MATCHES)
-        return client_refuse(client, MQRC_MATCH_OPTIONS_ERROR, "one of the match options is unknown");
+        return client_refuse(client, MQRC_MATCH_OPTIONS_ERROR,
+                             "one of the match options is unknown");
     if ((options & MQGMO_WAIT) && request->wait_ms < MQWI_UNLIMITED)
         return client_refuse(client, MQRC_WAIT_INTERVAL_ERROR, "WaitInterval is negative");
     if ((options & MQGMO_PROPERTIES_IN_HANDLE) && !request->has_message_handle)
-        return client_refuse(client, MQRC_HMSG_ERROR, "MQGMO_PROPERTIES_IN_HANDLE needs a MsgHandle");
+        return client_refuse(client, MQRC_HMSG_ERROR,
+                             "MQGMO_PROPERTIES_IN_HANDLE needs a MsgHandle");
     if (options & (BROWSE_OPTIONS | MQGMO_UNLOCK))
         return handle_check(handle, MQOO_BROWSE, MQRC_NOT_OPEN_FOR_BROWSE);
     MQLONG reason = handle_check(handle, OPEN_FOR_INPUT, MQRC_NOT_OPEN_FOR_INPUT);
@@ -63,26 +69,32 @@ MQLONG request_check(struct handle *handle, const struct get_request *request)
     return reason;
 }
 
-const struct grouping *request_open_group(const struct handle *handle, const struct get_request *request)
+const struct grouping *request_open_group(const struct handle *handle,
+                                          const struct get_request *request)
 {
-    const struct grouping *grouping = request->options & BROWSE_OPTIONS ? &handle->browsing : &handle->getting.now;
+    const struct grouping *grouping =
+        request->options & BROWSE_OPTIONS ? &handle->browsing : &handle->getting.now;
     bool follows = (request->options & MQGMO_LOGICAL_ORDER) && !(request->options & CURSOR_OPTIONS);
     return follows && grouping_is_open(grouping) ? grouping : NULL;
 }
 
 /* Logical order decides the position, so the program may only agree with it. */
-static MQLONG follow_logical_order(struct client *client, const struct grouping *group, struct match *match)
+static MQLONG follow_logical_order(struct client *client, const struct grouping *group,
+                                   struct match *match)
 {
     struct match next = *match;
-    next.options |= MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET | (group == NULL ? 0 : MQMO_MATCH_GROUP_ID);
+    next.options |=
+        MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET | (group == NULL ? 0 : MQMO_MATCH_GROUP_ID);
     next.sequence = group == NULL ? 1 : group->next_sequence;
     next.offset = group == NULL ? 0 : group->next_offset;
     if (group != NULL)
         memcpy(next.group_id, group->id, sizeof next.group_id);
     if (((match->options & MQMO_MATCH_MSG_SEQ_NUMBER) && match->sequence != next.sequence) ||
         ((match->options & MQMO_MATCH_OFFSET) && match->offset != next.offset) ||
-        ((match->options & MQMO_MATCH_GROUP_ID) && memcmp(match->group_id, next.group_id, sizeof next.group_id) != 0))
-        return client_refuse(client, MQRC_MATCH_OPTIONS_ERROR, "the match is not the next message in logical order");
+        ((match->options & MQMO_MATCH_GROUP_ID) &&
+         memcmp(match->group_id, next.group_id, sizeof next.group_id) != 0))
+        return client_refuse(client, MQRC_MATCH_OPTIONS_ERROR,
+                             "the match is not the next message in logical order");
     *match = next;
     return MQRC_NONE;
 }
@@ -94,7 +106,8 @@ static MQLONG place_cursor(struct handle *handle, MQLONG options)
         handle->browsing = (struct grouping){0};
     }
     if ((options & CURSOR_OPTIONS) && !handle->cursor.is_set)
-        return client_refuse(handle->client, MQRC_NO_MSG_UNDER_CURSOR, "the handle has not browsed a message");
+        return client_refuse(handle->client, MQRC_NO_MSG_UNDER_CURSOR,
+                             "the handle has not browsed a message");
     if ((options & MQGMO_BROWSE_NEXT) && handle->cursor.is_set &&
         handle->browsing.was_logical != ((options & MQGMO_LOGICAL_ORDER) != 0))
         return client_refuse(handle->client, MQRC_INCONSISTENT_BROWSE,
@@ -102,7 +115,8 @@ static MQLONG place_cursor(struct handle *handle, MQLONG options)
     return MQRC_NONE;
 }
 
-MQLONG request_begin_search(struct handle *handle, const struct get_request *request, struct search *search)
+MQLONG request_begin_search(struct handle *handle, const struct get_request *request,
+                            struct search *search)
 {
     MQLONG options = request->options;
     MQLONG reason = place_cursor(handle, options);
@@ -124,7 +138,8 @@ MQLONG request_begin_search(struct handle *handle, const struct get_request *req
     if (group != NULL && group->in_message)
         return grouping_check_finished(group, handle->client);
     if ((search->match.options & MQMO_MATCH_OFFSET) && search->match.offset != 0)
-        return client_refuse(handle->client, MQRC_MATCH_OPTIONS_ERROR, "a complete message starts at offset 0");
+        return client_refuse(handle->client, MQRC_MATCH_OPTIONS_ERROR,
+                             "a complete message starts at offset 0");
     search->match.options |= MQMO_MATCH_OFFSET;
     search->match.offset = 0;
     return MQRC_NONE;
@@ -132,10 +147,12 @@ MQLONG request_begin_search(struct handle *handle, const struct get_request *req
 
 bool request_is_under_syncpoint(MQLONG options, const struct message *message)
 {
-    return (options & MQGMO_SYNCPOINT) || ((options & MQGMO_SYNCPOINT_IF_PERSISTENT) && message_is_persistent(message));
+    return (options & MQGMO_SYNCPOINT) ||
+           ((options & MQGMO_SYNCPOINT_IF_PERSISTENT) && message_is_persistent(message));
 }
 
-enum property_form request_property_form(const struct handle *handle, const struct get_request *request)
+enum property_form request_property_form(const struct handle *handle,
+                                         const struct get_request *request)
 {
     static const struct {
         MQLONG option, control;
@@ -148,10 +165,12 @@ enum property_form request_property_form(const struct handle *handle, const stru
     };
     MQLONG option = request->options & PROPERTY_OPTIONS;
     MQLONG control = object_number(path_first(&handle->path), ATTR_PROPCTL);
-    if (option == MQGMO_PROPERTIES_AS_Q_DEF && request->has_message_handle && control != MQPROP_FORCE_MQRFH2)
+    if (option == MQGMO_PROPERTIES_AS_Q_DEF && request->has_message_handle &&
+        control != MQPROP_FORCE_MQRFH2)
         return PROPERTIES_APART;
     for (size_t i = 0; i < QM_COUNT(forms); i++)
-        if (option == MQGMO_PROPERTIES_AS_Q_DEF ? forms[i].control == control : forms[i].option == option)
+        if (option == MQGMO_PROPERTIES_AS_Q_DEF ? forms[i].control == control
+                                                : forms[i].option == option)
             return forms[i].form;
     return PROPERTIES_APART;
 }

@@ -21,12 +21,15 @@ struct get_request {
 };
 
 QM_MUST_USE MQLONG request_check(struct handle *handle, const struct get_request *request);
-QM_MUST_USE MQLONG request_begin_search(struct handle *handle, const struct get_request *request, struct search *search);
+QM_MUST_USE MQLONG request_begin_search(struct handle *handle, const struct get_request *request,
+                                        struct search *search);
 
 /* Where the handle stands for this kind of get, if it is to go on in logical order; else NULL. */
-const struct grouping *request_open_group(const struct handle *handle, const struct get_request *request);
+const struct grouping *request_open_group(const struct handle *handle,
+                                          const struct get_request *request);
 
 bool request_is_under_syncpoint(MQLONG options, const struct message *message);
-enum property_form request_property_form(const struct handle *handle, const struct get_request *request);
+enum property_form request_property_form(const struct handle *handle,
+                                         const struct get_request *request);
 
 #endif

@@ -29,7 +29,8 @@ static struct cursor cursor_of_token(const struct queue *queue, const MQBYTE16 t
     uint64_t position = read_u64(&in);
     if (scope != token_scope(queue) || position >> PRIORITY_SHIFT > PRIORITY_MAX)
         return (struct cursor){.is_set = true}; /* No message has the number 0. */
-    return (struct cursor){true, (unsigned)(position >> PRIORITY_SHIFT), position % (UINT64_C(1) << PRIORITY_SHIFT)};
+    return (struct cursor){true, (unsigned)(position >> PRIORITY_SHIFT),
+                           position % (UINT64_C(1) << PRIORITY_SHIFT)};
 }
 
 void search_for(struct search *search, const struct match *match, const struct queue *queue)
@@ -51,18 +52,21 @@ void search_for(struct search *search, const struct match *match, const struct q
 
 bool search_is_particular(const struct search *search)
 {
-    return search->match.options != MQMO_NONE || search->selector != NULL || search->unmarked_for != NULL ||
-           search->after.is_set || search->only.is_set;
+    return search->match.options != MQMO_NONE || search->selector != NULL ||
+           search->unmarked_for != NULL || search->after.is_set || search->only.is_set;
 }
 
 static bool matches(const struct match *match, const MQMD *descriptor)
 {
     MQLONG options = match->options;
-    return (!(options & MQMO_MATCH_MSG_ID) || memcmp(match->message_id, descriptor->MsgId, MQ_MSG_ID_LENGTH) == 0) &&
+    return (!(options & MQMO_MATCH_MSG_ID) ||
+            memcmp(match->message_id, descriptor->MsgId, MQ_MSG_ID_LENGTH) == 0) &&
            (!(options & MQMO_MATCH_CORREL_ID) ||
             memcmp(match->correlation_id, descriptor->CorrelId, MQ_CORREL_ID_LENGTH) == 0) &&
-           (!(options & MQMO_MATCH_GROUP_ID) || memcmp(match->group_id, descriptor->GroupId, MQ_GROUP_ID_LENGTH) == 0) &&
-           (!(options & MQMO_MATCH_MSG_SEQ_NUMBER) || match->sequence == descriptor->MsgSeqNumber) &&
+           (!(options & MQMO_MATCH_GROUP_ID) ||
+            memcmp(match->group_id, descriptor->GroupId, MQ_GROUP_ID_LENGTH) == 0) &&
+           (!(options & MQMO_MATCH_MSG_SEQ_NUMBER) ||
+            match->sequence == descriptor->MsgSeqNumber) &&
            (!(options & MQMO_MATCH_OFFSET) || match->offset == descriptor->Offset);
 }
 
@@ -72,7 +76,8 @@ static bool is_selected(struct search *search, struct holding candidate)
         return true;
     MQMD descriptor = candidate.message->descriptor;
     descriptor.BackoutCount = (MQLONG)place_backout_count(candidate.place);
-    search->looked_at += 8 + candidate.message->properties.span.length / 64; /* It costs more than a match. */
+    search->looked_at +=
+        8 + candidate.message->properties.span.length / 64; /* It costs more than a match. */
     return selector_matches(search->selector, &descriptor, candidate.message->properties.span);
 }
 
@@ -81,12 +86,14 @@ static void read_ahead(struct queue *queue, const struct run *run)
 {
     if (run->content_ids[STORE_DURABLE] == 0 && run->content_ids[STORE_SCRATCH] == 0)
         return;
-    struct run *next = lane_run_from(queue->lanes[run->priority], run->first_number + run->used_slots);
+    struct run *next =
+        lane_run_from(queue->lanes[run->priority], run->first_number + run->used_slots);
     if (next != NULL && next->slots == NULL && !next->unreadable)
         pager_request(queue->qmgr->pager, next);
 }
 
-static enum search_result examine(struct search *search, struct queue *queue, struct holding *candidate)
+static enum search_result examine(struct search *search, struct queue *queue,
+                                  struct holding *candidate)
 {
     if (++search->looked_at > SLICE_MESSAGES) {
         search->looked_at = 0;
@@ -98,11 +105,13 @@ static enum search_result examine(struct search *search, struct queue *queue, st
     if (residence != RUN_IN_MEMORY)
         return residence == RUN_ON_ITS_WAY ? SEARCH_PAGING : SEARCH_UNREADABLE;
     candidate->message = candidate->place.run->slots[candidate->place.slot].message;
-    if (candidate->message->expires_at_ms != 0 && message_has_expired(candidate->message, clock_wall_ms())) {
+    if (candidate->message->expires_at_ms != 0 &&
+        message_has_expired(candidate->message, clock_wall_ms())) {
         expiry_discard(candidate->place);
         return SEARCH_EXHAUSTED;
     }
-    if (!matches(&search->match, &candidate->message->descriptor) || !is_selected(search, *candidate))
+    if (!matches(&search->match, &candidate->message->descriptor) ||
+        !is_selected(search, *candidate))
         return SEARCH_EXHAUSTED;
     read_ahead(queue, candidate->place.run);
     return SEARCH_FOUND;
@@ -132,7 +141,8 @@ enum search_result search_advance(struct search *search, struct queue *queue, st
     enum search_result result = SEARCH_EXHAUSTED;
     unsigned lanes = search->after.is_set ? search->after.priority + 1 : LANE_COUNT;
     for (unsigned priority = lanes; result == SEARCH_EXHAUSTED && priority-- > 0;)
-        if (queue->lanes[priority] != NULL && (!search->only.is_set || search->only.priority == priority))
+        if (queue->lanes[priority] != NULL &&
+            (!search->only.is_set || search->only.priority == priority))
             result = search_lane(search, queue, priority, found);
     return result;
 }
@@ -146,7 +156,8 @@ bool search_rewind(struct search *search, const struct queue *queue)
 {
     bool has_news = false;
     for (unsigned priority = 0; priority < LANE_COUNT; priority++) {
-        uint64_t lowest = queue->lanes[priority] == NULL ? NUMBER_NONE : queue->lanes[priority]->lowest_shown;
+        uint64_t lowest =
+            queue->lanes[priority] == NULL ? NUMBER_NONE : queue->lanes[priority]->lowest_shown;
         search->from_numbers[priority] = QM_MIN(search->from_numbers[priority], lowest);
         has_news |= lowest != NUMBER_NONE;
     }

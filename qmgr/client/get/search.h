@@ -39,7 +39,8 @@ void search_for(struct search *search, const struct match *match, const struct q
 bool search_is_particular(const struct search *search);
 
 /* Discards the expired messages that it passes. A message found is in memory. */
-enum search_result search_advance(struct search *search, struct queue *queue, struct holding *found);
+enum search_result search_advance(struct search *search, struct queue *queue,
+                                  struct holding *found);
 void search_skip(struct search *search, struct cursor found);
 
 /* Makes it look again at places where messages have been shown since the last stir; true if any. */

@@ -13,15 +13,16 @@
 #define SYNCPOINT_OPTIONS (MQPMO_SYNCPOINT | MQPMO_NO_SYNCPOINT)
 #define RESPONSE_OPTIONS (MQPMO_SYNC_RESPONSE | MQPMO_ASYNC_RESPONSE)
 #define PASSING_OPTIONS (MQPMO_PASS_IDENTITY_CONTEXT | MQPMO_PASS_ALL_CONTEXT)
-#define CONTEXT_OPTIONS                                                                            \
-    (PASSING_OPTIONS | MQPMO_DEFAULT_CONTEXT | MQPMO_NO_CONTEXT | MQPMO_SET_IDENTITY_CONTEXT | MQPMO_SET_ALL_CONTEXT)
+#define CONTEXT_OPTIONS                                                                        \
+    (PASSING_OPTIONS | MQPMO_DEFAULT_CONTEXT | MQPMO_NO_CONTEXT | MQPMO_SET_IDENTITY_CONTEXT | \
+     MQPMO_SET_ALL_CONTEXT)
 #define KNOWN_OPTIONS                                                                              \
-    (SYNCPOINT_OPTIONS | RESPONSE_OPTIONS | CONTEXT_OPTIONS | MQPMO_NEW_MSG_ID | MQPMO_NEW_CORREL_ID |  \
-     MQPMO_FAIL_IF_QUIESCING | MQPMO_RESOLVE_LOCAL_Q | MQPMO_LOGICAL_ORDER |                        \
+    (SYNCPOINT_OPTIONS | RESPONSE_OPTIONS | CONTEXT_OPTIONS | MQPMO_NEW_MSG_ID |                   \
+     MQPMO_NEW_CORREL_ID | MQPMO_FAIL_IF_QUIESCING | MQPMO_RESOLVE_LOCAL_Q | MQPMO_LOGICAL_ORDER | \
      MQPMO_ALTERNATE_USER_AUTHORITY | MQPMO_MD_FOR_OUTPUT_ONLY)
 
-#define KNOWN_REPORTS                                                                              \
-    (REPORTS_ASKED | MQRO_PAN | MQRO_NAN | MQRO_PASS_MSG_ID | MQRO_PASS_CORREL_ID |                \
+#define KNOWN_REPORTS                                                               \
+    (REPORTS_ASKED | MQRO_PAN | MQRO_NAN | MQRO_PASS_MSG_ID | MQRO_PASS_CORREL_ID | \
      MQRO_DISCARD_MSG | MQRO_PASS_DISCARD_AND_EXPIRY)
 #define KNOWN_FLAGS (GROUP_FLAGS | SEGMENT_FLAGS | MQMF_SEGMENTATION_ALLOWED)
 enum { MAX_NUMBER = 999999999 };
@@ -31,10 +32,13 @@ static const struct {
     MQLONG put_option, open_option, implied_by, reason;
 } context_rights[] = {
     {MQPMO_SET_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT, 0, MQRC_NOT_OPEN_FOR_SET_ALL},
-    {MQPMO_SET_IDENTITY_CONTEXT, MQOO_SET_IDENTITY_CONTEXT, MQOO_SET_ALL_CONTEXT, MQRC_NOT_OPEN_FOR_SET_IDENT},
-    {MQPMO_PASS_ALL_CONTEXT, MQOO_PASS_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT, MQRC_NOT_OPEN_FOR_PASS_ALL},
+    {MQPMO_SET_IDENTITY_CONTEXT, MQOO_SET_IDENTITY_CONTEXT, MQOO_SET_ALL_CONTEXT,
+     MQRC_NOT_OPEN_FOR_SET_IDENT},
+    {MQPMO_PASS_ALL_CONTEXT, MQOO_PASS_ALL_CONTEXT, MQOO_SET_ALL_CONTEXT,
+     MQRC_NOT_OPEN_FOR_PASS_ALL},
     {MQPMO_PASS_IDENTITY_CONTEXT, MQOO_PASS_IDENTITY_CONTEXT,
-     MQOO_SET_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT, MQRC_NOT_OPEN_FOR_PASS_IDENT},
+     MQOO_SET_ALL_CONTEXT | MQOO_SET_IDENTITY_CONTEXT | MQOO_PASS_ALL_CONTEXT,
+     MQRC_NOT_OPEN_FOR_PASS_IDENT},
 };
 
 MQLONG put_open_options(MQLONG options)
@@ -43,7 +47,8 @@ MQLONG put_open_options(MQLONG options)
     for (size_t i = 0; i < QM_COUNT(context_rights); i++)
         if (options & context_rights[i].put_option)
             open_options |= context_rights[i].open_option;
-    return open_options | (options & MQPMO_ALTERNATE_USER_AUTHORITY ? MQOO_ALTERNATE_USER_AUTHORITY : 0);
+    return open_options |
+           (options & MQPMO_ALTERNATE_USER_AUTHORITY ? MQOO_ALTERNATE_USER_AUTHORITY : 0);
 }
 
 static MQLONG check_options(struct handle *handle, MQLONG options)
@@ -58,12 +63,14 @@ static MQLONG check_options(struct handle *handle, MQLONG options)
     for (size_t i = 0; i < QM_COUNT(context_rights); i++)
         if ((options & context_rights[i].put_option) &&
             !(handle->options & (context_rights[i].open_option | context_rights[i].implied_by)))
-            return client_refuse(client, context_rights[i].reason, "the handle lacks the open option for that context");
+            return client_refuse(client, context_rights[i].reason,
+                                 "the handle lacks the open option for that context");
     return client_check_quiescing(client, options & MQPMO_FAIL_IF_QUIESCING);
 }
 
 /* What this queue manager does not know, a later one on the route may. */
-static bool has_unknown_bits(MQLONG bits, MQLONG known, MQLONG rejected, MQLONG only_in_transit, bool in_transit)
+static bool has_unknown_bits(MQLONG bits, MQLONG known, MQLONG rejected, MQLONG only_in_transit,
+                             bool in_transit)
 {
     return bits & ~known & (rejected | (in_transit ? 0 : only_in_transit));
 }
@@ -72,13 +79,15 @@ static MQLONG check_descriptor(struct client *client, const struct message *mess
 {
     const MQMD *descriptor = &message->descriptor;
     bool in_transit = message->route != NULL;
-    bool needs_reply = descriptor->MsgType == MQMT_REQUEST || (descriptor->Report & (REPORTS_ASKED | MQRO_PAN | MQRO_NAN));
+    bool needs_reply = descriptor->MsgType == MQMT_REQUEST ||
+                       (descriptor->Report & (REPORTS_ASKED | MQRO_PAN | MQRO_NAN));
     const struct {
         bool is_wrong;
         MQLONG reason;
         const char *why;
     } checks[] = {
-        {has_unknown_bits(descriptor->Report, KNOWN_REPORTS, MQRO_REJECT_UNSUP_MASK, MQRO_ACCEPT_UNSUP_IF_XMIT_MASK, in_transit),
+        {has_unknown_bits(descriptor->Report, KNOWN_REPORTS, MQRO_REJECT_UNSUP_MASK,
+                          MQRO_ACCEPT_UNSUP_IF_XMIT_MASK, in_transit),
          MQRC_REPORT_OPTIONS_ERROR, "Report has an unknown option"},
         {descriptor->MsgType < MQMT_SYSTEM_FIRST || descriptor->MsgType > MQMT_APPL_LAST,
          MQRC_MSG_TYPE_ERROR, "MsgType is out of range"},
@@ -86,12 +95,14 @@ static MQLONG check_descriptor(struct client *client, const struct message *mess
          "Expiry must be above zero, or MQEI_UNLIMITED"},
         {descriptor->Feedback < MQFB_NONE || descriptor->Feedback > MQFB_APPL_LAST,
          MQRC_FEEDBACK_ERROR, "Feedback is out of range"},
-        {descriptor->Priority < MQPRI_PRIORITY_AS_Q_DEF, MQRC_PRIORITY_ERROR, "Priority is negative"},
+        {descriptor->Priority < MQPRI_PRIORITY_AS_Q_DEF, MQRC_PRIORITY_ERROR,
+         "Priority is negative"},
         {descriptor->Persistence < 0 || descriptor->Persistence > MQPER_PERSISTENCE_AS_Q_DEF,
          MQRC_PERSISTENCE_ERROR, "Persistence is out of range"},
         {needs_reply && text_field_length(descriptor->ReplyToQ, NAME_LENGTH) == 0,
          MQRC_MISSING_REPLY_TO_Q, "ReplyToQ is blank, though an answer is asked for"},
-        {has_unknown_bits(descriptor->MsgFlags, KNOWN_FLAGS, MQMF_REJECT_UNSUP_MASK, MQMF_ACCEPT_UNSUP_IF_XMIT_MASK, in_transit),
+        {has_unknown_bits(descriptor->MsgFlags, KNOWN_FLAGS, MQMF_REJECT_UNSUP_MASK,
+                          MQMF_ACCEPT_UNSUP_IF_XMIT_MASK, in_transit),
          MQRC_MSG_FLAGS_ERROR, "MsgFlags has an unknown flag"},
     };
     for (size_t i = 0; i < QM_COUNT(checks); i++)
@@ -104,15 +115,18 @@ static MQLONG find_context(struct client *client, MQHOBJ number, const MQMD **ou
 {
     const struct handle *source = map_get(&client->handles, MAP_KEY(number));
     if (source == NULL || !(source->options & MQOO_SAVE_ALL_CONTEXT))
-        return client_refuse(client, MQRC_CONTEXT_HANDLE_ERROR,
-                             "the MQPMO's Context must be a handle opened with MQOO_SAVE_ALL_CONTEXT");
+        return client_refuse(
+            client, MQRC_CONTEXT_HANDLE_ERROR,
+            "the MQPMO's Context must be a handle opened with MQOO_SAVE_ALL_CONTEXT");
     if (source->context == NULL)
-        return client_refuse(client, MQRC_CONTEXT_NOT_AVAILABLE, "the Context handle's last call took no message");
+        return client_refuse(client, MQRC_CONTEXT_NOT_AVAILABLE,
+                             "the Context handle's last call took no message");
     *out = &source->context->descriptor;
     return MQRC_NONE;
 }
 
-static MQLONG complete_context(struct client *client, MQLONG options, MQHOBJ context, MQMD *descriptor)
+static MQLONG complete_context(struct client *client, MQLONG options, MQHOBJ context,
+                               MQMD *descriptor)
 {
     const MQMD *passed = NULL;
     MQLONG reason = options & PASSING_OPTIONS ? find_context(client, context, &passed) : MQRC_NONE;
@@ -154,7 +168,8 @@ static void complete_expiry(const struct path *path, struct message *message)
         if (cap != MQCEX_NOLIMIT && (*expiry == MQEI_UNLIMITED || *expiry > cap))
             *expiry = cap;
     }
-    message->expires_at_ms = *expiry == MQEI_UNLIMITED ? 0 : clock_wall_ms() + *expiry * INT64_C(100);
+    message->expires_at_ms =
+        *expiry == MQEI_UNLIMITED ? 0 : clock_wall_ms() + *expiry * INT64_C(100);
 }
 
 static void complete_defaults(struct handle *handle, MQLONG options, MQMD *descriptor)
@@ -184,7 +199,8 @@ static MQLONG follow_logical_order(struct handle *handle, MQLONG options, MQMD *
     if (goes_on && grouping->was_persistent != (descriptor->Persistence == MQPER_PERSISTENT))
         return client_refuse(handle->client, MQRC_INCONSISTENT_PERSISTENCE,
                              "a group must be wholly persistent, or wholly not");
-    memcpy(descriptor->GroupId, goes_on ? grouping->id : (const MQBYTE *)MQGI_NONE, MQ_GROUP_ID_LENGTH);
+    memcpy(descriptor->GroupId, goes_on ? grouping->id : (const MQBYTE *)MQGI_NONE,
+           MQ_GROUP_ID_LENGTH);
     descriptor->MsgSeqNumber = goes_on ? grouping->next_sequence : 1;
     descriptor->Offset = goes_on ? grouping->next_offset : 0;
     return grouping_check_syncpoint(grouping, handle->client, options & MQPMO_SYNCPOINT);
@@ -195,7 +211,8 @@ static MQLONG complete_group(struct client *client, struct message *message)
     MQMD *descriptor = &message->descriptor;
     MQLONG flags = descriptor->MsgFlags;
     MQLONG length = (MQLONG)message->body.span.length;
-    descriptor->MsgFlags |= (flags & GROUP_FLAGS ? MQMF_MSG_IN_GROUP : 0) | (flags & SEGMENT_FLAGS ? MQMF_SEGMENT : 0);
+    descriptor->MsgFlags |=
+        (flags & GROUP_FLAGS ? MQMF_MSG_IN_GROUP : 0) | (flags & SEGMENT_FLAGS ? MQMF_SEGMENT : 0);
     if (!(flags & KNOWN_FLAGS))
         memset(descriptor->GroupId, 0, MQ_GROUP_ID_LENGTH);
     else if (span_is_zero(span_of(descriptor->GroupId, MQ_GROUP_ID_LENGTH)))
@@ -207,26 +224,33 @@ static MQLONG complete_group(struct client *client, struct message *message)
     if (descriptor->MsgType != MQMT_REPORT)
         descriptor->OriginalLength = flags & SEGMENT_FLAGS ? length : MQOL_UNDEFINED;
     if (descriptor->MsgSeqNumber < 1 || descriptor->MsgSeqNumber > MAX_NUMBER)
-        return client_refuse(client, MQRC_MSG_SEQ_NUMBER_ERROR, "the MQMD's MsgSeqNumber is out of range");
+        return client_refuse(client, MQRC_MSG_SEQ_NUMBER_ERROR,
+                             "the MQMD's MsgSeqNumber is out of range");
     if (descriptor->Offset < 0 || descriptor->Offset > MAX_NUMBER)
         return client_refuse(client, MQRC_OFFSET_ERROR, "the MQMD's Offset is out of range");
-    if ((flags & SEGMENT_FLAGS) == MQMF_SEGMENT && length == 0 && descriptor->MsgType != MQMT_REPORT)
-        return client_refuse(client, MQRC_SEGMENT_LENGTH_ZERO, "only the last segment may be empty");
+    if ((flags & SEGMENT_FLAGS) == MQMF_SEGMENT && length == 0 &&
+        descriptor->MsgType != MQMT_REPORT)
+        return client_refuse(client, MQRC_SEGMENT_LENGTH_ZERO,
+                             "only the last segment may be empty");
     return MQRC_NONE;
 }
 
 static MQLONG find_warning(struct handle *handle, MQLONG options, const MQMD *descriptor)
 {
     if (descriptor->Priority > PRIORITY_MAX)
-        return client_refuse(handle->client, MQRC_PRIORITY_EXCEEDS_MAXIMUM, "priority %d counts as 9",
-                             descriptor->Priority);
+        return client_refuse(handle->client, MQRC_PRIORITY_EXCEEDS_MAXIMUM,
+                             "priority %d counts as 9", descriptor->Priority);
     if (descriptor->Report & ~KNOWN_REPORTS)
-        return client_refuse(handle->client, MQRC_UNKNOWN_REPORT_OPTION, "ferry makes no reports of kind 0x%x",
+        return client_refuse(handle->client, MQRC_UNKNOWN_REPORT_OPTION,
+                             "ferry makes no reports of kind 0x%x",
                              (unsigned)(descriptor->Report & ~KNOWN_REPORTS));
-    return options & MQPMO_LOGICAL_ORDER ? MQRC_NONE : grouping_warn_unfinished(&handle->putting.now, handle->client);
+    return options & MQPMO_LOGICAL_ORDER
+               ? MQRC_NONE
+               : grouping_warn_unfinished(&handle->putting.now, handle->client);
 }
 
-MQLONG complete_message(struct handle *handle, MQLONG options, MQHOBJ context, struct message *message)
+MQLONG complete_message(struct handle *handle, MQLONG options, MQHOBJ context,
+                        struct message *message)
 {
     struct client *client = handle->client;
     MQLONG reason = check_options(handle, options);

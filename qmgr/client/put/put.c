@@ -33,13 +33,18 @@ static MQLONG address(struct handle *handle, struct message *message)
 {
     struct client *client = handle->client;
     const struct object *queue = handle->queue->object;
-    bool from_partner = client->principal.standing == STANDING_PARTNER && (message->descriptor.Report & REPORTS_ASKED);
+    bool from_partner = client->principal.standing == STANDING_PARTNER &&
+                        (message->descriptor.Report & REPORTS_ASKED);
     if (!message_set_route(message, handle->path.is_remote ? &handle->path.route : NULL) ||
-        !message_set_partner(message, from_partner ? client->principal.name + strlen(PARTNER_PREFIX) : NULL))
+        !message_set_partner(message,
+                             from_partner ? client->principal.name + strlen(PARTNER_PREFIX) : NULL))
         return out_of_memory(client);
-    message->is_hardened = object_number(queue, ATTR_NPMCLASS) == MQNPM_CLASS_HIGH && !dynamic_is_temporary(queue);
-    if (message->route == NULL && object_number(queue, ATTR_USAGE) == MQUS_TRANSMISSION && !transmission_unwrap(message))
-        return client_refuse(client, MQRC_XQH_ERROR, "%s is a transmission queue, and the message has no valid MQXQH",
+    message->is_hardened =
+        object_number(queue, ATTR_NPMCLASS) == MQNPM_CLASS_HIGH && !dynamic_is_temporary(queue);
+    if (message->route == NULL && object_number(queue, ATTR_USAGE) == MQUS_TRANSMISSION &&
+        !transmission_unwrap(message))
+        return client_refuse(client, MQRC_XQH_ERROR,
+                             "%s is a transmission queue, and the message has no valid MQXQH",
                              queue->name);
     return MQRC_NONE;
 }
@@ -53,9 +58,11 @@ static MQLONG check_queue(struct handle *handle, const struct message *message)
     if (inhibitor != NULL)
         return client_refuse(client, MQRC_PUT_INHIBITED, "%s has PUT(DISABLED)", inhibitor->name);
     if (message_is_persistent(message) && dynamic_is_temporary(queue))
-        return client_refuse(client, MQRC_PERSISTENT_NOT_ALLOWED, "%s is a temporary queue", queue->name);
+        return client_refuse(client, MQRC_PERSISTENT_NOT_ALLOWED, "%s is a temporary queue",
+                             queue->name);
     if (message->properties.span.length > QM_MIN(property_limit, PROPERTIES_MAX_BYTES))
-        return client_refuse(client, MQRC_PROPERTIES_TOO_BIG, "%zu bytes of properties is more than MAXPROPL allows",
+        return client_refuse(client, MQRC_PROPERTIES_TOO_BIG,
+                             "%zu bytes of properties is more than MAXPROPL allows",
                              message->properties.span.length);
     if (!properties_are_valid(message->properties.span))
         return client_refuse(client, MQRC_PROPERTY_TYPE_ERROR, "the properties are malformed");
@@ -66,7 +73,8 @@ static MQLONG check_queue(struct handle *handle, const struct message *message)
 }
 
 /* Gives the length of the pieces that the body must be cut into, or 0 if it fits whole. */
-static MQLONG check_length(struct handle *handle, const struct message *message, size_t *piece_bytes)
+static MQLONG check_length(struct handle *handle, const struct message *message,
+                           size_t *piece_bytes)
 {
     struct client *client = handle->client;
     const struct object *queue = handle->queue->object;
@@ -77,15 +85,17 @@ static MQLONG check_length(struct handle *handle, const struct message *message,
     *piece_bytes = 0;
     if (length <= limit)
         return MQRC_NONE;
-    if ((message->descriptor.MsgFlags & MQMF_SEGMENTATION_ALLOWED) && limit >= header_bytes + SEGMENT_GRAIN_BYTES) {
+    if ((message->descriptor.MsgFlags & MQMF_SEGMENTATION_ALLOWED) &&
+        limit >= header_bytes + SEGMENT_GRAIN_BYTES) {
         *piece_bytes = (limit - header_bytes) / SEGMENT_GRAIN_BYTES * SEGMENT_GRAIN_BYTES;
         return MQRC_NONE;
     }
     if (length > qmgr_limit)
-        return client_refuse(client, MQRC_MSG_TOO_BIG_FOR_Q_MGR, "%zu bytes is more than the queue manager's MAXMSGL(%zu)",
-                             length, qmgr_limit);
-    return client_refuse(client, MQRC_MSG_TOO_BIG_FOR_Q, "%zu bytes is more than MAXMSGL(%zu) of %s", length, limit,
-                         queue->name);
+        return client_refuse(client, MQRC_MSG_TOO_BIG_FOR_Q_MGR,
+                             "%zu bytes is more than the queue manager's MAXMSGL(%zu)", length,
+                             qmgr_limit);
+    return client_refuse(client, MQRC_MSG_TOO_BIG_FOR_Q,
+                         "%zu bytes is more than MAXMSGL(%zu) of %s", length, limit, queue->name);
 }
 
 static void deposit(struct handle *handle, struct unit *unit, struct message *message)
@@ -105,17 +115,20 @@ static struct message *cut_piece(const struct message *whole, size_t start, size
         return NULL;
     MQMD *descriptor = &piece->descriptor;
     size_t length = QM_MIN(piece_bytes, whole->body.span.length - start);
-    bool ends_message = start + length == whole->body.span.length && (descriptor->MsgFlags & SEGMENT_FLAGS) != MQMF_SEGMENT;
+    bool ends_message = start + length == whole->body.span.length &&
+                        (descriptor->MsgFlags & SEGMENT_FLAGS) != MQMF_SEGMENT;
     piece->is_hardened = whole->is_hardened;
     piece->body.span = span_of(whole->body.span.bytes + start, length);
     piece->properties.span.length = start == 0 ? piece->properties.span.length : 0;
-    descriptor->MsgFlags = (descriptor->MsgFlags & ~SEGMENT_FLAGS) | (ends_message ? SEGMENT_FLAGS : MQMF_SEGMENT);
+    descriptor->MsgFlags =
+        (descriptor->MsgFlags & ~SEGMENT_FLAGS) | (ends_message ? SEGMENT_FLAGS : MQMF_SEGMENT);
     descriptor->Offset += (MQLONG)start;
     descriptor->OriginalLength = (MQLONG)length;
     return piece;
 }
 
-static MQLONG deposit_pieces(struct handle *handle, struct unit *unit, const struct message *whole, size_t piece_bytes)
+static MQLONG deposit_pieces(struct handle *handle, struct unit *unit, const struct message *whole,
+                             size_t piece_bytes)
 {
     ARRAY(struct message *) pieces = {0};
     bool has_all = true;
@@ -130,7 +143,8 @@ static MQLONG deposit_pieces(struct handle *handle, struct unit *unit, const str
     return has_all ? MQRC_NONE : out_of_memory(handle->client);
 }
 
-static MQLONG store(struct handle *handle, MQLONG options, struct message *message, size_t piece_bytes)
+static MQLONG store(struct handle *handle, MQLONG options, struct message *message,
+                    size_t piece_bytes)
 {
     struct client *client = handle->client;
     bool under_syncpoint = options & MQPMO_SYNCPOINT;
@@ -145,8 +159,8 @@ static MQLONG store(struct handle *handle, MQLONG options, struct message *messa
         reason = deposit_pieces(handle, unit, message, piece_bytes);
     if (reason != MQRC_NONE)
         return reason;
-    grouping_advance_undoably(&handle->putting, client, &message->descriptor, length, options & MQPMO_LOGICAL_ORDER,
-                              under_syncpoint);
+    grouping_advance_undoably(&handle->putting, client, &message->descriptor, length,
+                              options & MQPMO_LOGICAL_ORDER, under_syncpoint);
     client_end_call(client);
     return MQRC_NONE;
 }
@@ -179,7 +193,9 @@ MQLONG put_as(struct qmgr *qmgr, const struct principal *principal, struct unit 
     struct handle *handle = NULL;
     agent->syncpoint = unit;
     agent->is_agent = true;
-    struct open_request request = {.object_type = MQOT_Q, .name = destination->queue, .qmgr_name = destination->qmgr,
+    struct open_request request = {.object_type = MQOT_Q,
+                                   .name = destination->queue,
+                                   .qmgr_name = destination->qmgr,
                                    .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
     MQLONG reason = handle_open(agent, &request, &handle);
     if (reason == MQRC_NONE)

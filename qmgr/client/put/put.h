@@ -7,11 +7,13 @@
 /* Completes the message's descriptor, which the caller may then read but no longer change.
  * The queue takes its own reference. A warning means that the message was put.
  * `context` is the input handle that MQPMO_PASS_*_CONTEXT copies from. */
-QM_MUST_USE MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context, struct message *message);
+QM_MUST_USE MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context,
+                               struct message *message);
 
 /* For what the queue manager itself sends: opens, puts in that unit of work, and closes. */
 QM_MUST_USE MQLONG put_as(struct qmgr *qmgr, const struct principal *principal, struct unit *unit,
-                          const struct route *destination, struct message *message, struct fault *fault);
+                          const struct route *destination, struct message *message,
+                          struct fault *fault);
 
 /* The open options that an MQPUT1 with these options needs. */
 MQLONG put_open_options(MQLONG options);

@@ -17,14 +17,16 @@ struct report_kind {
     MQLONG feedback, bare, with_data, with_full_data;
 };
 
-static const struct principal queue_manager_itself = {ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""};
+static const struct principal queue_manager_itself = {ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR,
+                                                      ""};
 
 static const struct report_kind *kind_of(MQLONG feedback)
 {
     static const struct report_kind kinds[] = {
         {MQFB_COA, MQRO_COA, MQRO_COA_WITH_DATA, MQRO_COA_WITH_FULL_DATA},
         {MQFB_COD, MQRO_COD, MQRO_COD_WITH_DATA, MQRO_COD_WITH_FULL_DATA},
-        {MQFB_EXPIRATION, MQRO_EXPIRATION, MQRO_EXPIRATION_WITH_DATA, MQRO_EXPIRATION_WITH_FULL_DATA},
+        {MQFB_EXPIRATION, MQRO_EXPIRATION, MQRO_EXPIRATION_WITH_DATA,
+         MQRO_EXPIRATION_WITH_FULL_DATA},
         {MQFB_NONE, MQRO_EXCEPTION, MQRO_EXCEPTION_WITH_DATA, MQRO_EXCEPTION_WITH_FULL_DATA},
     };
     const struct report_kind *kind = kinds;
@@ -33,14 +35,16 @@ static const struct report_kind *kind_of(MQLONG feedback)
     return kind;
 }
 
-static void describe(struct qmgr *qmgr, const struct message *original, MQLONG feedback, MQMD *report)
+static void describe(struct qmgr *qmgr, const struct message *original, MQLONG feedback,
+                     MQMD *report)
 {
     const MQMD *asked = &original->descriptor;
     bool passes_discard = asked->Report & MQRO_PASS_DISCARD_AND_EXPIRY;
     report->Report = passes_discard ? asked->Report & MQRO_DISCARD_MSG : MQRO_NONE;
     report->MsgType = MQMT_REPORT;
     report->Feedback = feedback;
-    report->Expiry = passes_discard ? message_expiry_left(original, clock_wall_ms()) : MQEI_UNLIMITED;
+    report->Expiry =
+        passes_discard ? message_expiry_left(original, clock_wall_ms()) : MQEI_UNLIMITED;
     if (passes_discard && feedback == MQFB_EXPIRATION)
         report->Expiry = 600; /* Nothing is left of the original's, so it gets a minute. */
     if (!(asked->Report & MQRO_PASS_CORREL_ID))
@@ -63,8 +67,9 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
         return NULL;
     describe(qmgr, original, feedback, &report->descriptor);
     if (asked != kind->with_full_data) {
-        struct span part = span_of(original->body.span.bytes,
-                                   QM_MIN(original->body.span.length, asked == kind->with_data ? WITH_DATA_BYTES : 0));
+        struct span part = span_of(
+            original->body.span.bytes,
+            QM_MIN(original->body.span.length, asked == kind->with_data ? WITH_DATA_BYTES : 0));
         blob_release(report->body.blob);
         report->properties.span.length = 0;
         if (!slice_keep(&report->body, part, NULL)) {
@@ -84,7 +89,8 @@ static struct principal deliverer_of(const struct message *original, const struc
     return partner;
 }
 
-void report_event(struct qmgr *qmgr, struct unit *unit, const struct message *original, MQLONG feedback)
+void report_event(struct qmgr *qmgr, struct unit *unit, const struct message *original,
+                  MQLONG feedback)
 {
     if (!(original->descriptor.Report & kind_of(feedback)->bare))
         return;
@@ -101,13 +107,13 @@ void report_event(struct qmgr *qmgr, struct unit *unit, const struct message *or
     MQLONG reason = put_as(qmgr, &deliverer, unit, &reply_to, report, &why);
     if (reason != MQRC_NONE && !(report->descriptor.Report & MQRO_DISCARD_MSG) &&
         dead_letter(qmgr, unit, report, &reply_to, reason, &why_not_dead) != QM_OK)
-        log_warning(reply_to.queue, "dropped a report: %s (%d %s), and %s", why.text, reason, reason_name(reason),
-                    why_not_dead.text);
+        log_warning(reply_to.queue, "dropped a report: %s (%d %s), and %s", why.text, reason,
+                    reason_name(reason), why_not_dead.text);
     message_release(report);
 }
 
-static MQDLH dead_letter_header(const struct qmgr *qmgr, const MQMD *descriptor, const struct route *destination,
-                                MQLONG reason)
+static MQDLH dead_letter_header(const struct qmgr *qmgr, const MQMD *descriptor,
+                                const struct route *destination, MQLONG reason)
 {
     MQMD now = *descriptor;
     stamp_origin(&now, MQAT_QMGR, qmgr->name);

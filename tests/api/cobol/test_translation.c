@@ -16,10 +16,9 @@
 static MQLONG kept_type, kept_length;
 static unsigned char kept_value[8];
 
-MQLONG refuse(MQLONG reason, const char *format, ...)
+void keep_cause(const char *format, ...)
 {
     (void)format;
-    return reason;
 }
 
 void verb_conclude(const char *verb, MQLONG reason, MQLONG *completion_out, MQLONG *reason_out)

@@ -90,7 +90,9 @@ static MQLONG start(struct conversation *conversation, const MQCTLO *options, bo
         return refuse(MQRC_HCONN_ASYNC_ACTIVE, "callbacks have already been started");
     if (consumers->all.count == 0 && consumers->event_handler.CallbackFunction == NULL)
         return refuse(MQRC_NO_CALLBACKS_ACTIVE, "no callback is registered");
-    if (consumers->bell < 0 && (consumers->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+    if (consumers->bell < 0)
+        consumers->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (consumers->bell < 0)
         return refuse(MQRC_RESOURCE_PROBLEM, "the program has no file descriptor to spare");
     MQLONG reason = in_this_thread ? MQRC_NONE : start_thread(conversation);
     if (reason != MQRC_NONE)

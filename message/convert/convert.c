@@ -107,26 +107,41 @@ static void convert_data(struct conversion *pass)
     conversion_copy(pass, pass->in.left);
 }
 
-bool convert_is_needed(const MQMD *descriptor, struct representation target, size_t length)
-{
-    return length > 0 && !are_alike(representation_of(descriptor), resolved(target));
-}
-
-MQLONG convert_message(MQMD *descriptor, struct representation target, struct span data,
-                       bool is_truncated, struct writer *out, struct fault *fault)
+static struct conversion begin_pass(const MQMD *descriptor, struct representation target,
+                                    struct span data, struct writer *out, struct fault *fault)
 {
     struct conversion pass = {
         .in = reader_of(data),
         .out = out,
         .from = representation_of(descriptor),
         .to = resolved(target),
-        .is_truncated = is_truncated,
         .fault = fault,
     };
-    size_t start = out->length;
     TEXT_FROM_FIELD(pass.format, descriptor->Format);
     text_make_printable(pass.format);
-    if (convert_is_needed(descriptor, target, data.length))
+    return pass;
+}
+
+bool convert_is_needed(const MQMD *descriptor, struct representation target, struct span data)
+{
+    struct writer unwanted = {0};
+    struct fault fault;
+    struct conversion pass = begin_pass(descriptor, target, data, &unwanted, &fault);
+    const struct header_def *def;
+    while (are_alike(pass.from, pass.to) && pass.in.left > 0 && conversion_goes_on(&pass) &&
+           (def = header_find(pass.format)) != NULL)
+        header_convert(&pass, def);
+    writer_free(&unwanted);
+    return pass.in.left > 0 && !are_alike(pass.from, pass.to);
+}
+
+MQLONG convert_message(MQMD *descriptor, struct representation target, struct span data,
+                       bool is_truncated, struct writer *out, struct fault *fault)
+{
+    struct conversion pass = begin_pass(descriptor, target, data, out, fault);
+    pass.is_truncated = is_truncated;
+    size_t start = out->length;
+    if (convert_is_needed(descriptor, target, data))
         convert_data(&pass);
     else
         write_bytes(out, data.bytes, data.length);

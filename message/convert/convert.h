@@ -11,8 +11,9 @@ struct representation {
     MQLONG ccsid;
 };
 
-/* Whether convert_message() would have anything to do for data of that length. */
-bool convert_is_needed(const MQMD *descriptor, struct representation target, size_t length);
+/* Whether convert_message() would have anything to do. Headers that already suit the target may
+ * stand in front of data that does not. */
+bool convert_is_needed(const MQMD *descriptor, struct representation target, struct span data);
 
 /* Appends the converted data to `out`, and updates the descriptor's Encoding and CodedCharSetId.
  * Otherwise it changes neither, and gives the reason and the cause. Data that `is_truncated` may

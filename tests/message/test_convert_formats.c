@@ -341,10 +341,12 @@ TEST(pcf_strings_may_name_their_own_ccsid_and_be_utf16)
 TEST(conversion_is_needed_only_for_data_in_another_form)
 {
     MQMD descriptor = {MQMD_DEFAULT};
-    ck_assert(!convert_is_needed(&descriptor, local, 1));
-    ck_assert(
-        !convert_is_needed(&descriptor, (struct representation){MQENC_NATIVE, MQCCSI_APPL}, 1));
-    ck_assert(!convert_is_needed(&descriptor, mainframe, 0));
-    ck_assert(convert_is_needed(&descriptor, (struct representation){MQENC_NORMAL, 1208}, 1));
-    ck_assert(convert_is_needed(&descriptor, (struct representation){MQENC_NATIVE, 819}, 1));
+    ck_assert(!convert_is_needed(&descriptor, local, span_of("A", 1)));
+    ck_assert(!convert_is_needed(&descriptor, (struct representation){MQENC_NATIVE, MQCCSI_APPL},
+                                 span_of("A", 1)));
+    ck_assert(!convert_is_needed(&descriptor, mainframe, span_of("A", 0)));
+    ck_assert(convert_is_needed(&descriptor, (struct representation){MQENC_NORMAL, 1208},
+                                span_of("A", 1)));
+    ck_assert(convert_is_needed(&descriptor, (struct representation){MQENC_NATIVE, 819},
+                                span_of("A", 1)));
 }

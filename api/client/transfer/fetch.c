@@ -127,14 +127,14 @@ static MQLONG accept_message(struct conversation *conversation, const struct ope
         return refuse(MQRC_DATA_LENGTH_ERROR,
                       "the message has %d bytes, more than the channel carries", got.data_length);
     out->has_message = true;
+    if ((fetch->options.Options & MQGMO_CONVERT) && reason != MQRC_TRUNCATED_MSG_FAILED &&
+        convert_is_needed(&fetch->descriptor, target, out->data))
+        reason = convert(conversation, fetch, target, out, reason);
     if (fetch->options.MsgHandle != MQHM_NONE) {
         MQLONG trouble = carriage_unload(conversation->handle, fetch->options.MsgHandle,
                                          &fetch->descriptor, properties);
         reason = trouble == MQRC_NONE ? reason : AS_WARNING(trouble);
     }
-    if ((fetch->options.Options & MQGMO_CONVERT) && reason != MQRC_TRUNCATED_MSG_FAILED &&
-        convert_is_needed(&fetch->descriptor, target, out->data.length))
-        reason = convert(conversation, fetch, target, out, reason);
     describe_position(&fetch->descriptor, &fetch->options);
     memcpy(fetch->options.MsgToken, got.token, sizeof got.token);
     memcpy(fetch->options.ResolvedQName, opened->facts.resolved.queue,

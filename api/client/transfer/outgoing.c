@@ -39,6 +39,15 @@ static MQLONG read_descriptor(struct conversation *conversation, struct outgoing
     return reason;
 }
 
+/* A segment may end inside a header, and the offsets of those that follow count all its bytes. */
+static bool is_partial(const struct outgoing *out)
+{
+    MQLONG flags = out->descriptor.MsgFlags;
+    if (flags & MQMF_LAST_SEGMENT)
+        return out->descriptor.Offset != 0 || (out->options.Options & MQPMO_LOGICAL_ORDER);
+    return flags & MQMF_SEGMENT;
+}
+
 static MQLONG take_in_headers(struct outgoing *out)
 {
     bool is_old = out->given.Version == MQMD_VERSION_1;
@@ -48,7 +57,7 @@ static MQLONG take_in_headers(struct outgoing *out)
     if (has_extension && !extension_absorb(&out->descriptor, &out->body))
         return refuse(MQRC_MDE_ERROR,
                       "the Format says MQHMDE, and the data starts with no valid MQMDE");
-    if (!descriptor_has_format(&out->descriptor, MQFMT_RF_HEADER_2))
+    if (!descriptor_has_format(&out->descriptor, MQFMT_RF_HEADER_2) || is_partial(out))
         return MQRC_NONE;
     struct fault fault;
     MQLONG reason =

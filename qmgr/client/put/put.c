@@ -35,9 +35,10 @@ static MQLONG address(struct handle *handle, struct message *message)
     const struct object *queue = handle->queue->object;
     bool from_partner = client->principal.standing == STANDING_PARTNER &&
                         (message->descriptor.Report & REPORTS_ASKED);
+    const char *partner = from_partner ? client->principal.name + strlen(PARTNER_PREFIX) : NULL;
+    /* A dead letter keeps its partner, whose rights still govern the reports about it. */
     if (!message_set_route(message, handle->path.is_remote ? &handle->path.route : NULL) ||
-        !message_set_partner(message,
-                             from_partner ? client->principal.name + strlen(PARTNER_PREFIX) : NULL))
+        (!client->is_agent && !message_set_partner(message, partner)))
         return out_of_memory(client);
     message->is_hardened =
         object_number(queue, ATTR_NPMCLASS) == MQNPM_CLASS_HIGH && !dynamic_is_temporary(queue);

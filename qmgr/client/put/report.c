@@ -63,15 +63,18 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
     const struct report_kind *kind = kind_of(feedback);
     MQLONG asked = original->descriptor.Report & kind->with_full_data;
     struct message *report = message_copy(original);
-    if (report == NULL)
+    if (report == NULL || !message_set_partner(report, NULL)) {
+        message_release(report);
         return NULL;
+    }
     describe(qmgr, original, feedback, &report->descriptor);
     if (asked != kind->with_full_data) {
         struct span part = span_of(
             original->body.span.bytes,
             QM_MIN(original->body.span.length, asked == kind->with_data ? WITH_DATA_BYTES : 0));
         blob_release(report->body.blob);
-        report->properties.span.length = 0;
+        if (asked != kind->with_data)
+            report->properties.span.length = 0;
         if (!slice_keep(&report->body, part, NULL)) {
             message_release(report);
             return NULL;

@@ -85,6 +85,7 @@ void run_drop_messages(struct run *run)
 void run_restore(struct run *run, struct message *const *messages)
 {
     QM_ASSERT(run->slots == NULL && run->sealed);
+    run->has_read_ahead = false;
     run->slot_capacity = run->used_slots;
     run->slots = memory_zeroed(run->slot_capacity * sizeof *run->slots);
     BITMAP_EACH (slot, &run->present) {

@@ -42,6 +42,7 @@ struct run {
     struct list_node change;
     struct page_in *page_in;
     bool unreadable;
+    bool has_read_ahead; /* The next run has been asked for since this one came into memory. */
 };
 
 /* One message. It stays valid for as long as the message is present. */

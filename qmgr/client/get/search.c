@@ -82,10 +82,12 @@ static bool is_selected(struct search *search, struct holding candidate)
 }
 
 /* Starts reading the run that follows, so that a consumer seldom has to wait for it. */
-static void read_ahead(struct queue *queue, const struct run *run)
+static void read_ahead(struct queue *queue, struct run *run)
 {
-    if (run->content_ids[STORE_DURABLE] == 0 && run->content_ids[STORE_SCRATCH] == 0)
+    if (run->has_read_ahead ||
+        (run->content_ids[STORE_DURABLE] == 0 && run->content_ids[STORE_SCRATCH] == 0))
         return;
+    run->has_read_ahead = true;
     struct run *next =
         lane_run_from(queue->lanes[run->priority], run->first_number + run->used_slots);
     if (next != NULL && next->slots == NULL && !next->unreadable)

@@ -8,6 +8,8 @@
 void attend_queue(struct queue *queue, unsigned causes)
 {
     get_retry_parked(queue, causes & STIR_CHANGED);
+    if (causes & STIR_CHANGED)
+        sweeper_resume(queue->qmgr->sweeper);
     if (causes & STIR_UNSERVED)
         triggering_recheck(queue);
 }

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SLICE_STEPS = 2048, PAGING_PAUSE_MS = 2 };
+enum { SLICE_STEPS = 2048, PAGING_PAUSE_MS = 100 };
 
 struct sweeper {
     struct qmgr *qmgr;
@@ -15,6 +15,7 @@ struct sweeper {
     ARRAY(uint64_t) queue_ids; /* Those still to sweep; the last is in hand. */
     unsigned priority;
     uint64_t number;
+    bool awaits_run;
 };
 
 void expiry_discard(struct place place)
@@ -80,11 +81,18 @@ static void sweep_slice(struct timer *timer)
         if (is_due && residence == RUN_IN_MEMORY)
             steps += sweep_run(run, now_ms);
     }
+    sweeper->awaits_run = residence == RUN_ON_ITS_WAY;
     if (sweeper->queue_ids.count == 0)
         sweeper_reschedule(sweeper);
-    else
-        timer_set(timer, sweeper->qmgr->loop, residence == RUN_ON_ITS_WAY ? PAGING_PAUSE_MS : 0,
+    else /* The pause is for a queue that is deleted meanwhile, and so is never stirred. */
+        timer_set(timer, sweeper->qmgr->loop, sweeper->awaits_run ? PAGING_PAUSE_MS : 0,
                   sweep_slice);
+}
+
+void sweeper_resume(struct sweeper *sweeper)
+{
+    if (sweeper != NULL && sweeper->awaits_run)
+        sweep_slice(&sweeper->timer);
 }
 
 static void begin_sweep(struct timer *timer)

@@ -11,6 +11,9 @@ void expiry_discard(struct place place);
  */
 struct sweeper *sweeper_start(struct qmgr *qmgr);
 void sweeper_reschedule(struct sweeper *sweeper);
+
+/* A run has been paged in. If memory is short, it will be gone again by the next turn. */
+void sweeper_resume(struct sweeper *sweeper);
 void sweeper_free(struct sweeper *sweeper);
 
 #endif

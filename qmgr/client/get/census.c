@@ -46,6 +46,13 @@ void census_free(struct census *census)
     free(census);
 }
 
+struct set_name census_set_name(const struct census *census)
+{
+    struct set_name name = {.sequence = census->whole_group ? 0 : census->first_sequence};
+    memcpy(name.group_id, census->search.match.group_id, sizeof name.group_id);
+    return name;
+}
+
 struct cursor census_subject(const struct census *census)
 {
     return census->subject;

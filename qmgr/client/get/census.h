@@ -12,6 +12,13 @@ struct census;
 struct census *census_new(struct holding first, bool whole_group, bool keeps_messages);
 void census_free(struct census *census);
 
+/* Names the set: its group, and the message's number unless the whole group is meant. */
+struct set_name {
+    MQBYTE24 group_id;
+    MQLONG sequence;
+};
+struct set_name census_set_name(const struct census *census);
+
 /* The message that it began from. */
 struct cursor census_subject(const struct census *census);
 

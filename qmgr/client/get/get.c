@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "qmgr/client/get/census.h"
-#include "qmgr/client/get/holding.h"
 
 #include <stdlib.h>
 
@@ -42,6 +41,28 @@ static bool begin_census(struct get *get, struct holding found)
     return true;
 }
 
+/* Segments can be joined only as far as they share a character set and an encoding. */
+static MQLONG deliver_segments(struct get *get, const struct holdings *segments)
+{
+    const MQMD *first = &segments->items[0].message->descriptor;
+    MQLONG difference = MQRC_NONE;
+    size_t count = 1;
+    while (difference == MQRC_NONE && count < segments->count) {
+        const MQMD *next = &segments->items[count].message->descriptor;
+        if (next->CodedCharSetId != first->CodedCharSetId)
+            difference = MQRC_INCONSISTENT_CCSIDS;
+        else if (next->Encoding != first->Encoding)
+            difference = MQRC_INCONSISTENT_ENCODINGS;
+        else
+            count++;
+    }
+    MQLONG reason = deliver(get->handle, &get->request, segments->items, count, &get->delivery);
+    if (reason != MQRC_NONE || difference == MQRC_NONE)
+        return reason;
+    return client_refuse(get->handle->client, AS_WARNING(difference),
+                         "only the first %zu segments are alike; get the rest one by one", count);
+}
+
 /* Returns whether it has delivered the message that the census was for. */
 static bool conclude_census(struct get *get, bool is_whole)
 {
@@ -49,8 +70,7 @@ static bool conclude_census(struct get *get, bool is_whole)
     bool delivers =
         is_whole && get->assembles && census_segments(get->census, get->handle->queue, &segments);
     if (delivers)
-        get->reason =
-            deliver(get->handle, &get->request, segments.items, segments.count, &get->delivery);
+        get->reason = deliver_segments(get, &segments);
     else if (is_whole && !get->assembles)
         get->approved = census_subject(get->census);
     else
@@ -60,14 +80,25 @@ static bool conclude_census(struct get *get, bool is_whole)
     return delivers;
 }
 
+/* Counting a set again for each of its members would take quadratic time. */
+static enum search_result count_once(struct get *get)
+{
+    struct set_name name = census_set_name(get->census);
+    if (map_get(&get->unfinished, MAP_KEY(name)) != NULL)
+        return SEARCH_EXHAUSTED;
+    enum search_result result = census_advance(get->census, get->handle->queue);
+    if (result == SEARCH_EXHAUSTED)
+        map_add(&get->unfinished, MAP_KEY(name), get);
+    return result;
+}
+
 /* With SEARCH_FOUND the get has its outcome. */
 static enum search_result look(struct get *get)
 {
     struct queue *queue = get->handle->queue;
     for (size_t censuses = 0; censuses < CENSUSES_A_SLICE; censuses++) {
         struct holding found;
-        enum search_result result =
-            get->census == NULL ? SEARCH_EXHAUSTED : census_advance(get->census, queue);
+        enum search_result result = get->census == NULL ? SEARCH_EXHAUSTED : count_once(get);
         if (result != SEARCH_FOUND && result != SEARCH_EXHAUSTED)
             return result;
         if (get->census != NULL && conclude_census(get, result == SEARCH_FOUND))
@@ -89,8 +120,13 @@ static enum search_result look(struct get *get)
 
 static void on_timer(struct timer *timer);
 
+/* A call that achieves nothing leaves the lock, so that the program can safely try again. */
 static bool finish(struct get *get, MQLONG reason)
 {
+    struct handle *handle = get->handle;
+    if (handle->queue != NULL &&
+        (reason == MQRC_TRUNCATED_MSG_FAILED || reason_completion(reason) == MQCC_FAILED))
+        holdings_reclaim(&handle->locked, &get->unlocked, handle->queue);
     get_cancel(get);
     get->reason = reason;
     return true;
@@ -127,6 +163,7 @@ static bool come_up_empty(struct get *get)
     struct client *client = get->handle->client;
     const char *name = get->handle->queue->object->name;
     int64_t now_ms = clock_steady_ms();
+    loans_free(&get->unlocked);
     if (get->request.options & CURSOR_OPTIONS)
         return finish(get, client_refuse(client, MQRC_NO_MSG_UNDER_CURSOR,
                                          "the message under the cursor has gone"));
@@ -137,6 +174,7 @@ static bool come_up_empty(struct get *get)
         return park(get, SEARCH_EXHAUSTED, now_ms);
     bool had_news = get->has_news;
     get->has_news = false;
+    map_free(&get->unfinished);
     search_restart(&get->search);
     return park(get, had_news ? SEARCH_PAUSED : SEARCH_EXHAUSTED, now_ms);
 }
@@ -187,7 +225,7 @@ bool get_start(struct get *get, struct handle *handle, const struct get_request 
     if (reason != MQRC_NONE)
         return finish(get, reason);
     bool had_lock = handle->locked.count > 0;
-    holdings_release(&handle->locked);
+    holdings_lend(&handle->locked, &get->unlocked);
     if (request->options & MQGMO_UNLOCK)
         return finish(get, had_lock ? MQRC_NONE
                                     : client_refuse(handle->client, MQRC_NO_MSG_LOCKED,
@@ -201,6 +239,8 @@ void get_cancel(struct get *get)
 {
     list_remove(&get->parked);
     timer_cancel(&get->timer);
+    loans_free(&get->unlocked);
+    map_free(&get->unfinished);
     end_census(get);
 }
 

@@ -4,6 +4,7 @@
 #define QMGR_CLIENT_GET_GET_H
 
 #include "qmgr/client/get/delivery.h"
+#include "qmgr/client/get/holding.h"
 
 struct get {
     /* The outcome. */
@@ -17,11 +18,13 @@ struct get {
     struct list_node parked;
     struct timer timer;
     void (*finished)(struct get *get);
+    struct loans unlocked; /* What the handle had locked when the get began. */
 
     /* For a get that wants only whole groups or messages. */
     struct census *census;
     bool assembles;
     struct cursor approved;
+    struct map unfinished; /* The sets that this search has counted in vain, by name. */
     bool has_news; /* Something arrived during this search, and may complete what it has passed. */
 };
 

@@ -1,5 +1,4 @@
 /* Opening a handle. */
-#include "base/text.h"
 #include "message/property/selector.h"
 #include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
@@ -52,10 +51,13 @@ static MQLONG find_queue(struct client *client, const struct open_request *reque
     MQLONG reason = resolve_queue(client, request->qmgr_name, request->name, path);
     if (reason != MQRC_NONE)
         return reason;
-    MQLONG local_only = OPEN_FOR_INPUT | MQOO_BROWSE;
-    if (!text_equal(path_first(path)->name, request->name))
-        local_only |= MQOO_INQUIRE | MQOO_SET;
-    if (path->is_remote && (request->options & local_only))
+    /* The path then starts at the route, so MQINQ and MQSET would reach the wrong object. */
+    if (!resolve_is_own_name(client, request->qmgr_name) &&
+        (request->options & OPEN_FOR_ANYTHING & ~MQOO_OUTPUT))
+        return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
+                             "with ObjectQMgrName %s, a queue can only be put to",
+                             request->qmgr_name);
+    if (path->is_remote && (request->options & (OPEN_FOR_INPUT | MQOO_BROWSE)))
         return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
                              "%s is on queue manager %s, and can only be put to from here",
                              request->name, path->route.qmgr);
@@ -73,7 +75,7 @@ static MQLONG find_other(struct client *client, const struct open_request *reque
     if (request->options & ~FOR_ANY_OBJECT)
         return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
                              "a %s can be opened only to inquire", family_defs[family].noun);
-    if (request->qmgr_name[0] != '\0' && !text_equal(request->qmgr_name, own_name))
+    if (!resolve_is_own_name(client, request->qmgr_name))
         return client_refuse(client, MQRC_UNKNOWN_OBJECT_Q_MGR, "this is %s, not %s", own_name,
                              request->qmgr_name);
     const char *name = family == FAMILY_QMGR && request->name[0] == '\0' ? own_name : request->name;

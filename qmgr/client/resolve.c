@@ -7,7 +7,7 @@ struct xmit_reasons {
     MQLONG missing, not_local, wrong_usage;
 };
 
-static bool is_own_name(const struct client *client, const char *qmgr_name)
+bool resolve_is_own_name(const struct client *client, const char *qmgr_name)
 {
     return qmgr_name[0] == '\0' || text_equal(qmgr_name, client->qmgr->name);
 }
@@ -59,7 +59,7 @@ static MQLONG follow_remote(struct client *client, const struct object *remote, 
 {
     const char *qmgr_name = object_text(remote, ATTR_RQMNAME);
     const char *queue_name = object_text(remote, ATTR_RNAME);
-    if (is_own_name(client, qmgr_name))
+    if (resolve_is_own_name(client, qmgr_name))
         return client_refuse(client, MQRC_UNKNOWN_REMOTE_Q_MGR,
                              "the RQMNAME of %s must name another queue manager", remote->name);
     if (queue_name[0] == '\0')
@@ -99,10 +99,13 @@ MQLONG resolve_queue(struct client *client, const char *qmgr_name, const char *q
                      struct path *path)
 {
     *path = (struct path){0};
-    if (is_own_name(client, qmgr_name))
+    if (resolve_is_own_name(client, qmgr_name))
         return resolve_here(client, queue_name, path);
     if (!name_is_valid(qmgr_name, NAME_LENGTH))
         return client_refuse(client, MQRC_UNKNOWN_REMOTE_Q_MGR, "'%s' is not a name", qmgr_name);
+    if (queue_name[0] == '\0')
+        return client_refuse(client, MQRC_REMOTE_Q_NAME_ERROR, "no queue at %s is named",
+                             qmgr_name);
     if (!name_is_valid(queue_name, NAME_LENGTH))
         return client_refuse(client, MQRC_UNKNOWN_OBJECT_NAME, "'%s' is not a name", queue_name);
 
@@ -115,7 +118,7 @@ MQLONG resolve_queue(struct client *client, const char *qmgr_name, const char *q
                              "to stand for a queue manager, %s needs an RQMNAME and no RNAME",
                              alias->name);
     path->objects[path->count++] = alias;
-    if (is_own_name(client, real_name))
+    if (resolve_is_own_name(client, real_name))
         return resolve_here(client, queue_name, path);
     return resolve_route(client, object_text(alias, ATTR_XMITQ), real_name, queue_name, path);
 }

@@ -25,7 +25,10 @@ static inline struct object *path_last(const struct path *path)
     return path->objects[path->count - 1];
 }
 
-/* Ends at a local or a model queue. A blank queue manager means this one. */
+/* A blank name is this queue manager's too. */
+bool resolve_is_own_name(const struct client *client, const char *qmgr_name);
+
+/* Ends at a local or a model queue. */
 QM_MUST_USE MQLONG resolve_queue(struct client *client, const char *qmgr_name,
                                  const char *queue_name, struct path *path);
 

@@ -179,7 +179,7 @@ static void complete_defaults(struct handle *handle, MQLONG options, MQMD *descr
         descriptor->Priority = object_number(path_first(&handle->path), ATTR_DEFPRTY);
     if (descriptor->Persistence == MQPER_PERSISTENCE_AS_Q_DEF)
         descriptor->Persistence = object_number(path_first(&handle->path), ATTR_DEFPSIST);
-    if (descriptor->CodedCharSetId == MQCCSI_Q_MGR)
+    if (descriptor->CodedCharSetId == MQCCSI_Q_MGR || descriptor->CodedCharSetId == MQCCSI_INHERIT)
         descriptor->CodedCharSetId = object_number(catalog_qmgr(qmgr), ATTR_CCSID);
     if ((options & MQPMO_NEW_MSG_ID) || span_is_zero(span_of(descriptor->MsgId, MQ_MSG_ID_LENGTH)))
         stamp_new_id(qmgr, descriptor->MsgId);

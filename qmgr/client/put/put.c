@@ -152,6 +152,10 @@ static MQLONG store(struct handle *handle, MQLONG options, struct message *messa
     size_t length = message->body.span.length;
     size_t pieces = piece_bytes == 0 ? 1 : (length + piece_bytes - 1) / piece_bytes;
     bool confirms = message->route == NULL && (message->descriptor.Report & MQRO_COA);
+    /* Segments pass MAXDEPTH, so even outside syncpoint something must bound their number. */
+    if (pieces > 1 && pieces > (size_t)object_number(catalog_qmgr(client->qmgr), ATTR_MAXUMSGS))
+        return client_refuse(client, MQRC_SYNCPOINT_LIMIT_REACHED,
+                             "%zu segments is more than MAXUMSGS allows", pieces);
     struct unit *unit = NULL;
     MQLONG reason = client_unit(client, under_syncpoint, pieces * (1 + confirms), &unit);
     if (reason == MQRC_NONE && piece_bytes == 0)

@@ -2,12 +2,19 @@
 
 #include <string.h>
 
+static const MQMD usual = {MQMD_DEFAULT};
+
+bool extension_is_needed(const MQMD *descriptor)
+{
+    return memcmp((const char *)descriptor + MQMD_LENGTH_1, (const char *)&usual + MQMD_LENGTH_1,
+                  MQMD_LENGTH_2 - MQMD_LENGTH_1) != 0;
+}
+
 bool extension_extract(MQMD *descriptor, MQMDE *extension)
 {
-    static const MQMD usual = {MQMD_DEFAULT};
     char *later_fields = (char *)descriptor + MQMD_LENGTH_1;
     const char *usual_fields = (const char *)&usual + MQMD_LENGTH_1;
-    if (memcmp(later_fields, usual_fields, MQMD_LENGTH_2 - MQMD_LENGTH_1) == 0)
+    if (!extension_is_needed(descriptor))
         return false;
     *extension = (MQMDE){MQMDE_DEFAULT};
     extension->Encoding = descriptor->Encoding;

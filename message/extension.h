@@ -10,4 +10,7 @@ bool extension_extract(MQMD *descriptor, MQMDE *extension);
 /* If the body starts with an MQMDE, moves it into the descriptor. False if it is malformed. */
 QM_MUST_USE bool extension_absorb(MQMD *descriptor, struct span *body);
 
+/* Whether any field of version 2 differs from its default. */
+bool extension_is_needed(const MQMD *descriptor);
+
 #endif

@@ -51,10 +51,12 @@ static bool is_partial(const struct outgoing *out)
 static MQLONG take_in_headers(struct outgoing *out)
 {
     bool is_old = out->given.Version == MQMD_VERSION_1;
-    bool has_extension = is_old && descriptor_has_format(&out->descriptor, MQFMT_MD_EXTENSION);
+    /* Behind an MQMD that uses its own fields of version 2, an MQMDE is only data. */
+    bool has_extension = descriptor_has_format(&out->descriptor, MQFMT_MD_EXTENSION) &&
+                         !extension_is_needed(&out->descriptor);
     if (is_old && !has_extension && (out->options.Options & MQPMO_LOGICAL_ORDER))
         return refuse(MQRC_WRONG_MD_VERSION, "MQPMO_LOGICAL_ORDER needs an MQMD of version 2");
-    if (has_extension && !extension_absorb(&out->descriptor, &out->body))
+    if (has_extension && !extension_absorb(&out->descriptor, &out->body) && is_old)
         return refuse(MQRC_MDE_ERROR,
                       "the Format says MQHMDE, and the data starts with no valid MQMDE");
     if (!descriptor_has_format(&out->descriptor, MQFMT_RF_HEADER_2) || is_partial(out))

@@ -1,6 +1,7 @@
 /* The verbs that inquire and set. */
 #include "api/client/cause.h"
 #include "api/client/conversation.h"
+#include "api/client/opened.h"
 #include "api/client/verbs.h"
 #include "message/reason.h"
 
@@ -85,7 +86,13 @@ static MQLONG call(MQHCONN connection, enum mqi_frame type, MQHOBJ handle,
     MQLONG reason = conversation_enter(connection, &conversation);
     if (reason != MQRC_NONE)
         return reason;
-    reason = exchange(&conversation->line, type, handle, arrays);
+    struct opened *opened = NULL;
+    reason = opened_find(&conversation->opened, handle, &opened);
+    if (reason == MQRC_NONE && opened->destinations != NULL)
+        reason = refuse(type == MQI_SET ? MQRC_NOT_OPEN_FOR_SET : MQRC_NOT_OPEN_FOR_INQUIRE,
+                        "a distribution list has no attributes");
+    if (reason == MQRC_NONE)
+        reason = exchange(&conversation->line, type, handle, arrays);
     conversation_leave(conversation);
     return reason;
 }

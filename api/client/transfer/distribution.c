@@ -176,20 +176,32 @@ static MQLONG check_records(const MQPMO *options)
         (options->RecsPresent > 0 && options->PutMsgRecFields != MQPMRF_NONE && !has_records))
         return refuse(MQRC_PUT_MSG_RECORDS_ERROR,
                       "give the put records by either pointer or offset");
+    if (options->ResponseRecPtr != NULL && options->ResponseRecOffset != 0)
+        return refuse(MQRC_RESPONSE_RECORDS_ERROR, "give the MQRRs by either pointer or offset");
     return MQRC_NONE;
 }
 
+/* The identity and the origin, which are alike for every destination. */
+static void copy_context(MQMD *descriptor, const MQMD *original)
+{
+    size_t start = offsetof(MQMD, UserIdentifier);
+    memcpy((char *)descriptor + start, (const char *)original + start, MQMD_LENGTH_1 - start);
+}
+
 /* Each destination gets its own ids, so only its record, and not the MQMD, can give them back. */
-static void put_to_one(struct conversation *conversation, const struct outgoing *common,
-                       MQHOBJ handle, const struct mqi_open *open, struct outcomes *outcomes)
+static void put_to_one(struct conversation *conversation, struct outgoing *common, MQHOBJ handle,
+                       const struct mqi_open *open, struct outcomes *outcomes)
 {
     struct outgoing one = *common;
     struct mqi_names resolved = {0};
     one.options.Options &= ~MQPMO_ASYNC_RESPONSE;
     exchange_record(common, outcomes->count, &one.descriptor, false);
     MQLONG reason = outgoing_send(conversation, &one, handle, open, &resolved);
-    if (reason_completion(reason) != MQCC_FAILED)
+    if (reason_completion(reason) != MQCC_FAILED) {
         exchange_record(common, outcomes->count, &one.given, true);
+        if (!(common->options.Options & (MQPMO_SET_IDENTITY_CONTEXT | MQPMO_SET_ALL_CONTEXT)))
+            copy_context(&common->given, &one.given);
+    }
     note(outcomes, reason, is_local(conversation, &resolved));
 }
 

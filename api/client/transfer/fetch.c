@@ -209,6 +209,8 @@ MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_
         MQLONG reason = opened_find(&conversation->opened, fetch->handle, &opened);
         if (reason != MQRC_NONE)
             return reason;
+        if (opened->destinations != NULL)
+            return refuse(MQRC_NOT_OPEN_FOR_INPUT, "a distribution list is only for output");
         if (opened->ahead.length > 0 && has_ahead(opened, request_of(conversation, fetch)))
             return take_ahead(conversation, opened, fetch, out);
     }

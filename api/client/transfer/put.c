@@ -66,8 +66,12 @@ static MQLONG put1(struct conversation *conversation, void *theirs, struct outgo
     struct mqi_names resolved;
     memset(&resolved, ' ', sizeof resolved);
     reason = send_one(conversation, outgoing, NULL, &open, &resolved);
-    if (reason_completion(reason) != MQCC_FAILED)
-        object_write_descriptor(&object, &resolved, theirs);
+    if (reason_completion(reason) == MQCC_FAILED)
+        return reason;
+    object.KnownDestCount = outgoing->options.KnownDestCount;
+    object.UnknownDestCount = outgoing->options.UnknownDestCount;
+    object.InvalidDestCount = 0;
+    object_write_descriptor(&object, &resolved, theirs);
     return reason;
 }
 

@@ -117,8 +117,6 @@ static bool must_wait(struct connection *connection, const struct verb *verb, si
 static void serve_requests(void *owner)
 {
     struct connection *connection = owner;
-    if (connection->admission != NULL)
-        connection->last_heard_ms = clock_steady_ms();
     for (struct frame frame; link_peek(connection->link, &frame); link_consume(connection->link)) {
         const struct verb *verb = frame.type < MQI_FRAME_LIMIT ? &verbs[frame.type] : NULL;
         if (verb == NULL || verb->serve == NULL ||
@@ -131,8 +129,12 @@ static void serve_requests(void *owner)
             return;
         if (connection->client != NULL && !verb->is_urgent)
             connection->client->origin.operation_number++;
-        if (!verb->serve(connection, &(struct request){reader_of(frame.body), frame.home})) {
-            drop(connection, "it sent a malformed request");
+        connection->is_serving = true;
+        bool is_sound =
+            verb->serve(connection, &(struct request){reader_of(frame.body), frame.home});
+        connection->is_serving = false;
+        if (!is_sound || connection->is_evicted) {
+            drop(connection, is_sound ? "its own request ended it" : "it sent a malformed request");
             return;
         }
         if (frame.home != NULL)
@@ -140,11 +142,20 @@ static void serve_requests(void *owner)
     }
 }
 
+/* Only what arrives is a sign of life: our own heartbeats drain into a dead connection too. */
+static void on_readable(void *owner)
+{
+    struct connection *connection = owner;
+    if (connection->admission != NULL)
+        connection->last_heard_ms = clock_steady_ms();
+    serve_requests(connection);
+}
+
 static void on_resume(struct task *task)
 {
     struct connection *connection = QM_OWNER(task, struct connection, resume);
     link_read_again(connection->link);
-    serve_requests(connection);
+    on_readable(connection);
 }
 
 static void on_ended(void *owner, const struct link_end *end)
@@ -163,7 +174,7 @@ static void on_ended(void *owner, const struct link_end *end)
 }
 
 /* The requests that waited behind a reply go on once it has been sent. */
-static const struct link_handler link_handler = {serve_requests, on_ended, serve_requests, reserve};
+static const struct link_handler link_handler = {on_readable, on_ended, serve_requests, reserve};
 
 static void on_login_timeout(struct timer *timer)
 {
@@ -188,9 +199,19 @@ static void on_heartbeat(struct timer *timer)
     timer_set(timer, connection->server->qmgr->loop, seconds * INT64_C(500), on_heartbeat);
 }
 
+/* An administrator may stop the very channel that carries the command. */
+static void evict(void *owner, const char *cause)
+{
+    struct connection *connection = owner;
+    if (connection->is_serving)
+        connection->is_evicted = true;
+    else
+        drop(connection, cause);
+}
+
 void connection_begin_service(struct connection *connection)
 {
-    connection->client->evict = drop;
+    connection->client->evict = evict;
     connection->client->owner = connection;
     link_set_limit(connection->link, FRAME_MAX_BYTES);
     timer_cancel(&connection->timer);

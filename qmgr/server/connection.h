@@ -43,6 +43,8 @@ struct connection {
     struct timer timer;           /* For the login, and then for heartbeats. */
     int64_t last_heard_ms;
     struct client *client; /* NULL before login. */
+    bool is_serving;       /* A request's handler is running, so it must not be freed. */
+    bool is_evicted;
 
     struct frame_mark reply;
     struct commit_wait reveal;

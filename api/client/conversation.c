@@ -36,8 +36,11 @@ static void unlock_table(void)
 static void disown_in_child(void)
 {
     for (size_t slot = 0; slot < table.count; slot++) {
-        if (table.slots[slot] != NULL && table.slots[slot]->line.stream.socket >= 0)
-            close(table.slots[slot]->line.stream.socket);
+        struct conversation *conversation = table.slots[slot];
+        if (conversation != NULL && line_is_open(&conversation->line)) {
+            close(conversation->line.stream.socket);
+            conversation->line.stream.socket = -1; /* A callback that forked may yet return. */
+        }
         table.slots[slot] = NULL;
     }
     unlock_table();

@@ -171,6 +171,7 @@ static MQLONG register_consumer(struct conversation *conversation, const MQCBD *
                    (consumer = calloc(1, sizeof *consumer)) == NULL))
         return refuse(MQRC_STORAGE_NOT_AVAILABLE,
                       "there is no room for another consumer; the limit is %d", MQI_MAX_GETS);
+    fetch_release(conversation, fetch->handle); /* It was read ahead on other terms. */
     consumer->callback = *callback;
     consumer->fetch = *fetch;
     consumer->fetch.buffer_bytes =

@@ -6,6 +6,7 @@
 #include "api/client/conversation.h"
 #include "api/client/structure.h"
 #include "api/client/verbs.h"
+#include "message/reason.h"
 
 #include <sys/eventfd.h>
 
@@ -41,7 +42,9 @@ static MQLONG dispatch(struct conversation *conversation, bool is_own_thread)
     consumers_notify(conversation, &consumers->event_handler,
                      consumers_context(MQCBCT_START_CALL, MQHO_NONE, MQRC_NONE, MQCS_NONE));
     while (reason == MQRC_NONE && consumers->state != CONSUMPTION_STOPPED) {
-        if (should_make_way(consumers))
+        if (!is_own_thread && consumers->state == CONSUMPTION_SUSPENDED)
+            reason = AS_WARNING(MQRC_CONNECTION_SUSPENDED);
+        else if (should_make_way(consumers))
             conversation_wait(conversation, -1);
         else if (!mark_one(conversation, true))
             reason = round_play(conversation, &round);
@@ -57,6 +60,8 @@ static MQLONG dispatch(struct conversation *conversation, bool is_own_thread)
     consumers_notify(conversation, &consumers->event_handler,
                      consumers_context(MQCBCT_STOP_CALL, MQHO_NONE, MQRC_NONE, MQCS_STOPPED));
     consumers->has_dispatcher = false;
+    if (reason_code(reason) == MQRC_CONNECTION_SUSPENDED)
+        return refuse(reason, "MQOP_SUSPEND has ended the wait; start again to go on");
     return reason == MQRC_NO_CALLBACKS_ACTIVE
                ? refuse(reason, "no consumer is left that is not suspended")
                : reason;
@@ -84,6 +89,8 @@ static MQLONG start_thread(struct conversation *conversation)
 static MQLONG start(struct conversation *conversation, const MQCTLO *options, bool in_this_thread)
 {
     struct consumers *consumers = &conversation->consumers;
+    if (conversation->callbacks > 0)
+        return refuse(MQRC_ENVIRONMENT_ERROR, "a callback cannot start the delivery of callbacks");
     if (consumers->state == CONSUMPTION_STOPPED)
         dispatcher_stop(conversation);
     if (consumers->has_dispatcher)
@@ -103,15 +110,18 @@ static MQLONG start(struct conversation *conversation, const MQCTLO *options, bo
     return in_this_thread ? dispatch(conversation, false) : MQRC_NONE;
 }
 
+/* It counts as a caller, or a delivery that another thread starts meanwhile would keep it out. */
 void dispatcher_stop(struct conversation *conversation)
 {
     struct consumers *consumers = &conversation->consumers;
     consumers->state = CONSUMPTION_STOPPED;
-    while (consumers->has_dispatcher && conversation->callbacks == 0 &&
-           consumers->state == CONSUMPTION_STOPPED) {
+    consumers->callers++;
+    while (consumers->has_dispatcher && conversation->callbacks == 0) {
+        consumers->state = CONSUMPTION_STOPPED;
         pthread_cond_broadcast(&consumers->changed);
         conversation_wait(conversation, -1);
     }
+    consumers->callers--;
 }
 
 MQLONG dispatcher_check_quiescing(struct conversation *conversation, bool asked)
@@ -143,7 +153,9 @@ static MQLONG control(struct conversation *conversation, MQLONG operation,
         dispatcher_stop(conversation);
     else if (operation != MQOP_SUSPEND && operation != MQOP_RESUME)
         return refuse(MQRC_OPERATION_ERROR, "%d is no operation of MQCTL", operation);
-    else if (consumers->state != CONSUMPTION_STOPPED)
+    else if (consumers->state == CONSUMPTION_STOPPED)
+        return refuse(MQRC_OPERATION_NOT_ALLOWED, "callbacks have not been started");
+    else
         consumers->state = operation == MQOP_SUSPEND ? CONSUMPTION_SUSPENDED : CONSUMING;
     return MQRC_NONE;
 }

@@ -1,0 +1,159 @@
+/* Puts that wait for no reply, and gets that are read ahead. */
+#include "tests/support/parcel.h"
+#include "tests/support/venue.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static struct venue venue;
+
+static MQSTS status_of(MQHCONN connection)
+{
+    MQSTS status = {MQSTS_DEFAULT};
+    ASSERT_REASON(REASON_OF(MQSTAT, connection, MQSTAT_TYPE_ASYNC_ERROR, &status), MQRC_NONE);
+    return status;
+}
+
+static struct parcel numbered(uint32_t number, MQLONG backout_count)
+{
+    return (struct parcel){.number = number, .length = 100, .backout_count = backout_count};
+}
+
+static void fill(struct queue_handle queue, uint32_t count)
+{
+    for (uint32_t number = 1; number <= count; number++)
+        parcel_put(queue, numbered(number, 0), MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE);
+    mq_commit(queue.connection);
+}
+
+TEST_BOTH(mqstat_counts_and_names_the_first_failure_once)
+{
+    struct queue_handle queue = venue_open(&venue, _i, 0);
+    mqsc(&venue.daemon, "ALTER QLOCAL(A) MAXDEPTH(2)");
+    struct letter first = letter_of("1"), got = letter_of("");
+    first.pmo.Options = MQPMO_ASYNC_RESPONSE;
+    ASSERT_REASON(try_put(queue, &first), MQRC_NONE);
+    for (int i = 2; i <= 5; i++)
+        put_text(queue, format("%d", i), MQPMO_ASYNC_RESPONSE);
+    MQSTS status = status_of(queue.connection);
+    ck_assert(status.PutSuccessCount == 2 && status.PutFailureCount == 3);
+    ck_assert(status.CompCode == MQCC_FAILED && status.Reason == MQRC_Q_FULL);
+    ck_assert_mem_eq(status.ObjectName, "A ", 2);
+    status = status_of(queue.connection);
+    ck_assert(status.Reason == MQRC_NONE && status.PutFailureCount == 0);
+    ASSERT_REASON(try_get(queue, &got), MQRC_NONE);
+    ck_assert_mem_eq(got.md.MsgId, first.md.MsgId, sizeof got.md.MsgId);
+    ck_assert_str_eq(drain(queue), "2");
+    venue_stop(&venue, queue.connection);
+}
+
+TEST_BOTH(a_failed_asynchronous_put_backs_out_its_unit_and_no_other)
+{
+    struct queue_handle queue = venue_open(&venue, _i, 0);
+    mqsc(&venue.daemon, "ALTER QLOCAL(A) MAXMSGL(4) DEFPRESP(ASYNC)");
+    queue = mq_open(queue.connection, "A", MQOO_OUTPUT | MQOO_INPUT_SHARED);
+    put_text(queue, "fits", MQPMO_SYNCPOINT);
+    put_text(queue, "too long", MQPMO_SYNCPOINT);
+    ASSERT_REASON(REASON_OF(MQCMIT, queue.connection), MQRC_BACKED_OUT);
+    ASSERT_REASON(status_of(queue.connection).Reason, MQRC_MSG_TOO_BIG_FOR_Q);
+    put_text(queue, "next", MQPMO_SYNCPOINT);
+    mq_commit(queue.connection);
+    put_text(queue, "last", MQPMO_SYNCPOINT);
+    put_text(queue, "too long", MQPMO_SYNCPOINT);
+    ASSERT_REASON(REASON_OF(MQDISC, &queue.connection), MQRC_BACKED_OUT);
+    ck_assert_str_eq(output_of("ferry get -m HUB A"), "next\n");
+    daemon_stop(&venue.daemon);
+}
+
+TEST_BOTH(read_ahead_keeps_the_order_through_back_outs)
+{
+    enum { COUNT = 600, UNIT = 50, SEEN_TWICE = 7 };
+    struct queue_handle queue = venue_open(&venue, _i, MQOO_READ_AHEAD);
+    fill(queue, COUNT);
+    for (uint32_t first = 1; first <= COUNT; first += UNIT) {
+        for (uint32_t i = 0; i < SEEN_TWICE; i++)
+            parcel_expect(queue, numbered(first + i, 0), MQGMO_SYNCPOINT);
+        mq_back_out(queue.connection);
+        for (uint32_t i = 0; i < UNIT; i++)
+            parcel_expect(queue, numbered(first + i, i < SEEN_TWICE), MQGMO_SYNCPOINT);
+        mq_commit(queue.connection);
+    }
+    ck_assert_int_eq(depth_of(&venue.daemon, "A"), 0);
+    venue_stop(&venue, queue.connection);
+}
+
+TEST(what_was_read_ahead_goes_back_on_a_different_get_and_on_close)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_SOCKET, MQOO_READ_AHEAD);
+    struct queue_handle other = mq_open(queue.connection, "A", MQOO_INPUT_SHARED);
+    struct parcel got;
+    fill(queue, 5);
+    parcel_expect(queue, numbered(1, 0), MQGMO_SYNCPOINT);
+    ck_assert_str_eq(get_text(other, 0), "(2033)");
+    ASSERT_REASON(parcel_try_get(queue, 4, MQGMO_SYNCPOINT, &got), MQRC_NONE);
+    ck_assert_int_eq(got.number, 4);
+    parcel_expect(queue, numbered(2, 0), MQGMO_SYNCPOINT);
+    ASSERT_REASON(try_close(queue, MQCO_NONE), MQRC_NONE);
+    parcel_expect(other, numbered(3, 0), 0);
+    parcel_expect(other, numbered(5, 0), 0);
+    venue_stop(&venue, queue.connection);
+}
+
+TEST(a_message_read_ahead_is_taken_once_though_the_unit_has_filled_since)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_SOCKET, MQOO_READ_AHEAD);
+    struct queue_handle other = mq_open(queue.connection, "B", MQOO_OUTPUT);
+    fill(queue, 3);
+    mqsc(&venue.daemon, "ALTER QMGR MAXUMSGS(3)");
+    parcel_expect(queue, numbered(1, 0), MQGMO_SYNCPOINT);
+    put_text(other, "second", MQPMO_SYNCPOINT);
+    put_text(other, "third", MQPMO_SYNCPOINT);
+    parcel_expect(queue, numbered(2, 0), MQGMO_SYNCPOINT);
+    mq_commit(queue.connection);
+    ck_assert_int_eq(depth_of(&venue.daemon, "A"), 1);
+    venue_stop(&venue, queue.connection);
+}
+
+static void read_and_die(enum transport transport, uint32_t committed, uint32_t seen)
+{
+    MQHCONN connection = venue_connect(&venue, transport);
+    struct queue_handle queue = mq_open(connection, "A", MQOO_INPUT_SHARED | MQOO_READ_AHEAD);
+    for (uint32_t number = 1; number <= seen; number++) {
+        parcel_expect(queue, numbered(number, 0), MQGMO_SYNCPOINT);
+        if (number == committed)
+            mq_commit(connection);
+    }
+    raise(SIGKILL);
+}
+
+TEST_BOTH(a_killed_program_has_counted_only_what_it_saw)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_SOCKET, 0);
+    fill(queue, 20);
+    pid_t child = fork();
+    if (child == 0)
+        read_and_die(_i, 2, 5);
+    ck_assert_int_eq(await_exit(child), 128 + SIGKILL);
+    AWAIT(strcmp(shown(&venue.daemon, "QLOCAL(A)", "IPPROCS"), "1") == 0);
+    for (uint32_t number = 3; number <= 20; number++)
+        parcel_expect(queue, numbered(number, number <= 5), MQGMO_SYNCPOINT);
+    venue_stop(&venue, queue.connection);
+}
+
+TEST(a_crash_loses_nothing_persistent_that_was_read_ahead)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_TLS, MQOO_READ_AHEAD);
+    fill(queue, 20);
+    parcel_expect(queue, numbered(1, 0), MQGMO_NO_SYNCPOINT);
+    parcel_expect(queue, numbered(2, 0), MQGMO_NO_SYNCPOINT);
+    parcel_expect(queue, numbered(3, 0), MQGMO_SYNCPOINT);
+    parcel_expect(queue, numbered(4, 0), MQGMO_SYNCPOINT);
+    mq_commit(queue.connection);
+    daemon_kill(&venue.daemon);
+    ASSERT_REASON(REASON_OF(MQDISC, &queue.connection), MQRC_CONNECTION_BROKEN);
+    daemon_resume(&venue.daemon);
+    queue = mq_open(mq_connect(&venue.daemon), "A", MQOO_INPUT_SHARED);
+    for (uint32_t number = 5; number <= 20; number++)
+        parcel_expect(queue, numbered(number, 0), MQGMO_SYNCPOINT);
+    venue_stop(&venue, queue.connection);
+}

@@ -2,6 +2,7 @@
 
 #include "api/client/cause.h"
 
+/* The pointer wins: the npm package ibmmq leaves VSOffset uninitialised beside it. */
 void *charv_address(const MQCHARV *text, const void *base)
 {
     if (text->VSPtr != NULL || text->VSOffset == 0)
@@ -16,8 +17,6 @@ MQLONG charv_read(const MQCHARV *text, const void *base, MQLONG reason_if_bad, s
         return refuse(reason_if_bad, "the pointer to the MQCHARV is NULL");
     if (text->VSLength < 0 && text->VSLength != MQVS_NULL_TERMINATED)
         return refuse(reason_if_bad, "the MQCHARV's VSLength is %d", text->VSLength);
-    if (text->VSPtr != NULL && text->VSOffset != 0)
-        return refuse(reason_if_bad, "the MQCHARV has both a VSPtr and a VSOffset");
     const char *start = charv_address(text, base);
     if (start == NULL && text->VSLength > 0)
         return refuse(reason_if_bad, "the MQCHARV has a VSLength, but neither VSPtr nor VSOffset");

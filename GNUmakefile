@@ -5,6 +5,8 @@ make                 build the program, the MQI headers, copybooks and libraries
 make demo            install what is missing, build, and send messages between two queue managers
 make test            install what is missing, build, and run the tests
 make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
+make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
+make test-node       install Node and the npm package ibmmq, and run it against the library
 make bench           build and run the benchmarks
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
@@ -63,7 +65,8 @@ SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
 SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
 TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%)
-TESTS          := $(TEST_PROGRAMS) $(call find,tests,test_*.sh)
+NODE_TEST      := $(BUILD)/tests/api/node/test_package
+TESTS          := $(filter-out $(NODE_TEST),$(TEST_PROGRAMS)) $(call find,tests,test_*.sh)
 
 # ---- Flags. The user's come last, so that they win. ----
 
@@ -77,9 +80,10 @@ HARDENING := $(FORTIFY) -fstack-protector-strong -fstack-clash-protection
 # Nothing is interposed, and a section for each function lets a library drop what it never calls.
 CODE := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-INSTRUMENT := $(if $(SANITIZE),$(SANITIZERS))
+CHECKS_THREADS := $(filter threads,$(SANITIZE))
+INSTRUMENT := $(if $(CHECKS_THREADS),-fsanitize=thread,$(if $(SANITIZE),$(SANITIZERS)))
 # Beside ASan, gcc's UBSan ignores log_path unless it is a private, static copy.
-PRIVATE_UBSAN := -static-libubsan -Wl,--exclude-libs,libubsan.a
+PRIVATE_UBSAN := $(if $(CHECKS_THREADS),,-static-libubsan -Wl,--exclude-libs,libubsan.a)
 
 PRIVATE = -D_GNU_SOURCE -I. -I$(BUILD)/generated -pthread
 PARSE_FLAGS = -std=gnu11 -I$(BUILD)/include $(PRIVATE) $(CPPFLAGS)
@@ -233,7 +237,7 @@ help:
 
 # ---- Running things ----
 
-.PHONY: demo bench test test-programs test-sanitize
+.PHONY: demo bench test test-programs test-sanitize test-threads test-node
 
 demo:
 	$(Q)$(INSTALL_DEPS) build
@@ -243,9 +247,10 @@ demo:
 bench: all $(BENCHES)
 	$(Q)tools/bench $(BUILD)
 
-CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TESTS),\
-                    $(if $(findstring $(ONLY),$(test:$(BUILD)/%=%)),$(test))),$(TESTS))
-test-programs: all $(BENCHES) $(TEST_PROGRAMS)
+chosen = $(if $(ONLY),$(foreach test,$1,\
+             $(if $(findstring $(ONLY),$(test:$(BUILD)/%=%)),$(test))),$1)
+CHOSEN_TESTS := $(call chosen,$(TESTS))
+test-programs: all $(BENCHES) $(filter $(TEST_PROGRAMS),$(CHOSEN_TESTS))
 	@:
 
 test:
@@ -255,6 +260,27 @@ test:
 
 test-sanitize:
 	$(Q)$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 test
+
+THREADED_TESTS := $(call chosen,$(addprefix $(BUILD)/threads/tests/,\
+    api/test_callbacks api/test_guest api/test_heartbeats api/test_streaming api/test_transports \
+    mta/test_channel end_to_end/test_storage_crash))
+test-threads:
+	$(Q)$(INSTALL_DEPS) test
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/threads SANITIZE=threads CFLAGS='-O1 -g1' \
+	    $(BUILD)/threads/bin/ferry $(BUILD)/threads/samples/put $(THREADED_TESTS)
+	$(Q)tools/run-tests $(BUILD)/threads $(THREADED_TESTS)
+
+# MQIJS_NOREDIST keeps the package from fetching IBM's own library.
+NODE_PACKAGES := $(BUILD)/node/installed
+$(NODE_PACKAGES): tests/api/node/package.json tests/api/node/package-lock.json
+	$(call step,NPM)
+	$(Q)cp $^ $(@D) && cd $(@D) && MQIJS_NOREDIST=true npm ci --no-audit --no-fund --loglevel=error
+	@touch $@
+
+test-node:
+	$(Q)$(INSTALL_DEPS) node
+	$(Q)$(MAKE) $(PARALLEL) all $(NODE_PACKAGES) $(NODE_TEST)
+	$(Q)tools/run-tests $(BUILD) $(NODE_TEST)
 
 # ---- Lint. A stamp for each source file keeps it parallel and incremental. ----
 

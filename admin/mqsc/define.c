@@ -10,9 +10,18 @@
 static const struct {
     int created, changed, deleted;
 } message_numbers[FAMILY_COUNT] = {
-    [FAMILY_QMGR] = {0, 8005, 0},          [FAMILY_QUEUE] = {8006, 8008, 8007},
-    [FAMILY_CHANNEL] = {8014, 8016, 8015}, [FAMILY_LISTENER] = {8626, 8623, 8628},
-    [FAMILY_PROCESS] = {8010, 8012, 8011}, [FAMILY_NAMELIST] = {8552, 8551, 8553},
+    [FAMILY_QMGR] = {0, 8005, 0},
+    [FAMILY_QUEUE] = {8006, 8008, 8007},
+    [FAMILY_CHANNEL] = {8014, 8016, 8015},
+    [FAMILY_LISTENER] = {8626, 8623, 8628},
+    [FAMILY_PROCESS] = {8010, 8012, 8011},
+    [FAMILY_NAMELIST] = {8552, 8551, 8553},
+    [FAMILY_CLIENT_CHANNEL] = {8014, 8016, 8015},
+    [FAMILY_SERVICE] = {8625, 8624, 8627},
+    [FAMILY_AUTHINFO] = {8563, 8567, 8564},
+    [FAMILY_TOPIC] = {8690, 8691, 8692},
+    [FAMILY_SUBSCRIPTION] = {8094, 8098, 8095},
+    [FAMILY_COMMINFO] = {8858, 8859, 8860},
 };
 
 static const char *noun_of(const struct object *object)
@@ -124,12 +133,17 @@ static enum outcome save(struct execution *execution, const struct command *comm
 enum outcome run_define(struct execution *execution, const struct command *command)
 {
     struct qmgr *qmgr = execution->admin->qmgr;
-    enum family family = command->def->family;
+    enum family family = command->family;
     const char *noun = family_defs[family].noun;
+    const char *template_name = kind_defs[command->kind].template_name;
     const char *like = command->keywords[KEYWORD_LIKE];
     const struct object *old = catalog_find(qmgr, family, command->name);
-    const struct object *model =
-        catalog_find(qmgr, family, like == NULL ? kind_defs[command->kind].template_name : like);
+    const struct object *model = catalog_find(qmgr, family,
+                                              like != NULL            ? like
+                                              : template_name == NULL ? ""
+                                                                      : template_name);
+    if (kind_defs[command->kind].refusal != NULL)
+        return report_failure(execution, 8425, "%s", kind_defs[command->kind].refusal);
     if (old != NULL && old->kind != command->kind)
         return report_failure(execution, 8150, "%s %s already exists, with type %s", noun,
                               old->name, kind_defs[old->kind].word);
@@ -153,8 +167,10 @@ enum outcome run_alter(struct execution *execution, const struct command *comman
     const struct object *old = command_object(execution, command);
     if (old == NULL)
         return report_not_found(execution, command);
-    return save(execution, command, old, object_copy(old),
-                message_numbers[command->def->family].changed, "changed");
+    if (kind_defs[old->kind].refusal != NULL)
+        return report_failure(execution, 8425, "%s", kind_defs[old->kind].refusal);
+    return save(execution, command, old, object_copy(old), message_numbers[command->family].changed,
+                "changed");
 }
 
 static enum outcome check_unused(struct execution *execution, const struct command *command,
@@ -184,7 +200,7 @@ static enum outcome check_unused(struct execution *execution, const struct comma
 
 enum outcome run_delete(struct execution *execution, const struct command *command)
 {
-    enum family family = command->def->family;
+    enum family family = command->family;
     struct object *object = command_object(execution, command);
     if (object == NULL && !command_ignores_state(execution, command))
         return report_not_found(execution, command);

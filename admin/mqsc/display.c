@@ -14,9 +14,18 @@ static const struct {
     int number;
     const char *noun;
 } headings[FAMILY_COUNT] = {
-    [FAMILY_QMGR] = {8408, "Queue Manager"}, [FAMILY_QUEUE] = {8409, "Queue"},
-    [FAMILY_CHANNEL] = {8414, "Channel"},    [FAMILY_LISTENER] = {8630, "Listener"},
-    [FAMILY_PROCESS] = {8407, "Process"},    [FAMILY_NAMELIST] = {8550, "Namelist"},
+    [FAMILY_QMGR] = {8408, "Queue Manager"},
+    [FAMILY_QUEUE] = {8409, "Queue"},
+    [FAMILY_CHANNEL] = {8414, "Channel"},
+    [FAMILY_LISTENER] = {8630, "Listener"},
+    [FAMILY_PROCESS] = {8407, "Process"},
+    [FAMILY_NAMELIST] = {8550, "Namelist"},
+    [FAMILY_CLIENT_CHANNEL] = {8414, "Channel"},
+    [FAMILY_SERVICE] = {8629, "Service"},
+    [FAMILY_AUTHINFO] = {8566, "Authentication Information"},
+    [FAMILY_TOPIC] = {8633, "Topic"},
+    [FAMILY_SUBSCRIPTION] = {8096, "Subscription"},
+    [FAMILY_COMMINFO] = {8861, "Communication Information"},
 };
 
 static void display_object(struct execution *execution, const struct command *command,
@@ -43,7 +52,7 @@ static void display_object(struct execution *execution, const struct command *co
 
 enum outcome run_display(struct execution *execution, const struct command *command)
 {
-    enum family family = command->def->family;
+    enum family family = command->family;
     struct object_list objects =
         catalog_list(execution->admin->qmgr, family, family == FAMILY_QMGR ? "*" : command->name);
     size_t count = 0;

@@ -46,12 +46,12 @@ static const struct object *find_in_case(const struct execution *execution,
     TEXT_COPY(name, command->name);
     for (char *letter = name; *letter != '\0'; letter++)
         *letter = (char)convert((unsigned char)*letter);
-    return catalog_find(execution->admin->qmgr, command->def->family, name);
+    return catalog_find(execution->admin->qmgr, command->family, name);
 }
 
 enum outcome report_not_found(struct execution *execution, const struct command *command)
 {
-    enum family family = command->def->family;
+    enum family family = command->family;
     const struct object *other = catalog_find(execution->admin->qmgr, family, command->name);
     int number = family == FAMILY_CHANNEL ? 8227 : 8147;
     if (other != NULL && !command_suits(command, other))
@@ -77,9 +77,9 @@ bool command_suits(const struct command *command, const struct object *object)
 struct object *command_object(const struct execution *execution, const struct command *command)
 {
     const struct qmgr *qmgr = execution->admin->qmgr;
-    if (command->def->family == FAMILY_QMGR)
+    if (command->family == FAMILY_QMGR)
         return catalog_qmgr(qmgr);
-    struct object *object = catalog_find(qmgr, command->def->family, command->name);
+    struct object *object = catalog_find(qmgr, command->family, command->name);
     return object != NULL && command_suits(command, object) ? object : NULL;
 }
 

@@ -139,8 +139,10 @@ static bool parse_keyword(struct command *command, enum keyword keyword, const s
 
 static unsigned kinds_of(const struct command *command)
 {
-    return command->kind == KIND_COUNT ? family_kinds(command->def->family)
-                                       : KIND_BIT(command->kind);
+    if (command->kind != KIND_COUNT)
+        return KIND_BIT(command->kind);
+    return family_kinds(command->family) |
+           (command->family == FAMILY_CHANNEL ? KIND_BIT(KIND_CLNTCONN) : 0);
 }
 
 /* CHLTYPE, or a display's TYPE, decides which other attributes there are, wherever it stands. */
@@ -156,17 +158,27 @@ static bool parse_kind(struct command *command, const struct term *term, struct 
     error->offset = term->offset;
     if (attribute_parse(id, text, &value, &error->fault) != QM_OK)
         return false;
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (kind_defs[kind].family == command->def->family &&
-            kind_defs[kind].subtype == value.number)
+    unsigned kinds = kinds_of(command);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if ((kinds & KIND_BIT(kind)) && kind_defs[kind].subtype == value.number) {
             command->kind = kind;
+            command->family = kind_defs[kind].family;
+        }
+    }
     return true;
+}
+
+static const char *kind_keyword(enum family family)
+{
+    if (family == FAMILY_CHANNEL)
+        return "CHLTYPE";
+    return family == FAMILY_AUTHINFO ? "AUTHTYPE" : "TYPE";
 }
 
 static bool names_kind(const struct command *command, const struct term *term)
 {
     return term->has_values && command->def->kind == KIND_COUNT &&
-           text_equal(term->word, command->def->family == FAMILY_CHANNEL ? "CHLTYPE" : "TYPE");
+           text_equal(term->word, kind_keyword(command->def->family));
 }
 
 /* A slip in NOTRIGGER must not suggest its opposite. `negated` holds the word if that wins. */
@@ -288,8 +300,8 @@ static bool check_whole(const struct command *command, struct syntax_error *erro
                                     keyword_defs[opposites[i][0]].word,
                                     keyword_defs[opposites[i][1]].word);
     if (command->kind == KIND_COUNT && text_equal(command->def->verb, "DEFINE"))
-        return syntax_error_set(error, command->terms.items[1].offset,
-                                "DEFINE CHANNEL needs CHLTYPE");
+        return syntax_error_set(error, command->terms.items[1].offset, "DEFINE %s needs %s",
+                                command->def->target, kind_keyword(command->family));
     return true;
 }
 
@@ -301,6 +313,7 @@ bool command_parse(struct span text, struct command *command, struct syntax_erro
     const struct term *terms = command->terms.items;
     size_t first = command->def->target == NULL ? 1 : 2;
     const struct term *kind_term = NULL;
+    command->family = command->def->family;
     command->kind = command->def->kind;
     if (first == 2 && !parse_name(command, &terms[1], error))
         return false;

@@ -14,6 +14,7 @@ struct assignment {
 struct command {
     struct term_list terms;
     const struct command_def *def;
+    enum family family;
     enum kind kind; /* KIND_COUNT if the command does not say. */
     const char *name;
     const char *keywords[KEYWORD_COUNT]; /* NULL if absent; else the value, or "". */

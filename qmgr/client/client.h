@@ -31,6 +31,7 @@ struct client {
     struct list_node node;
     struct principal principal;
     char application[MQ_APPL_NAME_LENGTH + 1];
+    int process;          /* Of a local program; else 0. */
     bool is_agent;        /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
     struct origin origin; /* The caller may number its operations here. */
 

@@ -12,6 +12,12 @@ enum family {
     FAMILY_LISTENER,
     FAMILY_PROCESS,
     FAMILY_NAMELIST,
+    FAMILY_CLIENT_CHANNEL, /* Apart, as a CLNTCONN has the name of its SVRCONN. */
+    FAMILY_SERVICE,
+    FAMILY_AUTHINFO,
+    FAMILY_TOPIC,
+    FAMILY_SUBSCRIPTION,
+    FAMILY_COMMINFO,
     FAMILY_COUNT,
 };
 
@@ -24,11 +30,28 @@ enum kind {
     KIND_SENDER,
     KIND_RECEIVER,
     KIND_SVRCONN,
+    KIND_CLNTCONN,
+    KIND_SERVER,
+    KIND_REQUESTER,
+    KIND_CLUSSDR,
+    KIND_CLUSRCVR,
+    KIND_AMQP,
     KIND_LISTENER,
     KIND_PROCESS,
     KIND_NAMELIST,
+    KIND_SERVICE,
+    KIND_IDPWOS,
+    KIND_IDPWLDAP,
+    KIND_CRLLDAP,
+    KIND_OCSP,
+    KIND_TOPIC,
+    KIND_SUBSCRIPTION,
+    KIND_COMMINFO,
     KIND_COUNT,
 };
+
+#define NO_CLUSTERS "clusters are not supported yet"
+#define NO_TOPICS "publish and subscribe is not supported yet"
 
 #define KIND_BIT(kind) (1U << (kind))
 
@@ -42,8 +65,9 @@ struct family_def {
 struct kind_def {
     const char *word; /* As in MQSC and in the store. */
     enum family family;
-    MQLONG subtype;            /* MQQT_* or MQCHT_*. */
+    MQLONG subtype;            /* MQQT_*, MQCHT_* or MQAIT_*. */
     const char *template_name; /* The object that new ones take after. */
+    const char *refusal;       /* Why none can be defined or altered, or NULL. */
 };
 
 extern const struct family_def family_defs[FAMILY_COUNT];

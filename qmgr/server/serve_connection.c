@@ -26,6 +26,7 @@ static void admit(struct connection *connection, const struct mqi_connect *hello
     TEXT_FROM_FIELD(application, hello->application);
     text_make_printable(application);
     struct client *client = connection->client = client_open(qmgr, &principal, application);
+    client->process = connection->user.process;
     connection_begin_service(connection);
 
     struct mqi_connected connected = {.ccsid = object_number(catalog_qmgr(qmgr), ATTR_CCSID)};

@@ -284,6 +284,15 @@ size_t unit_message_count(const struct unit *unit)
     return unit->operations.count;
 }
 
+size_t unit_count_on(const struct unit *unit, const struct queue *queue, bool gets)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < unit->operations.count; i++)
+        count += unit->operations.items[i].place.run->queue == queue &&
+                 (unit->operations.items[i].type == OPERATION_GET) == gets;
+    return count;
+}
+
 struct span unit_tag(const struct unit *unit)
 {
     return writer_span(&unit->tag);

@@ -37,6 +37,7 @@ uint64_t unit_return(struct unit *unit); /* A back-out that no program is to bla
 void unit_forsake(struct unit *unit, struct queue *queue);
 
 size_t unit_message_count(const struct unit *unit);
+size_t unit_count_on(const struct unit *unit, const struct queue *queue, bool gets); /* Or puts. */
 struct span unit_tag(const struct unit *unit);
 
 /* Changes one record, in a unit of its own; NULL erases it. */

@@ -10,8 +10,8 @@
 static int32_t serve_mqsc(void *admin, struct client *client, struct span request,
                           struct writer *answer)
 {
-    (void)client;
-    return mqsc_execute_text(&(struct execution){.admin = admin, .out = answer}, request);
+    return mqsc_execute_text(&(struct execution){.admin = admin, .out = answer, .client = client},
+                             request);
 }
 
 static int32_t serve_status(void *admin, struct client *client, struct span request,

@@ -9,7 +9,7 @@
 #define SERVICE_STATUS "status" /* -> JSON */
 #define SERVICE_TRUST "trust"   /* PEM -> the name in it, or why not */
 
-enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX };
+enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX, OUTCOME_LATER = SERVICE_LATER };
 
 struct admin {
     struct qmgr *qmgr;

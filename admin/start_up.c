@@ -1,12 +1,16 @@
 #include "admin/start_up.h"
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/rehearsal.h"
 #include "admin/mqsc/script.h"
+#include "admin/mqsc/unsupported.h"
 #include "base/file/folder.h"
 #include "base/file/saved_text.h"
 #include "base/log.h"
+#include "base/text.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,50 +18,74 @@
 
 #define SCRIPT_TABLE "script" /* From a script's full path to a hash of what was last applied. */
 
-/* One reading of a script: to check it or, with an administration, to apply it. */
+/* One reading of a script: to check it or, with an execution, to rehearse or apply it. */
 struct pass {
     const char *path;
-    struct admin *admin;
+    struct execution *execution;
     bool is_unchanged;
+    void (*report)(const char *error);
     qm_status status;
     struct fault *fault;
 };
 
 static bool check(const struct command *command, struct syntax_error *error)
 {
+    const char *refusal = command_refusal(command);
+    if (refusal != NULL)
+        return syntax_error_set(error, 0, "%s", refusal);
     if (command->keywords[KEYWORD_PURGE] != NULL)
         return syntax_error_set(error, 0,
                                 "a start-up script may not discard messages; leave out PURGE");
+    if (command->def->run == run_clear || command->def->run == run_resolve_channel)
+        return syntax_error_set(error, 0,
+                                "a start-up script may not discard messages; leave out %s",
+                                command->def->verb);
     for (size_t i = 0; i < command->assignments.count; i++) {
         struct assignment assignment = command->assignments.items[i];
-        const char *refusal = attribute_refusal(assignment.id, assignment.value);
-        if (refusal != NULL)
+        if ((refusal = attribute_refusal(assignment.id, assignment.value)) != NULL)
             return syntax_error_set(error, 0, "that value of %s is refused: %s",
                                     attributes[assignment.id].name, refusal);
     }
     return true;
 }
 
+/* A script has nobody to show things to. */
+static bool is_skipped(const struct pass *pass, const struct command *command)
+{
+    bool ends_with_daemon =
+        command->def->run == run_start_listener || command->def->run == run_stop_listener;
+    return command->def->attribute_use == ATTRIBUTES_SHOW ||
+           text_equal(command->def->verb, "PING") ||
+           (pass->is_unchanged &&
+            !(ends_with_daemon && command_object(pass->execution, command) != NULL));
+}
+
+/* A rehearsal runs only definitions; of any other command it asks just that its object exists. */
+static enum outcome run(struct execution *execution, const struct command *command)
+{
+    bool defines = command->def->attribute_use == ATTRIBUTES_SET || command->def->run == run_delete;
+    if (execution->rehearsal == NULL || defines)
+        return mqsc_execute(execution, command);
+    return command->family == FAMILY_COUNT || command_object(execution, command) != NULL
+               ? OUTCOME_DONE
+               : report_not_found(execution, command);
+}
+
 static bool apply(struct pass *pass, const struct command *command, size_t line,
                   struct syntax_error *error)
 {
-    struct writer out = {0};
-    struct execution execution = {pass->admin, &out, .is_start_up = true};
-    bool controls_listener =
-        command->def->run == run_start_listener || command->def->run == run_stop_listener;
-    if (command->def->attribute_use == ATTRIBUTES_SHOW ||
-        (pass->is_unchanged && !(controls_listener && command_object(&execution, command) != NULL)))
+    struct writer *out = pass->execution->out;
+    if (is_skipped(pass, command))
         return true;
-    bool is_done = mqsc_execute(&execution, command) == OUTCOME_DONE;
-    const char *answer = writer_text(&out);
-    const char *note = strstr(answer, "\nNote: ");
+    out->length = 0;
+    bool is_done = run(pass->execution, command) == OUTCOME_DONE;
+    const char *answer = writer_text(out);
+    const char *note = strstr(answer, "Note: ");
     if (!is_done)
-        syntax_error_set(error, 0, "%.*s No script has been applied.", (int)strcspn(answer, "\n"),
-                         answer);
-    else if (note != NULL)
+        syntax_error_set(error, 0, "%.*s", (int)strcspn(answer, "\n"), answer);
+    else if (note != NULL && pass->execution->rehearsal == NULL)
         log_info(command->name[0] == '\0' ? "QMGR" : command->name, "line %zu: %.*s", line,
-                 (int)strcspn(note + 7, "\n"), note + 7);
-    writer_free(&out);
+                 (int)strcspn(note + 6, "\n"), note + 6);
     return is_done;
 }
 
@@ -67,18 +95,20 @@ static bool on_command(void *context, const struct script *script, struct span t
     struct command command;
     struct syntax_error error;
     bool is_good = command_parse(text, &command, &error);
-    bool goes_on = is_good && !command_ends_script(&command);
-    if (goes_on)
-        is_good = pass->admin == NULL
+    bool is_end = is_good && command_ends_script(&command);
+    if (is_good && !is_end)
+        is_good = pass->execution == NULL
                       ? check(&command, &error)
                       : apply(pass, &command, script_position(script, 0).line, &error);
     if (!is_good) {
         struct position at = script_position(script, error.offset);
         pass->status = fault_set(pass->fault, QM_INVALID, "%s:%zu:%zu: %s", pass->path, at.line,
                                  at.column, error.fault.text);
+        if (pass->report != NULL)
+            pass->report(pass->fault->text);
     }
     command_free(&command);
-    return goes_on && is_good;
+    return !is_end && (is_good || pass->report != NULL);
 }
 
 static qm_status read_through(const struct start_up_script *file, struct pass *pass)
@@ -95,7 +125,9 @@ static qm_status add_file(struct start_up *start_up, const char *path, struct fa
     struct start_up_script *file = ARRAY_ADD(&start_up->scripts);
     *file = (struct start_up_script){.path = memory_text(path)};
     qm_status status = saved_text_read(path, SCRIPT_MAX_BYTES, &file->text, fault);
-    return status == QM_OK ? read_through(file, &(struct pass){.fault = fault}) : status;
+    return status == QM_OK
+               ? read_through(file, &(struct pass){.report = start_up->report, .fault = fault})
+               : status;
 }
 
 qm_status start_up_add(struct start_up *start_up, const char *path, struct fault *fault)
@@ -116,36 +148,103 @@ qm_status start_up_add(struct start_up *start_up, const char *path, struct fault
     return status;
 }
 
-static qm_status apply_file(const struct start_up_script *file, struct admin *admin,
-                            bool *is_applied, struct fault *fault)
+static qm_status apply_file(const struct start_up_script *file, bool is_insistent,
+                            struct execution *execution, bool *is_applied, struct fault *fault)
 {
+    struct qmgr *qmgr = execution->admin->qmgr;
     XXH128_canonical_t hash;
     XXH128_canonicalFromHash(&hash, XXH3_128bits(file->text.bytes, file->text.length));
     struct span digest = span_of(&hash, sizeof hash), stored;
     char *full_path = realpath(file->path, NULL);
     struct span key = span_of_text(full_path == NULL ? file->path : full_path);
-    table_get(admin->qmgr, SCRIPT_TABLE, key, &stored);
+    table_get(qmgr, SCRIPT_TABLE, key, &stored);
 
-    struct pass pass = {.admin = admin, .is_unchanged = span_equal(stored, digest), .fault = fault};
+    struct pass pass = {.execution = execution,
+                        .is_unchanged = !is_insistent && span_equal(stored, digest),
+                        .fault = fault};
     qm_status status = read_through(file, &pass);
     *is_applied = status == QM_OK && !pass.is_unchanged;
-    if (*is_applied)
-        unit_change_record(admin->qmgr, SCRIPT_TABLE, key, &digest);
+    if (*is_applied && execution->rehearsal == NULL)
+        unit_change_record(qmgr, SCRIPT_TABLE, key, &digest);
     free(full_path);
+    return status;
+}
+
+static qm_status apply_all(const struct start_up *start_up, struct admin *admin,
+                           struct rehearsal *rehearsal, struct fault *fault)
+{
+    ARRAY(bool) applied = {0};
+    struct writer out = {0};
+    struct execution execution = {
+        .admin = admin, .out = &out, .is_start_up = true, .rehearsal = rehearsal};
+    qm_status status = QM_OK;
+    for (size_t i = 0; status == QM_OK && i < start_up->scripts.count; i++)
+        status = apply_file(&start_up->scripts.items[i], start_up->is_insistent, &execution,
+                            ARRAY_ADD(&applied), fault);
+    /* Only now, as a failure in a later script undoes the earlier ones. */
+    for (size_t i = 0; status == QM_OK && rehearsal == NULL && i < applied.count; i++)
+        log_info(admin->qmgr->name, "%s %s", applied.items[i] ? "applied" : "no change in",
+                 start_up->scripts.items[i].path);
+    free(applied.items);
+    writer_free(&out);
+    return status;
+}
+
+static qm_status add_outcome(qm_status status, const char *outcome, struct fault *fault)
+{
+    if (status != QM_OK) {
+        struct fault cause = *fault;
+        fault_set(fault, status, "%s %s", cause.text, outcome);
+    }
     return status;
 }
 
 qm_status start_up_apply(const struct start_up *start_up, struct admin *admin, struct fault *fault)
 {
-    ARRAY(bool) applied = {0};
+    return add_outcome(apply_all(start_up, admin, NULL, fault), "No script has been applied.",
+                       fault);
+}
+
+qm_status start_up_apply_live(const struct start_up *start_up, struct admin *admin, bool is_dry_run,
+                              struct writer *differences, struct fault *fault)
+{
+    struct rehearsal rehearsal = {0};
+    qm_status status = add_outcome(apply_all(start_up, admin, &rehearsal, fault),
+                                   "No script has been applied.", fault);
+    if (status == QM_OK)
+        rehearsal_describe(&rehearsal, admin->qmgr, differences);
+    rehearsal_free(&rehearsal);
+    if (status != QM_OK || is_dry_run)
+        return status;
+    return add_outcome(apply_all(start_up, admin, NULL, fault),
+                       "The commands before it have been applied.", fault);
+}
+
+void start_up_encode(const struct start_up *start_up, struct writer *out)
+{
+    for (size_t i = 0; i < start_up->scripts.count; i++) {
+        const struct start_up_script *file = &start_up->scripts.items[i];
+        char *full_path = realpath(file->path, NULL);
+        write_text(out, full_path == NULL ? file->path : full_path);
+        write_span(out, writer_span(&file->text));
+        free(full_path);
+    }
+}
+
+qm_status start_up_decode(struct start_up *start_up, struct reader *in, struct fault *fault)
+{
     qm_status status = QM_OK;
-    for (size_t i = 0; status == QM_OK && i < start_up->scripts.count; i++)
-        status = apply_file(&start_up->scripts.items[i], admin, ARRAY_ADD(&applied), fault);
-    /* Only now, as a failure in a later script undoes the earlier ones. */
-    for (size_t i = 0; status == QM_OK && i < applied.count; i++)
-        log_info(admin->qmgr->name, "%s %s", applied.items[i] ? "applied" : "no change in",
-                 start_up->scripts.items[i].path);
-    free(applied.items);
+    while (status == QM_OK && in->left > 0) {
+        char path[PATH_MAX];
+        READ_TEXT(in, path);
+        struct span text = read_span(in);
+        struct start_up_script *file = ARRAY_ADD(&start_up->scripts);
+        *file = (struct start_up_script){.path = memory_text(path)};
+        write_bytes(&file->text, text.bytes, text.length);
+        status = in->failed || file->text.failed
+                     ? fault_set(fault, QM_MALFORMED, "the scripts did not arrive whole")
+                     : read_through(file, &(struct pass){.fault = fault});
+    }
     return status;
 }
 

@@ -16,6 +16,10 @@ struct start_up_script {
 /* Zeroed means none. */
 struct start_up {
     ARRAY(struct start_up_script) scripts;
+    bool is_insistent; /* Even unchanged ones are applied. */
+
+    /* If set, it is told of every error that checking finds, and checking goes on. */
+    void (*report)(const char *error);
 };
 
 /* Reads and checks a file, or the *.mqsc files of a folder in order of name. */
@@ -23,6 +27,17 @@ QM_MUST_USE qm_status start_up_add(struct start_up *start_up, const char *path,
                                    struct fault *fault);
 QM_MUST_USE qm_status start_up_apply(const struct start_up *start_up, struct admin *admin,
                                      struct fault *fault);
+
+/* For a running queue manager: rehearses the scripts, and describes what they change. Only if that
+ * shows no error, and unless it `is_dry_run`, does it apply them. */
+QM_MUST_USE qm_status start_up_apply_live(const struct start_up *start_up, struct admin *admin,
+                                          bool is_dry_run, struct writer *differences,
+                                          struct fault *fault);
+
+/* For scripts that have been read elsewhere: the path and the clean text of each. */
+void start_up_encode(const struct start_up *start_up, struct writer *out);
+QM_MUST_USE qm_status start_up_decode(struct start_up *start_up, struct reader *in,
+                                      struct fault *fault);
 void start_up_free(struct start_up *start_up);
 
 #endif

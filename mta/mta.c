@@ -4,6 +4,7 @@
 #include "mta/approach.h"
 #include "mta/carrier.h"
 #include "mta/listener.h"
+#include "mta/ping.h"
 #include "mta/receiver.h"
 #include "mta/sender.h"
 #include "qmgr/state/unit.h"
@@ -61,6 +62,7 @@ void mta_stop(struct mta *mta)
 {
     listeners_free(mta);
     senders_free(mta);
+    pings_end(mta);
     receivers_end(mta, "*", "the queue manager is stopping");
     approaches_cancel_all(mta);
 }

@@ -30,6 +30,7 @@ struct mta {
     struct list receivers;
     struct list carriers;
     struct list approaches;
+    struct list pings;
     struct list callers; /* The inward approaches that are still awaited, oldest first. */
 };
 

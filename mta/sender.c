@@ -283,6 +283,34 @@ void sender_stop(struct mta *mta, const char *name)
     log_info(name, "stopped");
 }
 
+void sender_reconnect(struct mta *mta, const char *name)
+{
+    struct sender *sender = find(mta, name);
+    if (sender != NULL && sender->state != CHANNEL_STOPPED &&
+        launch(sender, &sender->last_error) != QM_OK)
+        log_error(name, "cannot start: %s", sender->last_error.text);
+}
+
+qm_status sender_resolve(struct mta *mta, const char *name, bool have_arrived, struct fault *fault)
+{
+    struct sender *sender = find(mta, name);
+    if (sender == NULL || sender->ledger.batches.count == 0)
+        return QM_OK;
+    if (sender->state == CHANNEL_RUNNING)
+        return fault_set(fault, QM_IN_USE,
+                         "channel %s is running, and will settle its batches itself", name);
+    log_warning(name, "an administrator has %s %zu batches that were in doubt",
+                have_arrived ? "discarded" : "returned", sender->ledger.batches.count);
+    sender_reconnect(mta, name);
+    if (have_arrived) {
+        struct batch_id last =
+            QM_OWNER(sender->ledger.batches.last, struct prepared_batch, node)->id;
+        ledger_confirm(&sender->ledger, &last);
+    }
+    ledger_return_all(&sender->ledger);
+    return QM_OK;
+}
+
 static void sender_free(struct sender *sender)
 {
     end_epoch(sender, "the queue manager is stopping");

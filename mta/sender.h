@@ -14,8 +14,14 @@ QM_MUST_USE qm_status sender_start(struct mta *mta, const struct object *channel
 
 /* Each does nothing for a name that has no sender. */
 void sender_stop(struct mta *mta, const char *name);
+void sender_reconnect(struct mta *mta, const char *name); /* Unless it is stopped. */
 void sender_forget(struct mta *mta, const char *name);
 size_t sender_report(struct mta *mta, const struct object *channel, channel_visitor *visit,
                      void *context);
+
+/* Decides the batches in doubt on the administrator's word, for a partner that will never give its
+ * own. */
+QM_MUST_USE qm_status sender_resolve(struct mta *mta, const char *name, bool have_arrived,
+                                     struct fault *fault);
 
 #endif

@@ -1,5 +1,6 @@
 #include "qmgr/qmgr.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -40,6 +41,7 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
     qmgr->loop = loop_new();
     qmgr->pool = pool_new("worker", POOL_MAX_THREADS, POOL_IDLE_MS);
     random_fill(&qmgr->next_unique, sizeof qmgr->next_unique);
+    qmgr->started_ms = clock_wall_ms();
     qmgr->start_label = qmgr->next_unique;
     qmgr->tables = tables_new();
     qmgr->units = units_new();

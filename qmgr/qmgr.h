@@ -40,6 +40,7 @@ struct qmgr {
     struct sweeper *sweeper;
 
     struct list clients;
+    int64_t started_ms;
     uint64_t start_label; /* Tells this start from others. */
     uint64_t next_unique; /* For message and connection ids; starts anywhere. */
 };

@@ -1,5 +1,6 @@
 /* DEFINE, ALTER and DELETE. */
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/rehearsal.h"
 #include "base/text.h"
 #include "mta/channel.h"
 #include "mta/listener.h"
@@ -52,9 +53,12 @@ static void note_harmless(struct execution *execution, const struct command *com
     struct writer names = {0};
     for (size_t i = 0; i < command->assignments.count; i++) {
         struct assignment assignment = command->assignments.items[i];
-        if (attributes[assignment.id].class == CLASS_HARMLESS &&
-            !attribute_is_initial(assignment.id, assignment.value))
-            write_format(&names, " %s", attributes[assignment.id].name);
+        if (attributes[assignment.id].class != CLASS_HARMLESS ||
+            execution->is_noted[assignment.id] ||
+            attribute_is_initial(assignment.id, assignment.value))
+            continue;
+        execution->is_noted[assignment.id] = true;
+        write_format(&names, " %s", attributes[assignment.id].name);
     }
     if (names.length > 0)
         write_format(execution->out, "Note: stored, but without effect in ferry:%s.\n",
@@ -105,7 +109,7 @@ static enum outcome check_change(struct execution *execution, const struct comma
         return report_failure(execution, 8148,
                               "%s %s is in use; ALTER with FORCE changes its %s anyway",
                               noun_of(old), old->name, attribute);
-    if (attribute != NULL)
+    if (attribute != NULL && execution->rehearsal == NULL)
         handles_spoil(execution->admin->qmgr, old, MQRC_OBJECT_CHANGED);
     return OUTCOME_DONE;
 }
@@ -118,14 +122,19 @@ static enum outcome save(struct execution *execution, const struct command *comm
     enum outcome outcome = assign(execution, command, draft);
     if (outcome == OUTCOME_DONE)
         outcome = check_complete(execution, draft);
-    if (outcome == OUTCOME_DONE && old != NULL)
-        outcome = check_change(execution, command, old, draft);
+    const struct object *live =
+        catalog_find(execution->admin->qmgr, object_family(draft), draft->name);
+    if (outcome == OUTCOME_DONE && old != NULL && live != NULL)
+        outcome = check_change(execution, command, live, draft);
     if (outcome != OUTCOME_DONE) {
         object_free(draft);
         return outcome;
     }
-    report_done(execution, number, "%s %s", noun_of(catalog_save(execution->admin->qmgr, draft)),
-                done);
+    report_done(execution, number, "%s %s", noun_of(draft), done);
+    if (execution->rehearsal != NULL)
+        rehearsal_set(execution->rehearsal, object_family(draft), draft->name, draft);
+    else
+        catalog_save(execution->admin->qmgr, draft);
     note_harmless(execution, command);
     return outcome;
 }
@@ -135,15 +144,12 @@ enum outcome run_define(struct execution *execution, const struct command *comma
     struct qmgr *qmgr = execution->admin->qmgr;
     enum family family = command->family;
     const char *noun = family_defs[family].noun;
-    const char *template_name = kind_defs[command->kind].template_name;
     const char *like = command->keywords[KEYWORD_LIKE];
-    const struct object *old = catalog_find(qmgr, family, command->name);
-    const struct object *model = catalog_find(qmgr, family,
-                                              like != NULL            ? like
-                                              : template_name == NULL ? ""
-                                                                      : template_name);
     if (kind_defs[command->kind].refusal != NULL)
         return report_failure(execution, 8425, "%s", kind_defs[command->kind].refusal);
+    const struct object *old = execution_find(execution, family, command->name);
+    const struct object *model = execution_find(
+        execution, family, like == NULL ? kind_defs[command->kind].template_name : like);
     if (old != NULL && old->kind != command->kind)
         return report_failure(execution, 8150, "%s %s already exists, with type %s", noun,
                               old->name, kind_defs[old->kind].word);
@@ -190,10 +196,12 @@ static enum outcome check_unused(struct execution *execution, const struct comma
             execution, 8143, "queue %s is not empty; %s its %zu message%s", object->name,
             execution->is_start_up ? "a start-up script may not discard" : "PURGE would discard",
             queue->depth, queue->depth == 1 ? "" : "s");
-    if (object->kind == KIND_LISTENER && listener_address(mta, object->name) != NULL)
+    if (object->kind == KIND_LISTENER && execution->rehearsal == NULL &&
+        listener_address(mta, object->name) != NULL)
         return report_failure(execution, 8148, "listener %s is running; stop it first",
                               object->name);
-    if (object_family(object) == FAMILY_CHANNEL && channel_retire(mta, object, &fault) != QM_OK)
+    if (object_family(object) == FAMILY_CHANNEL && execution->rehearsal == NULL &&
+        channel_retire(mta, object, &fault) != QM_OK)
         return report_failure(execution, 8148, "%s", fault.text);
     return OUTCOME_DONE;
 }
@@ -204,9 +212,14 @@ enum outcome run_delete(struct execution *execution, const struct command *comma
     struct object *object = command_object(execution, command);
     if (object == NULL && !command_ignores_state(execution, command))
         return report_not_found(execution, command);
-    if (object != NULL && check_unused(execution, command, object) != OUTCOME_DONE)
+    const struct object *live =
+        object == NULL ? NULL
+                       : catalog_find(execution->admin->qmgr, object_family(object), object->name);
+    if (live != NULL && check_unused(execution, command, live) != OUTCOME_DONE)
         return OUTCOME_FAILED;
-    if (object != NULL)
+    if (object != NULL && execution->rehearsal != NULL)
+        rehearsal_set(execution->rehearsal, object_family(object), command->name, NULL);
+    else if (object != NULL)
         catalog_delete(execution->admin->qmgr, object);
     return report_done(execution, message_numbers[family].deleted, "%s deleted",
                        family_defs[family].noun);

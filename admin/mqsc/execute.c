@@ -1,5 +1,7 @@
 #include "admin/mqsc/execute.h"
 
+#include "admin/mqsc/commands.h"
+#include "admin/mqsc/rehearsal.h"
 #include "base/text.h"
 #include "qmgr/object/catalog.h"
 
@@ -74,12 +76,19 @@ bool command_suits(const struct command *command, const struct object *object)
     return command->kind == KIND_COUNT || command->kind == object->kind;
 }
 
+struct object *execution_find(const struct execution *execution, enum family family,
+                              const char *name)
+{
+    return rehearsal_find(execution->rehearsal, execution->admin->qmgr, family, name);
+}
+
 struct object *command_object(const struct execution *execution, const struct command *command)
 {
-    const struct qmgr *qmgr = execution->admin->qmgr;
-    if (command->family == FAMILY_QMGR)
-        return catalog_qmgr(qmgr);
-    struct object *object = catalog_find(qmgr, command->family, command->name);
+    const char *name =
+        command->family == FAMILY_QMGR ? execution->admin->qmgr->name : command->name;
+    struct object *object = execution_find(execution, command->family, name);
+    if (object == NULL && command->family == FAMILY_CHANNEL && command->def->run == run_delete)
+        object = execution_find(execution, FAMILY_CLIENT_CHANNEL, name);
     return object != NULL && command_suits(command, object) ? object : NULL;
 }
 

@@ -9,7 +9,10 @@
 struct execution {
     struct admin *admin;
     struct writer *out;
-    bool is_start_up; /* What is already so is no error, and DEFINE replaces. */
+    bool is_start_up;               /* What is already so is no error, and DEFINE replaces. */
+    struct client *client;          /* Who asked; NULL for a script. */
+    struct rehearsal *rehearsal;    /* If set, definitions change only there. */
+    bool is_noted[ATTRIBUTE_COUNT]; /* Harmless attributes that have had their notice. */
 };
 
 enum outcome mqsc_execute(struct execution *execution, const struct command *command);
@@ -21,6 +24,9 @@ enum outcome report_done(struct execution *execution, int number, const char *fo
 enum outcome report_failure(struct execution *execution, int number, const char *format, ...)
     QM_PRINTF(3);
 enum outcome report_not_found(struct execution *execution, const struct command *command);
+
+struct object *execution_find(const struct execution *execution, enum family family,
+                              const char *name);
 
 /* The object that the command names, if there is one of a kind that suits it. */
 struct object *command_object(const struct execution *execution, const struct command *command);

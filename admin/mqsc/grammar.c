@@ -1,6 +1,7 @@
 #include "admin/mqsc/grammar.h"
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/unsupported.h"
 #include "base/text.h"
 
 const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
@@ -13,10 +14,13 @@ const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
     [KEYWORD_NOREPLACE] = {"NOREPLACE", NULL},
     [KEYWORD_PURGE] = {"PURGE", NULL},
     [KEYWORD_REPLACE] = {"REPLACE", NULL},
+    [KEYWORD_WHERE] = {"WHERE", ""},
 };
 
 #define WITH(keyword) (1U << KEYWORD_##keyword)
+#define SHOWN (WITH(ALL) | WITH(WHERE))
 #define ANY KIND_COUNT
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* clang-format off */
 #define DEFINABLE(target, family, kind, delete_keywords)                                           \
@@ -25,7 +29,14 @@ const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
     {"ALTER", target, family, kind, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL},                 \
     {"DELETE", target, family, kind, run_delete, ATTRIBUTES_NONE,                                  \
      WITH(IGNSTATE) | (delete_keywords), NULL},                                                    \
-    {"DISPLAY", target, family, kind, run_display, ATTRIBUTES_SHOW, WITH(ALL), NULL}
+    {"DISPLAY", target, family, kind, run_display, ATTRIBUTES_SHOW, SHOWN, NULL}
+
+#define STATUS(target, family, kind, run, columns)                                                 \
+    {"DISPLAY", target, family, kind, run, ATTRIBUTES_SHOW, SHOWN, columns}
+#define ACTION(verb, target, family, kind, run, words)                                             \
+    {verb, target, family, kind, run, ATTRIBUTES_NONE, 0, words}
+#define UNSUPPORTED(verb, target, words)                                                           \
+    ACTION(verb, target, FAMILY_COUNT, KIND_QMGR, run_unsupported, words)
 
 const struct command_def command_defs[] = {
     DEFINABLE("QLOCAL", FAMILY_QUEUE, KIND_QLOCAL, WITH(PURGE) | WITH(NOPURGE)),
@@ -42,9 +53,9 @@ const struct command_def command_defs[] = {
     DEFINABLE("SUB", FAMILY_SUBSCRIPTION, KIND_SUBSCRIPTION, 0),
     DEFINABLE("COMMINFO", FAMILY_COMMINFO, KIND_COMMINFO, 0),
     {"ALTER", "QMGR", FAMILY_QMGR, KIND_QMGR, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL},
-    {"DISPLAY", "QMGR", FAMILY_QMGR, KIND_QMGR, run_display, ATTRIBUTES_SHOW, WITH(ALL), NULL},
-    {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, WITH(ALL), NULL},
-    {"DISPLAY", "CHSTATUS", FAMILY_CHANNEL, ANY, run_display_channel_status, ATTRIBUTES_SHOW, WITH(ALL),
+    {"DISPLAY", "QMGR", FAMILY_QMGR, KIND_QMGR, run_display, ATTRIBUTES_SHOW, SHOWN, NULL},
+    {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, SHOWN, NULL},
+    {"DISPLAY", "CHSTATUS", FAMILY_CHANNEL, ANY, run_display_channel_status, ATTRIBUTES_SHOW, SHOWN,
      channel_status_columns},
     {"START", "CHANNEL", FAMILY_CHANNEL, ANY, run_start_channel, ATTRIBUTES_NONE, WITH(IGNSTATE), NULL},
     {"STOP", "CHANNEL", FAMILY_CHANNEL, ANY, run_stop_channel, ATTRIBUTES_NONE,
@@ -53,6 +64,45 @@ const struct command_def command_defs[] = {
      WITH(IGNSTATE), NULL},
     {"STOP", "LISTENER", FAMILY_LISTENER, KIND_LISTENER, run_stop_listener, ATTRIBUTES_NONE,
      WITH(IGNSTATE), NULL},
+    STATUS("CONN", FAMILY_COUNT, KIND_QMGR, run_display_connections, connection_columns),
+    STATUS("LSSTATUS", FAMILY_LISTENER, KIND_LISTENER, run_display_listener_status,
+           listener_status_columns),
+    STATUS("QMSTATUS", FAMILY_QMGR, KIND_QMGR, run_display_qmgr_status, qmgr_status_columns),
+    STATUS("QSTATUS", FAMILY_QUEUE, KIND_QLOCAL, run_display_queue_status, queue_status_columns),
+    ACTION("STOP", "CONN", FAMILY_COUNT, KIND_QMGR, run_stop_connection, NULL),
+    ACTION("CLEAR", "QLOCAL", FAMILY_QUEUE, KIND_QLOCAL, run_clear, NULL),
+    ACTION("PING", "QMGR", FAMILY_QMGR, KIND_QMGR, run_ping_qmgr, NULL),
+    ACTION("PING", "CHANNEL", FAMILY_CHANNEL, ANY, run_ping_channel, WORDS("DATALEN()")),
+    ACTION("RESET", "CHANNEL", FAMILY_CHANNEL, ANY, run_reset_channel, WORDS("SEQNUM()")),
+    ACTION("RESOLVE", "CHANNEL", FAMILY_CHANNEL, ANY, run_resolve_channel,
+           WORDS("ACTION(COMMIT BACKOUT)")),
+    ACTION("REFRESH", "SECURITY", FAMILY_COUNT, KIND_QMGR, run_refresh_security,
+           WORDS("TYPE(AUTHSERV CONNAUTH SSL)")),
+    ACTION("REFRESH", "QMGR", FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
+           WORDS("TYPE(CONFIGEV PROXYSUB)", "INCLINT()", "NAME()", "OBJECT()")),
+    ACTION("RESET", "QMGR", FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
+           WORDS("TYPE(STATISTICS ADVANCELOG REDUCELOG PUBSUB)", "ARCHIVED()", "CHILD()", "PARENT()")),
+    ACTION("START", "CHINIT", FAMILY_QMGR, KIND_QMGR, run_nothing_to_do, WORDS("INITQ()")),
+    UNSUPPORTED("SET", "AUTHREC", authority_words),
+    UNSUPPORTED("DISPLAY", "AUTHREC", authority_words),
+    UNSUPPORTED("DELETE", "AUTHREC", authority_words),
+    UNSUPPORTED("DISPLAY", "ENTAUTH", authority_words),
+    UNSUPPORTED("SET", "CHLAUTH", channel_rule_words),
+    UNSUPPORTED("DISPLAY", "CHLAUTH", channel_rule_words),
+    UNSUPPORTED("SET", "POLICY", policy_words),
+    UNSUPPORTED("DISPLAY", "POLICY", policy_words),
+    UNSUPPORTED("DELETE", "POLICY", policy_words),
+    UNSUPPORTED("CLEAR", "TOPICSTR", topic_words),
+    UNSUPPORTED("DISPLAY", "PUBSUB", topic_words),
+    UNSUPPORTED("DISPLAY", "SBSTATUS", topic_words),
+    UNSUPPORTED("DISPLAY", "TPSTATUS", topic_words),
+    UNSUPPORTED("DISPLAY", "CLUSQMGR", cluster_words),
+    UNSUPPORTED("DISPLAY", "QCLUSTER", cluster_words),
+    UNSUPPORTED("DISPLAY", "TCLUSTER", cluster_words),
+    UNSUPPORTED("REFRESH", "CLUSTER", cluster_words),
+    UNSUPPORTED("RESET", "CLUSTER", cluster_words),
+    UNSUPPORTED("RESUME", "QMGR", cluster_words),
+    UNSUPPORTED("SUSPEND", "QMGR", cluster_words),
     {"END", NULL, FAMILY_QMGR, KIND_QMGR, NULL, ATTRIBUTES_NONE, 0, NULL},
 };
 /* clang-format on */
@@ -66,7 +116,8 @@ const char *grammar_full_word(const char *word)
         {"DIS", "DISPLAY"},  {"EXIT", "END"},    {"LSTR", "LISTENER"}, {"NL", "NAMELIST"},
         {"PRO", "PROCESS"},  {"Q", "QUEUE"},     {"QA", "QALIAS"},     {"QL", "QLOCAL"},
         {"QM", "QMODEL"},    {"QR", "QREMOTE"},  {"QUIT", "END"},      {"STA", "START"},
-        {"TARGQ", "TARGET"},
+        {"TARGQ", "TARGET"}, {"QS", "QSTATUS"},  {"QC", "QCLUSTER"},   {"REF", "REFRESH"},
+        {"SEC", "SECURITY"}, {"RES", "RESOLVE"}, {"TPS", "TPSTATUS"},
     };
     for (size_t i = 0; i < QM_COUNT(synonyms); i++)
         if (text_equal(synonyms[i][0], word))

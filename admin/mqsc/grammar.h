@@ -19,6 +19,7 @@ enum keyword {
     KEYWORD_NOREPLACE,
     KEYWORD_PURGE,
     KEYWORD_REPLACE,
+    KEYWORD_WHERE,
     KEYWORD_COUNT,
 };
 
@@ -33,12 +34,12 @@ enum attribute_use { ATTRIBUTES_NONE, ATTRIBUTES_SET, ATTRIBUTES_SHOW };
 struct command_def {
     const char *verb;
     const char *target; /* NULL for a verb that stands alone. */
-    enum family family;
-    enum kind kind; /* KIND_COUNT for any of the family. */
+    enum family family; /* FAMILY_COUNT if any name, or none, will do. */
+    enum kind kind;     /* KIND_COUNT for any of the family. */
     enum outcome (*run)(struct execution *execution, const struct command *command);
     enum attribute_use attribute_use;
     unsigned keywords;          /* A bit for each. */
-    const char *const *columns; /* For a status display, what it can show; ends with NULL. */
+    const char *const *columns; /* Its own words, as words.h describes; ends with NULL. */
 };
 
 extern const struct keyword_def keyword_defs[KEYWORD_COUNT];

@@ -1,5 +1,6 @@
 #include "admin/mqsc/parser.h"
 
+#include "admin/mqsc/words.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -95,30 +96,20 @@ static bool is_pattern(const char *name, size_t max_length)
 
 static bool parse_name(struct command *command, const struct term *term, struct syntax_error *error)
 {
+    if (command->def->family == FAMILY_COUNT)
+        return !term->has_values || single_value(term, &command->name, error);
     const struct family_def *family = &family_defs[command->def->family];
     if (command->def->family == FAMILY_QMGR)
         return no_value(term, error);
     if (!single_value(term, &command->name, error))
         return false;
     if (name_is_valid(command->name, family->name_length) ||
+        command->def->family == FAMILY_SUBSCRIPTION ||
         (command->def->attribute_use == ATTRIBUTES_SHOW &&
          is_pattern(command->name, family->name_length)))
         return true;
     return syntax_error_set(error, term->offset, "'%.80s' cannot name a %s: use 1 to %zu %s",
                             command->name, family->noun, family->name_length, NAME_RULE);
-}
-
-/* The allowed value, as the table spells it, or NULL. */
-static const char *find_allowed(const char *allowed, const char *value)
-{
-    size_t length = strlen(value);
-    for (const char *word = allowed; *word != '\0'; word += strspn(word, " ")) {
-        size_t word_length = strcspn(word, " ");
-        if (word_length == length && strncasecmp(word, value, length) == 0)
-            return word;
-        word += word_length;
-    }
-    return NULL;
 }
 
 static bool parse_keyword(struct command *command, enum keyword keyword, const struct term *term,
@@ -132,7 +123,7 @@ static bool parse_keyword(struct command *command, enum keyword keyword, const s
         return false;
     if (allowed[0] == '\0' && command->keywords[keyword][0] == '\0')
         return syntax_error_set(error, term->offset, "%s needs a value in parentheses", term->word);
-    if (allowed[0] != '\0' && find_allowed(allowed, command->keywords[keyword]) == NULL)
+    if (allowed[0] != '\0' && !words_allow(allowed, command->keywords[keyword]))
         return syntax_error_set(error, term->offset, "%s must be one of: %s", term->word, allowed);
     return true;
 }
@@ -207,9 +198,8 @@ static bool refuse_term(const struct command *command, const struct term *term,
     for (enum keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++)
         if (def->keywords & 1U << keyword)
             text_suggest(&suggestion, term->word, keyword_defs[keyword].word);
-    for (const char *const *column = def->columns; column != NULL && *column != NULL; column++)
-        text_suggest(&suggestion, term->word, *column);
     char negated[NAME_BYTES];
+    words_suggest(def->columns, term->word, &suggestion, negated, sizeof negated);
     if (def->attribute_use != ATTRIBUTES_NONE && def->columns == NULL)
         suggest_attribute(command, term->word, &suggestion, negated);
     bool is_typed = def->kind == KIND_COUNT && command->kind != KIND_COUNT;
@@ -258,18 +248,40 @@ static bool parse_assignment(struct command *command, const struct term *term,
            attribute_parse(id, text, &assignment->value, &error->fault) == QM_OK;
 }
 
+static bool parse_own_word(struct command *command, const struct term *term,
+                           struct syntax_error *error)
+{
+    const char *form = words_find(command->def->columns, term);
+    if (form == NULL)
+        return refuse_term(command, term, error);
+    if (!term->has_values)
+        *ARRAY_ADD(&command->shown) = term->word;
+    return words_check(form, term, error);
+}
+
 static bool parse_shown(struct command *command, const struct term *term,
                         struct syntax_error *error)
 {
     const char *word = grammar_full_word(term->word);
-    const char *const *column = command->def->columns;
-    while (column != NULL && *column != NULL && !text_equal(*column, word))
-        column++;
-    if (column != NULL ? *column == NULL
-                       : attribute_named(kinds_of(command), word) == ATTRIBUTE_COUNT)
+    if (command->def->columns != NULL)
+        return parse_own_word(command, term, error);
+    if (attribute_named(kinds_of(command), word) == ATTRIBUTE_COUNT)
         return refuse_term(command, term, error);
     *ARRAY_ADD(&command->shown) = word;
     return no_value(term, error);
+}
+
+/* What is filtered on is also shown. */
+static bool parse_where(struct command *command, const struct term *term,
+                        struct syntax_error *error)
+{
+    command->keywords[KEYWORD_WHERE] = "";
+    if (!filter_parse(term, &command->filter, error) ||
+        !parse_shown(command, &(struct term){.word = term->values.items[0], .offset = term->offset},
+                     error))
+        return false;
+    command->filter.attribute = grammar_full_word(command->filter.attribute);
+    return true;
 }
 
 static bool parse_term(struct command *command, const struct term *term, struct syntax_error *error)
@@ -280,13 +292,14 @@ static bool parse_term(struct command *command, const struct term *term, struct 
             continue;
         if (command->keywords[keyword] != NULL)
             return syntax_error_set(error, term->offset, "%s is given twice", term->word);
-        return parse_keyword(command, keyword, term, error);
+        return keyword == KEYWORD_WHERE ? parse_where(command, term, error)
+                                        : parse_keyword(command, keyword, term, error);
     }
     if (command->def->attribute_use == ATTRIBUTES_SET)
         return parse_assignment(command, term, error);
     if (command->def->attribute_use == ATTRIBUTES_SHOW)
         return parse_shown(command, term, error);
-    return refuse_term(command, term, error);
+    return parse_own_word(command, term, error);
 }
 
 static bool check_whole(const struct command *command, struct syntax_error *error)
@@ -342,6 +355,16 @@ void command_free(struct command *command)
 bool command_ends_script(const struct command *command)
 {
     return command->def->run == NULL;
+}
+
+const char *command_word(const struct command *command, const char *word)
+{
+    for (size_t i = 2; i < command->terms.count; i++) {
+        const struct term *term = &command->terms.items[i];
+        if (text_equal(term->word, word))
+            return term->values.count == 0 ? "" : term->values.items[0];
+    }
+    return NULL;
 }
 
 bool command_shows(const struct command *command, const char *name)

@@ -2,6 +2,7 @@
 #ifndef ADMIN_MQSC_PARSER_H
 #define ADMIN_MQSC_PARSER_H
 
+#include "admin/mqsc/filter.h"
 #include "admin/mqsc/grammar.h"
 #include "admin/mqsc/lexer.h"
 
@@ -20,6 +21,7 @@ struct command {
     const char *keywords[KEYWORD_COUNT]; /* NULL if absent; else the value, or "". */
     ARRAY(struct assignment) assignments;
     ARRAY(const char *) shown;
+    struct filter filter;
 };
 
 /* The caller frees the command either way. */
@@ -28,6 +30,10 @@ QM_MUST_USE bool command_parse(struct span text, struct command *command,
 void command_free(struct command *command);
 
 bool command_ends_script(const struct command *command);
+
+/* The first value of one of the command's own words; "" if it has none, and NULL if it is absent.
+ */
+const char *command_word(const struct command *command, const char *word);
 bool command_shows(const struct command *command, const char *name);
 
 #endif

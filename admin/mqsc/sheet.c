@@ -45,8 +45,13 @@ void sheet_finish(struct sheet *sheet, struct writer *out)
             write_format(out, "   %s\n", items[i].text);
         }
     }
-    for (size_t i = 0; i < count; i++)
-        free(items[i].text);
-    free(items);
+    sheet_free(sheet);
+}
+
+void sheet_free(struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->items.count; i++)
+        free(sheet->items.items[i].text);
+    free(sheet->items.items);
     *sheet = (struct sheet){0};
 }

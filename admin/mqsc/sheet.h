@@ -25,4 +25,6 @@ void sheet_add_value(struct sheet *sheet, const char *name, bool is_heading, con
 /* Writes the sheet, and frees it. */
 void sheet_finish(struct sheet *sheet, struct writer *out);
 
+void sheet_free(struct sheet *sheet);
+
 #endif

@@ -1,37 +1,27 @@
-#include "base/file/file.h"
 #include "cli/command.h"
 #include "cli/daemon/daemon.h"
+#include "cli/daemon/reload.h"
 
 #include <stdlib.h>
 
 /* Everything is read and checked before the queue manager is touched, or created. */
-static qm_status configure(const struct arguments *arguments, struct abode *abode,
-                           struct config *config, struct fault *fault)
-{
-    qm_status status = home_place(arguments->operands[0], abode, fault);
-    if (status != QM_OK)
-        return status;
-    char *usual_path = memory_format("%s/qm.ini", abode->folder);
-    const char *path =
-        option_text(arguments, "config", file_exists(usual_path) ? usual_path : NULL);
-    if (path != NULL)
-        status = config_read(config, path, fault);
-    free(usual_path);
-    for (size_t i = 0; status == QM_OK && i < arguments->options.count; i++)
-        if (option_is(&arguments->options.items[i], "mqsc"))
-            status = start_up_add(&config->start_up, arguments->options.items[i].value, fault);
-    return status;
-}
-
 static int run(const struct arguments *arguments)
 {
     struct abode abode;
+    struct sources sources = {.abode = &abode,
+                              .config_path = option_text(arguments, "config", NULL)};
+    for (size_t i = 0; i < arguments->options.count; i++)
+        if (option_is(&arguments->options.items[i], "mqsc"))
+            *ARRAY_ADD(&sources.scripts) = arguments->options.items[i].value;
     struct config config = config_default();
     struct fault fault;
-    qm_status status = configure(arguments, &abode, &config, &fault);
+    qm_status status = home_place(arguments->operands[0], &abode, &fault);
+    if (status == QM_OK)
+        status = sources_read(&sources, &config, &fault);
     if (status == QM_OK)
         status = daemon_run(&abode, &config, &fault);
     config_free(&config);
+    free((void *)sources.scripts.items);
     return status == QM_OK ? EXIT_DONE : complain("cannot start: %s", fault.text);
 }
 

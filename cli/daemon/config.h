@@ -7,6 +7,7 @@
 struct config {
     struct qmgr_settings qmgr;
     struct start_up start_up;
+    const struct sources *sources; /* To read it from again; may be NULL. */
 };
 
 struct config config_default(void);

@@ -3,6 +3,7 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/version.h"
+#include "cli/daemon/reload.h"
 
 #include <event2/event.h>
 #include <malloc.h>
@@ -18,6 +19,7 @@ struct daemon {
     struct event *signal_events[QM_COUNT(stop_signals)];
     unsigned stop_requests; /* A second one ends the wait for programs. */
     struct timer grace;
+    struct reloader *reloader;
 };
 
 static void tune_process(void)
@@ -116,7 +118,9 @@ static qm_status serve(struct daemon *daemon, struct fault *fault)
 static void shut_down(struct daemon *daemon)
 {
     struct admin *parts = &daemon->parts;
+    reloader_free(daemon->reloader);
     server_free(parts->server);
+    parts->server = NULL;
     if (parts->mta != NULL) {
         mta_stop(parts->mta);
         mta_drain(parts->mta);
@@ -138,6 +142,7 @@ qm_status daemon_run(const struct abode *abode, struct config *config, struct fa
     if (status != QM_OK)
         return status;
     status = prepare(&daemon.parts, config, fault);
+    daemon.reloader = reloader_new(&daemon.parts, config->sources);
     if (status == QM_OK)
         status = serve(&daemon, fault);
     else

@@ -204,3 +204,22 @@ void catalog_delete(struct qmgr *qmgr, struct object *object)
     unit_change_record(qmgr, family_defs[object_family(object)].word, span_of_text(object->name),
                        NULL);
 }
+
+/* A new id disowns every message at once, whatever the depth. */
+void catalog_empty(struct qmgr *qmgr, struct object *object)
+{
+    QM_ASSERT(object->open_handles == 0 && object->queue->uncommitted == 0);
+    const char *table = family_defs[FAMILY_QUEUE].word;
+    struct object renewed = *object;
+    struct writer bytes = {0};
+    renewed.id = qmgr->catalog->last_id + 1;
+    object_encode(&renewed, &bytes);
+    if (bytes.failed)
+        qm_fatal("out of memory for a definition");
+    struct unit *unit = unit_new(qmgr);
+    unit_erase(unit, table, span_of_text(renewed.name));
+    unit_set(unit, table, span_of_text(renewed.name), writer_span(&bytes));
+    unit_commit(unit, (struct origin){0});
+    unit_free(unit);
+    writer_free(&bytes);
+}

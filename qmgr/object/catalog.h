@@ -38,4 +38,7 @@ struct object *catalog_save(struct qmgr *qmgr, struct object *draft);
 /* It must have no open handle and no uncommitted message. A queue's messages go with it. */
 void catalog_delete(struct qmgr *qmgr, struct object *object);
 
+/* On the same terms, discards a local queue's messages. The object is replaced by its like. */
+void catalog_empty(struct qmgr *qmgr, struct object *object);
+
 #endif

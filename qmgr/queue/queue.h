@@ -29,7 +29,8 @@ struct queue {
     size_t output_handles;
     bool held_exclusively;
     int64_t last_trigger_ms;
-    struct marks *shared_marks; /* While handles are open with MQOO_CO_OP. */
+    int64_t last_put_ms, last_get_ms; /* By the wall clock, since the daemon started; else 0. */
+    struct marks *shared_marks;       /* While handles are open with MQOO_CO_OP. */
 
     struct list particular_gets; /* Waiting to browse, or for certain messages. */
     struct list general_gets;    /* Waiting to take any message. */

@@ -70,8 +70,9 @@ static void drop(void *owner, const char *cause)
 
 static bool is_busy(const struct connection *connection)
 {
-    return connection->look_up != NULL || connection->reveal.node.list != NULL ||
-           connection->gets.count > 0 || link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
+    return connection->look_up != NULL || connection->awaits_service ||
+           connection->reveal.node.list != NULL || connection->gets.count > 0 ||
+           link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
 }
 
 static void on_resume(struct task *task);
@@ -192,7 +193,7 @@ static void on_heartbeat(struct timer *timer)
         drop(connection, "it has fallen silent, so its work is backed out");
         return;
     }
-    if (is_held_up || connection->gets.count > 0) {
+    if (is_held_up || connection->awaits_service || connection->gets.count > 0) {
         struct rope *out = link_output(connection->link);
         frame_end(out, frame_begin(out, MQI_HEARTBEAT));
     }

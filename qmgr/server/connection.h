@@ -53,6 +53,7 @@ struct connection {
     ARRAY(struct pending_get) gets;
 
     struct mqi_status unanswered_puts;
+    bool awaits_service;
     bool unit_is_doomed; /* One of them failed under syncpoint. */
 };
 

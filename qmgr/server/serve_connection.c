@@ -167,6 +167,26 @@ static const struct service *find_service(const struct server *server, const cha
     return NULL;
 }
 
+static void answer_service(struct connection *connection, int32_t outcome,
+                           const struct writer *answer)
+{
+    connection->awaits_service = false;
+    client_reveal_after_all(connection->client);
+    struct rope *out = connection_begin_reply(connection, MQRC_NONE);
+    write_signed(&out->own, outcome);
+    write_bytes(&out->own, answer->bytes, answer->length);
+    out->own.failed |= answer->failed;
+    connection_end_reply(connection);
+}
+
+void server_answer(struct server *server, uint64_t connection_id, int32_t outcome,
+                   const struct writer *answer)
+{
+    LIST_EACH (connection, &server->connections, struct connection, node)
+        if (connection->awaits_service && connection->client->origin.connection_id == connection_id)
+            answer_service(connection, outcome, answer);
+}
+
 bool serve_service(struct connection *connection, struct request *request)
 {
     struct client *client = connection->client;
@@ -188,12 +208,9 @@ bool serve_service(struct connection *connection, struct request *request)
     }
     struct writer answer = {0};
     int32_t outcome = service->serve(service->context, client, read_rest(&request->in), &answer);
-    client_reveal_after_all(client);
-    struct rope *out = connection_begin_reply(connection, MQRC_NONE);
-    write_signed(&out->own, outcome);
-    write_bytes(&out->own, answer.bytes, answer.length);
-    out->own.failed |= answer.failed;
-    connection_end_reply(connection);
+    connection->awaits_service = outcome == SERVICE_LATER;
+    if (outcome != SERVICE_LATER)
+        answer_service(connection, outcome, &answer);
     writer_free(&answer);
     return true;
 }

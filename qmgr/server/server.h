@@ -21,6 +21,12 @@ struct admission {
 typedef int32_t service_function(void *context, struct client *client, struct span request,
                                  struct writer *answer);
 
+/* A service returns this to answer later, with server_answer(). That does nothing if the client has
+ * gone. */
+enum { SERVICE_LATER = -1 };
+void server_answer(struct server *server, uint64_t connection_id, int32_t outcome,
+                   const struct writer *answer);
+
 struct server *server_new(struct qmgr *qmgr);
 
 /* How the layers above offer MQSC, status and the like. The name must outlive the server. */

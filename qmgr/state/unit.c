@@ -1,5 +1,6 @@
 #include "qmgr/state/unit.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -127,6 +128,7 @@ struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
     struct place place =
         queue_add(queue, priority, queue_lane(queue, priority)->next_number, message);
     add_operation(unit, OPERATION_PUT, place);
+    queue->last_put_ms = clock_wall_ms();
     if (place_is_persistent(place)) {
         struct record record = record_of_place(RECORD_PUT, place);
         record.message = message;
@@ -148,6 +150,8 @@ void unit_get(struct unit *unit, struct place place)
     queue_hide(place);
     queue_count_in_depth(place, false);
     add_operation(unit, OPERATION_GET, place);
+    if (unit->qmgr->is_active)
+        place.run->queue->last_get_ms = clock_wall_ms();
     if (place_is_persistent(place)) {
         struct record record = record_of_place(RECORD_GET, place);
         journal(unit, &record);

@@ -1,0 +1,85 @@
+#include "admin/mqsc/unsupported.h"
+
+#include "admin/mqsc/commands.h"
+
+const char *const authority_words[] = {"ALL",
+                                       "AUTHADD()",
+                                       "AUTHLIST",
+                                       "AUTHRMV()",
+                                       "ENTITY",
+                                       "ENTTYPE",
+                                       "GROUP()",
+                                       "IGNSTATE(YES NO)",
+                                       "MATCH(PROFILE MEMBERSHIP EXACT)",
+                                       "OBJNAME()",
+                                       "OBJTYPE(AUTHINFO CHANNEL CLNTCONN COMMINFO LISTENER "
+                                       "NAMELIST PROCESS QUEUE QMGR RQMNAME SERVICE TOPIC)",
+                                       "PRINCIPAL()",
+                                       "PROFILE()",
+                                       "SERVCOMP()",
+                                       NULL};
+
+const char *const channel_rule_words[] = {
+    "ACTION(ADD REPLACE REMOVE REMOVEALL)",
+    "ADDRESS()",
+    "ADDRLIST()",
+    "ALL",
+    "CHCKCLNT(ASQMGR REQDADM REQUIRED)",
+    "CLNTUSER()",
+    "CUSTOM()",
+    "DESCR()",
+    "MATCH(GENERIC EXACT ALL RUNCHECK)",
+    "MCAUSER()",
+    "QMNAME()",
+    "SSLCERTI()",
+    "SSLPEER()",
+    "TYPE(ALL BLOCKUSER BLOCKADDR SSLPEERMAP ADDRESSMAP USERMAP QMGRMAP)",
+    "USERLIST()",
+    "USERSRC(MAP NOACCESS CHANNEL)",
+    "WARN(YES NO)",
+    "WHERE()",
+    NULL};
+
+const char *const policy_words[] = {"ACTION(ADD REPLACE REMOVE)",
+                                    "ENCALG()",
+                                    "ENFORCE",
+                                    "IGNSTATE(YES NO)",
+                                    "KEYREUSE()",
+                                    "RECIP()",
+                                    "SIGNALG()",
+                                    "SIGNER()",
+                                    "TOLERATE",
+                                    NULL};
+
+const char *const topic_words[] = {
+    "ALL", "CLTRTYPE(RETAINED)", "SCOPE(LOCAL)", "SUBID()", "TYPE()", "WHERE()", NULL};
+
+const char *const cluster_words[] = {"ACTION(FORCEREMOVE)",
+                                     "ALL",
+                                     "CHANNEL()",
+                                     "CLUSNL()",
+                                     "CLUSTER()",
+                                     "MODE(QUIESCE FORCE)",
+                                     "QMID()",
+                                     "QMNAME()",
+                                     "QUEUES(YES NO)",
+                                     "REPOS(YES NO)",
+                                     "WHERE()",
+                                     NULL};
+
+const char *command_refusal(const struct command *command)
+{
+    const char *const *words = command->def->columns;
+    if (command->def->run != run_unsupported)
+        return command->def->attribute_use == ATTRIBUTES_SET && command->kind != KIND_COUNT
+                   ? kind_defs[command->kind].refusal
+                   : NULL;
+    if (words == topic_words || words == cluster_words)
+        return words == topic_words ? NO_TOPICS : NO_CLUSTERS;
+    return "authority records, channel rules and policies are not supported yet";
+}
+
+enum outcome run_unsupported(struct execution *execution, const struct command *command)
+{
+    return report_failure(execution, 8425, "%s", command_refusal(command));
+}

@@ -1,0 +1,14 @@
+/* unsupported - commands that parse, so that a script can be checked, but that are then refused. */
+#ifndef ADMIN_MQSC_UNSUPPORTED_H
+#define ADMIN_MQSC_UNSUPPORTED_H
+
+#include "admin/mqsc/parser.h"
+
+extern const char *const authority_words[], *const channel_rule_words[],
+                                                *const policy_words[], *const topic_words[],
+                                                                           *const cluster_words[];
+
+/* Why ferry will not run the command, whatever the queue manager holds; or NULL. */
+const char *command_refusal(const struct command *command);
+
+#endif

@@ -1,0 +1,26 @@
+/* reload - where a daemon's configuration comes from, and reading it again for SIGHUP or `ferry
+ * apply`. An error leaves the running daemon as it was. */
+#ifndef CLI_DAEMON_RELOAD_H
+#define CLI_DAEMON_RELOAD_H
+
+#include "cli/daemon/config.h"
+#include "wire/home.h"
+
+/* Whether it is a dry run (1), then any scripts as start_up_encode() gives them -> the differences,
+ * or why not. With no scripts, the daemon's own are meant. */
+#define SERVICE_APPLY "apply"
+
+struct sources {
+    const struct abode *abode;
+    const char *config_path; /* NULL for qm.ini in its folder, if there is one. */
+    ARRAY(const char *) scripts;
+};
+
+/* Adds to a default configuration, and checks the scripts. */
+QM_MUST_USE qm_status sources_read(const struct sources *sources, struct config *config,
+                                   struct fault *fault);
+
+struct reloader *reloader_new(struct admin *admin, const struct sources *sources);
+void reloader_free(struct reloader *reloader);
+
+#endif

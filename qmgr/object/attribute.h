@@ -26,7 +26,7 @@ enum attribute_type {
     TYPE_FLAG, /* Written bare, with NO in front for 0. */
     TYPE_TEXT,
     TYPE_NAME,
-    TYPE_NAMES, /* Joined by commas. */
+    TYPE_NAMES, /* A list, joined by commas: of names, of its choices, or of any text. */
 };
 
 struct choice {
@@ -46,6 +46,9 @@ struct attribute {
     MQLONG selector;
     const struct choice *choices; /* Ends with a NULL word. */
     const char *help;
+    const char *initial_text; /* NULL for blank. */
+    bool lists_any_text;
+    bool is_secret; /* No object keeps it, so it cannot be stored or shown. */
 };
 
 /* The number or the text, as the attribute's type says. The text is borrowed, and never NULL. */
@@ -58,6 +61,7 @@ extern const struct attribute attributes[ATTRIBUTE_COUNT];
 
 bool attribute_is_text(enum attribute_id id);
 bool attribute_is_settable(enum attribute_id id);
+struct value attribute_initial(enum attribute_id id);
 bool attribute_is_initial(enum attribute_id id, struct value value);
 
 /* Each looks among the attributes of some KIND_BITs, and gives ATTRIBUTE_COUNT if there is none. */

@@ -67,7 +67,7 @@ struct value object_value(const struct object *object, enum attribute_id id)
 {
     const struct setting *setting = find_setting(object, id);
     if (setting == NULL)
-        return (struct value){attributes[id].initial, ""};
+        return attribute_initial(id);
     return (struct value){setting->number, setting->text == NULL ? "" : setting->text};
 }
 
@@ -83,6 +83,8 @@ const char *object_text(const struct object *object, enum attribute_id id)
 
 void object_set(struct object *object, enum attribute_id id, struct value value)
 {
+    if (attributes[id].is_secret)
+        return;
     bool is_initial = attribute_is_initial(id, value);
     char *text = attribute_is_text(id) && !is_initial ? memory_text(value.text) : NULL;
     struct setting *old = find_setting(object, id);

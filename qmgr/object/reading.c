@@ -27,6 +27,14 @@ static struct value identifier(const struct qmgr *qmgr, struct reading_space *sp
     return (struct value){0, space->text};
 }
 
+static struct value version(struct reading_space *space)
+{
+    int level = MQCMDL_CURRENT_LEVEL;
+    snprintf(space->text, sizeof space->text, "%02d%02d%02d00", level / 100, level / 10 % 10,
+             level % 10);
+    return (struct value){0, space->text};
+}
+
 static size_t count_names(const char *names)
 {
     size_t total = names[0] != '\0';
@@ -59,6 +67,8 @@ struct value object_read(const struct qmgr *qmgr, const struct object *object, e
         return (struct value){0, COMMAND_QUEUE};
     case ATTR_QMID:
         return identifier(qmgr, space);
+    case ATTR_VERSION:
+        return version(space);
     default:
         return object_value(object, id);
     }

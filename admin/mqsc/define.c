@@ -6,6 +6,7 @@
 #include "mta/listener.h"
 #include "qmgr/client/handle.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/object/refusal.h"
 #include "wire/tcp.h"
 
 static const struct {
@@ -76,6 +77,9 @@ static enum outcome check_complete(struct execution *execution, const struct obj
 {
     struct endpoint endpoint;
     struct fault fault;
+    const char *refusal = object_refusal(execution->admin->qmgr, draft);
+    if (refusal != NULL)
+        return report_failure(execution, 8425, "%s", refusal);
     if (draft->kind != KIND_SENDER || is_template(draft))
         return OUTCOME_DONE;
     if (object_text(draft, ATTR_CONNAME)[0] == '\0' || object_text(draft, ATTR_XMITQ)[0] == '\0')

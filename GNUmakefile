@@ -8,6 +8,7 @@ make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
 make bench           build and run the benchmarks
+make docs            generate docs/mqsc-reference.md from the table of attributes
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
 make install         copy the program and all of the MQI to DESTDIR/PREFIX ($(PREFIX))
@@ -49,7 +50,7 @@ BENCH_SOURCES   := $(wildcard bench/*.c)
 TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
-           $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES)
+           $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -64,6 +65,7 @@ SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
 SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
 SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
+REFERENCE_TOOL := $(BUILD)/tools/mqsc_reference
 TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%)
 NODE_TEST      := $(BUILD)/tests/api/node/test_package
 TESTS          := $(filter-out $(NODE_TEST),$(TEST_PROGRAMS)) $(call find,tests,test_*.sh)
@@ -137,7 +139,7 @@ $(BUILD)/state/dependencies: tools/install-deps
 
 # ---- Products ----
 
-.PHONY: all headers install clean help FORCE
+.PHONY: all headers docs install clean help FORCE
 
 all: headers $(PROGRAM) $(PROGRAM_LINKS) $(SHARED) $(SHARED_LINKS) $(SAMPLES) $(SAMPLE_LINKS)
 headers: $(GENERATED) $(COPYBOOKS)
@@ -209,6 +211,15 @@ $(SAMPLE_LINKS):
 $(BENCHES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $< $(MQI_LIBS) -Wl,-rpath,'$$ORIGIN/../lib' -pthread $(LDLIBS) -o $@
+
+$(REFERENCE_TOOL): $(BUILD)/%: $(BUILD)/objects/%.o $(ARCHIVE)
+	$(call step,LINK)
+	$(Q)$(LINK) -pie $^ $(DAEMON_LIBS) $(LDLIBS) -o $@
+
+docs: $(REFERENCE_TOOL)
+	$(Q)$< >docs/mqsc-reference.md
+
+$(BUILD)/tests/admin/test_attributes: | $(REFERENCE_TOOL)
 
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOURCES)) $(ARCHIVE) \
                               $(BUILD)/lib/libmqm.so
@@ -286,7 +297,7 @@ test-node:
 
 .PHONY: lint lint-all lint-format lint-includes lint-scripts format
 
-C_FILES = $(call find,$(CORE_FOLDERS) api bench cli tests,*.[ch])
+C_FILES = $(call find,$(CORE_FOLDERS) api bench cli tests tools,*.[ch])
 SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci tools tests) $(call find,tests,*.sh)
 LINT_STAMPS := $(SOURCES:%.c=$(BUILD)/lint/%.ok)
 

@@ -224,8 +224,10 @@ $(BUILD)/tests/admin/test_attributes: | $(REFERENCE_TOOL)
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOURCES)) $(ARCHIVE) \
                               $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
-	$(Q)$(LINK) -pie $(filter %.o %.a,$^) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
+	$(Q)$(LINK) -pie $(filter %.o,$^) $(ARCHIVE) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
 	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
 # This test puts verbs of its own behind the COBOL convention.
 $(BUILD)/tests/api/cobol/test_translation: $(filter-out %/entry_points.o,$(COBOL_OBJECTS))

@@ -1,4 +1,5 @@
-/* log - one line an event on stderr: time, level, the object concerned, and what happened.
+/* log - one line an event: time, level, the object concerned, and what happened.
+ * It is text on stderr until it is configured. A flood of one event is folded into a count.
  * Promise: text from users or peers cannot break the line or forge another.
  * Threads: any. The MQI library must not use this module, as it neither prints nor exits. */
 #ifndef BASE_LOG_H
@@ -6,7 +7,22 @@
 
 #include "base/status.h"
 
+#include <limits.h>
+#include <stdbool.h>
+
 enum log_level { LOG_LEVEL_INFO, LOG_LEVEL_WARNING, LOG_LEVEL_ERROR };
+
+struct log_settings {
+    bool is_json;
+    char path[PATH_MAX]; /* Empty for stderr. */
+    size_t max_bytes;    /* The file is rotated before it grows past this. */
+    size_t keep;         /* Rotated files. */
+};
+
+QM_MUST_USE qm_status log_configure(const struct log_settings *settings, struct fault *fault);
+
+/* Writes the counts of folded events now. It is done at exit too. */
+void log_flush(void);
 
 void log_event(enum log_level level, const char *object, const char *format, ...) QM_PRINTF(3);
 

@@ -27,7 +27,7 @@ struct qmgr_settings qmgr_default_settings(void)
         .checkpoint_bytes = 64 * MIB,
         .max_connections = 20000,
         .max_queues = 200000,
-        .quiesce_seconds = 2,
+        .quiesce_us = 2 * 1000 * 1000,
     };
 }
 

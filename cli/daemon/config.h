@@ -3,13 +3,16 @@
 #define CLI_DAEMON_CONFIG_H
 
 #include "admin/start_up.h"
+#include "base/log.h"
 
 struct config {
     struct qmgr_settings qmgr;
     struct start_up start_up;
+    struct log_settings log;
     const struct sources *sources; /* To read it from again; may be NULL. */
 };
 
+/* The log goes to the file that FERRY_LOG_FILE names, if it is set. */
 struct config config_default(void);
 
 /* Reads and checks the start-up scripts that it names, too. */

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
 
@@ -88,8 +89,7 @@ static void quiesce(struct daemon *daemon)
 {
     struct qmgr *qmgr = daemon->parts.qmgr;
     server_quiesce(daemon->parts.server);
-    timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_seconds * 1000,
-              on_grace_over);
+    timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_us / 1000, on_grace_over);
     while (daemon->stop_requests < 2 && server_connection_count(daemon->parts.server) > 0)
         loop_turn(qmgr->loop);
     timer_cancel(&daemon->grace);
@@ -106,6 +106,7 @@ static qm_status serve(struct daemon *daemon, struct fault *fault)
         status = server_listen(parts->server, fault);
     if (status != QM_OK)
         return status;
+    log_info(parts->qmgr->name, "started as process %d (ferry " FERRY_VERSION ")", (int)getpid());
     printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
     fflush(stdout);
     while (daemon->stop_requests == 0)
@@ -137,8 +138,9 @@ qm_status daemon_run(const struct abode *abode, struct config *config, struct fa
 {
     tune_process();
     struct daemon daemon = {0};
-    qm_status status =
-        qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon.parts.qmgr, fault);
+    qm_status status = log_configure(&config->log, fault);
+    if (status == QM_OK)
+        status = qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon.parts.qmgr, fault);
     if (status != QM_OK)
         return status;
     status = prepare(&daemon.parts, config, fault);

@@ -39,6 +39,8 @@ static qm_status reload(const struct reloader *reloader, bool is_dry_run,
         status =
             start_up_apply_live(&config.start_up, reloader->admin, is_dry_run, differences, fault);
     if (status == QM_OK && !is_dry_run) {
+        if (log_configure(&config.log, fault) != QM_OK)
+            log_error(qmgr->name, "keeps its log as it was: %s", fault->text);
         qmgr->settings = config.qmgr;
         checkpoint_review(qmgr->checkpointer);
     }

@@ -135,7 +135,9 @@ static void serve_requests(void *owner)
             verb->serve(connection, &(struct request){reader_of(frame.body), frame.home});
         connection->is_serving = false;
         if (!is_sound || connection->is_evicted) {
-            drop(connection, is_sound ? "its own request ended it" : "it sent a malformed request");
+            struct fault why;
+            fault_set(&why, QM_MALFORMED, "it sent a malformed request of type %u", frame.type);
+            drop(connection, is_sound ? "its own request ended it" : why.text);
             return;
         }
         if (frame.home != NULL)

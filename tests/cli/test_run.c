@@ -84,49 +84,6 @@ TEST(settings_come_from_the_folder_unless_a_file_is_named)
     daemon_stop(&daemon);
 }
 
-static const char *const ini_forms[] = {
-    "; Comment\n# Comment\n\n[qmgr] ; Comment\nmemory = 1536K ; Comment\nmqsc = a.mqsc, b c.mqsc",
-    "\xef\xbb\xbf[ QMGR ]\r\n\tMemory=1.5 MiB # Comment\r\n\tMQSC: a.mqsc\r\n\tmqsc = b c.mqsc\r\n",
-    "[qmgr]\nmemory = \"1572864\"\nmax_queues = '200'\nmqsc = \"\"\nmqsc = \"a.mqsc\", 'b "
-    "c.mqsc'\n",
-};
-
-TEST_EACH(settings_may_be_written_in_the_usual_ways, ini_forms)
-{
-    output_of("mkdir etc");
-    write_file("etc/qm.ini", format(";%04000d\n%s", 0, ini_forms[_i]));
-    write_file("etc/a.mqsc", "DEFINE QLOCAL(A)\n");
-    write_file("etc/b c.mqsc", "DEFINE QLOCAL(B) LIKE(A)\n");
-    write_file("etc/unnamed.mqsc", "not MQSC\n");
-    struct daemon daemon = run("--config etc/qm.ini");
-    ck_assert_int_eq(status_number(&daemon, "memory", "budget_bytes"), 1536 * KIB);
-    ck_assert_int_eq(depth_of(&daemon, "B"), 0);
-    daemon_stop(&daemon);
-}
-
-TEST(a_bad_setting_names_its_line_and_creates_nothing)
-{
-    const char *const mistakes[][2] = {
-        {"memory = 1M", "qm.ini:1: memory must come after a section"},
-        {"[qmrg]\nmemory = 1M", "qm.ini:2: this ferry has no section [qmrg]; did you mean qmgr?"},
-        {"[qmgr]\n\nmemroy = 1M", "qm.ini:3: [qmgr] has no setting memroy; did you mean memory?"},
-        {"[qmgr]\nmemory\nmqsc =", "qm.ini:2: expected [section] or name = value"},
-        {"[qmgr]\nmemory = 128", "qm.ini:2: memory must be a size"},
-        {"[qmgr]\nmemory = 1,5G", "such as 128M, not '1,5G'"},
-        {"[qmgr]\nmax_queues = many", "max_queues must be a number from 100"},
-        {"[qmgr]\nmemory = 1M\nmemory = 2M", "qm.ini:3: memory is set twice"},
-        {"[qmgr]\nmqsc = missing", "qm.ini:2: cannot open ./missing"},
-        {"[qmgr]\nmqsc = \"open", "qm.ini:2: the quote in \"open is never closed"},
-        {format("[qmgr]\nmqsc = %09000d", 0), "qm.ini:2: a line may be"},
-    };
-    for (size_t i = 0; i < QM_COUNT(mistakes); i++) {
-        write_file("qm.ini", mistakes[i][0]);
-        ASSERT_FAILS(shell("timeout 30 ferry run QM --config qm.ini"), 1, mistakes[i][1]);
-    }
-    ASSERT_FAILS(shell("timeout 30 ferry run QM --config none.ini"), 1, "cannot open none.ini");
-    ck_assert_int_ne(access("home/QM", F_OK), 0);
-}
-
 /* The stranger gets a copy of the program, and relative paths, as folders above may be private. */
 TEST(another_unix_user_is_refused)
 {

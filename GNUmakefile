@@ -7,7 +7,8 @@ make test            install what is missing, build, and run the tests
 make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
-make bench           build and run the benchmarks
+make bench           build, and measure the rates of puts and gets
+make bench-NAME      another of the benchmarks in tools/benchmarks
 make docs            generate docs/mqsc-reference.md from the table of attributes
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
@@ -257,8 +258,10 @@ demo:
 	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) all
 	$(Q)tools/demo $(BUILD)
 
-bench: all $(BENCHES)
-	$(Q)tools/bench $(BUILD)
+bench: bench-rates
+
+bench-%: all $(BENCHES)
+	$(Q)tools/benchmarks/$* $(BUILD)
 
 chosen = $(if $(ONLY),$(foreach test,$1,\
              $(if $(findstring $(ONLY),$(test:$(BUILD)/%=%)),$(test))),$1)
@@ -300,7 +303,7 @@ test-node:
 .PHONY: lint lint-all lint-format lint-includes lint-scripts format
 
 C_FILES = $(call find,$(CORE_FOLDERS) api bench cli tests tools,*.[ch])
-SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci tools tests) $(call find,tests,*.sh)
+SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci tools tests) $(call find,tests tools,*.sh)
 LINT_STAMPS := $(SOURCES:%.c=$(BUILD)/lint/%.ok)
 
 lint:

@@ -47,6 +47,8 @@ struct terms channel_agree(struct terms ours, struct terms theirs)
 
 qm_status channel_start(struct mta *mta, const struct object *channel, struct fault *fault)
 {
+    if (kind_defs[channel->kind].refusal != NULL)
+        return fault_set(fault, QM_INVALID, "%s", kind_defs[channel->kind].refusal);
     if (channel->kind == KIND_SENDER)
         return sender_start(mta, channel, fault);
     channel_set_wish(mta, channel->name, WISH_NONE);
@@ -91,7 +93,9 @@ size_t channel_each_status(struct mta *mta, const struct object *channel, channe
                                                  void *) = {[KIND_SENDER] = sender_report,
                                                             [KIND_RECEIVER] = receivers_report,
                                                             [KIND_SVRCONN] = client_channel_report};
-    size_t count = reporters[channel->kind](mta, channel, visit, context);
+    size_t count = reporters[channel->kind] == NULL
+                       ? 0
+                       : reporters[channel->kind](mta, channel, visit, context);
     if (count > 0 || channel_wish(mta, channel->name) != WISH_STOPPED)
         return count;
     visit(context, &(struct channel_status){channel, CHANNEL_STOPPED, "", "", "", 0, 0, 0});

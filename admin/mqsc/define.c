@@ -31,39 +31,55 @@ static const char *noun_of(const struct object *object)
     return family_defs[object_family(object)].noun;
 }
 
+/* Kinds may have rows of their own for one name, and an ALTER need not say which kind it means. */
+static enum attribute_id row_for(const struct object *object, enum attribute_id id)
+{
+    return object_has(object, id) ? id
+                                  : attribute_named(KIND_BIT(object->kind), attributes[id].name);
+}
+
 static enum outcome assign(struct execution *execution, const struct command *command,
                            struct object *draft)
 {
     for (size_t i = 0; i < command->assignments.count; i++) {
         struct assignment assignment = command->assignments.items[i];
         const char *name = attributes[assignment.id].name;
-        const char *refusal = attribute_refusal(assignment.id, assignment.value);
-        if (!object_has(draft, assignment.id))
+        enum attribute_id id = row_for(draft, assignment.id);
+        if (id == ATTRIBUTE_COUNT)
             return report_failure(execution, 8242, "type %s has no %s", kind_defs[draft->kind].word,
                                   name);
+        const char *refusal = attribute_refusal(id, assignment.value);
         if (refusal != NULL)
             return report_failure(execution, 8425, "that value of %s is refused: %s", name,
                                   refusal);
-        object_set(draft, assignment.id, assignment.value);
+        object_set(draft, id, assignment.value);
     }
     return OUTCOME_DONE;
 }
 
-static void note_harmless(struct execution *execution, const struct command *command)
+static void note_harmless(struct execution *execution, const struct command *command,
+                          const struct object *draft)
 {
     struct writer names = {0};
     for (size_t i = 0; i < command->assignments.count; i++) {
         struct assignment assignment = command->assignments.items[i];
-        if (attributes[assignment.id].class != CLASS_HARMLESS ||
-            execution->is_noted[assignment.id] ||
-            attribute_is_initial(assignment.id, assignment.value))
+        enum attribute_id id = row_for(draft, assignment.id);
+        if (attributes[id].class != CLASS_HARMLESS || execution->is_noted[id] ||
+            attribute_is_initial(id, assignment.value))
             continue;
-        execution->is_noted[assignment.id] = true;
-        write_format(&names, " %s", attributes[assignment.id].name);
+        execution->is_noted[id] = true;
+        if (attributes[id].is_secret)
+            write_format(execution->out, "Note: ferry has no use for %s, and does not keep it.\n",
+                         attributes[id].name);
+        else
+            write_format(&names, " %s", attributes[id].name);
     }
     if (names.length > 0)
         write_format(execution->out, "Note: stored, but without effect in ferry:%s.\n",
                      writer_text(&names));
+    else if (kind_defs[draft->kind].refusal != NULL)
+        write_format(execution->out, "Note: stored, but without effect, as %s.\n",
+                     kind_defs[draft->kind].refusal);
     writer_free(&names);
 }
 
@@ -135,11 +151,11 @@ static enum outcome save(struct execution *execution, const struct command *comm
         return outcome;
     }
     report_done(execution, number, "%s %s", noun_of(draft), done);
+    note_harmless(execution, command, draft);
     if (execution->rehearsal != NULL)
         rehearsal_set(execution->rehearsal, object_family(draft), draft->name, draft);
     else
         catalog_save(execution->admin->qmgr, draft);
-    note_harmless(execution, command);
     return outcome;
 }
 
@@ -149,11 +165,12 @@ enum outcome run_define(struct execution *execution, const struct command *comma
     enum family family = command->family;
     const char *noun = family_defs[family].noun;
     const char *like = command->keywords[KEYWORD_LIKE];
-    if (kind_defs[command->kind].refusal != NULL)
+    if (kind_refusal(command->kind, command->name) != NULL)
         return report_failure(execution, 8425, "%s", kind_defs[command->kind].refusal);
     const struct object *old = execution_find(execution, family, command->name);
-    const struct object *model = execution_find(
-        execution, family, like == NULL ? kind_defs[command->kind].template_name : like);
+    const char *model_name = like == NULL ? kind_defs[command->kind].template_name : like;
+    const struct object *model =
+        model_name == NULL ? NULL : execution_find(execution, family, model_name);
     if (old != NULL && old->kind != command->kind)
         return report_failure(execution, 8150, "%s %s already exists, with type %s", noun,
                               old->name, kind_defs[old->kind].word);
@@ -168,8 +185,10 @@ enum outcome run_define(struct execution *execution, const struct command *comma
         catalog_count(qmgr, family) >= qmgr->settings.max_queues)
         return report_failure(execution, 8101, "%s has reached max_queues, which is %zu",
                               qmgr->name, qmgr->settings.max_queues);
-    return save(execution, command, old, object_like(command->kind, command->name, model),
-                message_numbers[family].created, "created");
+    struct object *draft = object_like(command->kind, command->name, model);
+    if (old != NULL && old->kind == KIND_QLOCAL)
+        object_set_number(draft, ATTR_DEFTYPE, object_number(old, ATTR_DEFTYPE));
+    return save(execution, command, old, draft, message_numbers[family].created, "created");
 }
 
 enum outcome run_alter(struct execution *execution, const struct command *command)
@@ -177,7 +196,7 @@ enum outcome run_alter(struct execution *execution, const struct command *comman
     const struct object *old = command_object(execution, command);
     if (old == NULL)
         return report_not_found(execution, command);
-    if (kind_defs[old->kind].refusal != NULL)
+    if (kind_refusal(old->kind, old->name) != NULL)
         return report_failure(execution, 8425, "%s", kind_defs[old->kind].refusal);
     return save(execution, command, old, object_copy(old), message_numbers[command->family].changed,
                 "changed");

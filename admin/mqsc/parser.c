@@ -271,6 +271,35 @@ static bool parse_shown(struct command *command, const struct term *term,
     return no_value(term, error);
 }
 
+/* A value that the attribute could never have is a slip, not a question with an empty answer. */
+static bool check_filter_value(const struct command *command, const struct term *term,
+                               struct syntax_error *error)
+{
+    const struct filter *filter = &command->filter;
+    bool is_possible = true;
+    error->offset = term->offset;
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+        const struct attribute *attribute = &attributes[id];
+        struct value value;
+        int64_t number;
+        if (!(attribute->kinds & kinds_of(command)) ||
+            !text_equal(attribute->name, filter->attribute))
+            continue;
+        if (attribute->type == TYPE_FLAG)
+            is_possible =
+                words_allow("YES NO", filter->value) ||
+                syntax_error_set(error, term->offset, "compare %s with YES or NO", attribute->name);
+        else
+            is_possible = attribute_is_text(id) ||
+                          (attribute->type == TYPE_NUMBER &&
+                           text_to_number(filter->value, INT64_MIN, INT64_MAX, &number)) ||
+                          attribute_parse(id, filter->value, &value, &error->fault) == QM_OK;
+        if (is_possible)
+            break;
+    }
+    return is_possible;
+}
+
 /* What is filtered on is also shown. */
 static bool parse_where(struct command *command, const struct term *term,
                         struct syntax_error *error)
@@ -281,7 +310,7 @@ static bool parse_where(struct command *command, const struct term *term,
                      error))
         return false;
     command->filter.attribute = grammar_full_word(command->filter.attribute);
-    return true;
+    return command->def->columns != NULL || check_filter_value(command, term, error);
 }
 
 static bool parse_term(struct command *command, const struct term *term, struct syntax_error *error)

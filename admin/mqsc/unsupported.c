@@ -72,7 +72,7 @@ const char *command_refusal(const struct command *command)
     const char *const *words = command->def->columns;
     if (command->def->run != run_unsupported)
         return command->def->attribute_use == ATTRIBUTES_SET && command->kind != KIND_COUNT
-                   ? kind_defs[command->kind].refusal
+                   ? kind_refusal(command->kind, command->name)
                    : NULL;
     if (words == topic_words || words == cluster_words)
         return words == topic_words ? NO_TOPICS : NO_CLUSTERS;

@@ -54,6 +54,14 @@ const struct kind_def kind_defs[KIND_COUNT] = {
     [KIND_COMMINFO] = {"COMMINFO", FAMILY_COMMINFO, 0, NULL, "multicast is not supported"},
 };
 
+const char *kind_refusal(enum kind kind, const char *name)
+{
+    bool is_standard =
+        text_starts_with(name, "SYSTEM.DEF") || text_starts_with(name, "SYSTEM.BASE.") ||
+        text_starts_with(name, "SYSTEM.BROKER.") || text_equal(name, "SYSTEM.ADMIN.TOPIC");
+    return is_standard ? NULL : kind_defs[kind].refusal;
+}
+
 enum kind kind_named(const char *word)
 {
     enum kind kind = 0;

@@ -73,6 +73,10 @@ struct kind_def {
 extern const struct family_def family_defs[FAMILY_COUNT];
 extern const struct kind_def kind_defs[KIND_COUNT];
 
+/* Why that object cannot be defined or altered, or NULL. Every dump of a queue manager has the
+ * standard objects of all kinds, so those are let through. */
+const char *kind_refusal(enum kind kind, const char *name);
+
 /* Each gives its COUNT if there is none. */
 enum kind kind_named(const char *word);
 enum family family_of_type(MQLONG object_type);

@@ -5,9 +5,9 @@
 #include "mta/mta.h"
 #include "qmgr/server/server.h"
 
-#define SERVICE_MQSC "mqsc"     /* One command -> its output */
-#define SERVICE_STATUS "status" /* -> JSON */
-#define SERVICE_TRUST "trust"   /* PEM -> the name in it, or why not */
+#define SERVICE_MQSC "mqsc"                 /* One command -> its output */
+#define SERVICE_STATUS "status"             /* -> JSON */
+#define SERVICE_CERTIFICATES "certificates" /* As admin/certificates.h says */
 
 enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX, OUTCOME_LATER = SERVICE_LATER };
 

@@ -161,8 +161,8 @@ static void shake_hands(evutil_socket_t socket, short what, void *argument)
 
 static void begin_tls(struct approach *approach)
 {
-    if (stream_begin_tls(&approach->stream, approach->mta->tls, !approach->is_outward,
-                         &approach->fault) == QM_OK)
+    if (stream_begin_tls(&approach->stream, credentials_tls(approach->mta->credentials),
+                         !approach->is_outward, &approach->fault) == QM_OK)
         shake_hands(-1, 0, approach);
     else
         fail(approach, approach->fault.text);

@@ -185,6 +185,7 @@ static void on_establish(struct task *task)
     struct parcel *parcel = QM_OWNER(task, struct parcel, task);
     struct carrier *carrier = parcel->carrier;
     carrier->seal = parcel->seal;
+    carrier->seal.key = carrier->link == NULL ? NULL : stream_own_key(link_stream(carrier->link));
     carrier->is_established = true;
     carrier->heartbeat_ms = parcel->packet.terms.heartbeat_seconds * INT64_C(1000);
     carrier->last_heard_ms = clock_steady_ms();

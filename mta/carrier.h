@@ -24,7 +24,7 @@ struct carrier_handler {
 struct carrier *carrier_new(struct mta *mta, struct link *link, const uint8_t epoch[EPOCH_BYTES],
                             const struct carrier_handler *handler, void *owner);
 
-/* Once the partner is known: lifts the limits for strangers. The keys must outlive the link. */
+/* Once the partner is known: lifts the limits for strangers. It signs with the link's own key. */
 void carrier_establish(struct carrier *carrier, const struct seal *seal, const struct terms *terms);
 
 /* Takes the packet's messages, and fills in its epoch. */

@@ -1,8 +1,10 @@
 #include "mta/client_channel.h"
 
 #include "base/text.h"
+#include "mta/trust.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/server/server.h"
+#include "security/peer_name.h"
 #include "wire/mqi.h"
 #include "wire/tcp.h"
 
@@ -15,9 +17,26 @@ static void ignore_status(void *context, const struct channel_status *status)
     (void)context, (void)status;
 }
 
+static bool certificate_suffices(const struct mta *mta, const struct object *channel,
+                                 const struct stream *stream, struct fault *why)
+{
+    const char *pattern = object_text(channel, ATTR_SSLPEER);
+    bool is_required = object_text(channel, ATTR_SSLCIPH)[0] != '\0' &&
+                       object_number(channel, ATTR_SSLCAUTH) == MQSCA_REQUIRED;
+    if (!is_required && pattern[0] == '\0')
+        return true;
+    if (trust_check_client(mta, stream, why) != QM_OK)
+        return false;
+    char subject[PEER_NAME_BYTES];
+    peer_name_of_subject(stream_peer_certificate(stream), subject);
+    fault_set(why, QM_NOT_AUTHORIZED, "%s does not match the SSLPEER of channel %s", subject,
+              channel->name);
+    return peer_name_matches(pattern, subject);
+}
+
 /* The question of who is asking comes first, so that a stranger learns nothing of the channels. */
 static MQLONG judge(struct mta *mta, const char *name, const struct object *channel,
-                    struct fault *why)
+                    const struct stream *stream, struct fault *why)
 {
     const struct object *qmgr = catalog_qmgr(mta->qmgr);
     if (object_number(qmgr, ATTR_CHLAUTH) || object_text(qmgr, ATTR_CONNAUTH)[0] != '\0') {
@@ -31,14 +50,8 @@ static MQLONG judge(struct mta *mta, const char *name, const struct object *chan
                   name);
         return MQRC_UNKNOWN_CHANNEL_NAME;
     }
-    if (object_text(channel, ATTR_SSLCIPH)[0] != '\0' &&
-        object_number(channel, ATTR_SSLCAUTH) == MQSCA_REQUIRED) {
-        fault_set(
-            why, QM_INVALID,
-            "%s asks for client certificates, which ferry cannot check yet; set SSLCAUTH(OPTIONAL)",
-            name);
+    if (!certificate_suffices(mta, channel, stream, why))
         return MQRC_NOT_AUTHORIZED;
-    }
     if (channel_wish(mta, name) == WISH_STOPPED) {
         fault_set(why, QM_INVALID, "channel %s is stopped", name);
         return MQRC_CHANNEL_NOT_AVAILABLE;
@@ -78,7 +91,7 @@ void client_channel_admit(struct mta *mta, struct link *link)
         char name[CHANNEL_NAME_BYTES];
         TEXT_FROM_FIELD(name, hello.channel);
         const struct object *channel = catalog_find(mta->qmgr, FAMILY_CHANNEL, name);
-        admission.reason = judge(mta, name, channel, &admission.cause);
+        admission.reason = judge(mta, name, channel, link_stream(link), &admission.cause);
         if (admission.reason == MQRC_NONE)
             agree(mta, channel, &hello, &admission);
     }

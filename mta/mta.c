@@ -7,31 +7,9 @@
 #include "mta/ping.h"
 #include "mta/receiver.h"
 #include "mta/sender.h"
-#include "qmgr/state/unit.h"
-#include "security/tls.h"
 
-#include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define IDENTITY_TABLE "identity"
-#define IDENTITY_KEY "current"
-
-static qm_status load_identity(struct mta *mta, struct fault *fault)
-{
-    struct span pem;
-    if (table_get(mta->qmgr, IDENTITY_TABLE, span_of_text(IDENTITY_KEY), &pem))
-        return identity_decode(pem, &mta->identity, fault);
-    struct writer encoded = {0};
-    qm_status status = identity_create(mta->qmgr->name, &mta->identity, fault);
-    if (status == QM_OK)
-        status = identity_encode(&mta->identity, &encoded, fault);
-    pem = writer_span(&encoded);
-    if (status == QM_OK)
-        unit_change_record(mta->qmgr, IDENTITY_TABLE, span_of_text(IDENTITY_KEY), &pem);
-    writer_free(&encoded);
-    return status;
-}
 
 qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, struct fault *fault)
 {
@@ -40,9 +18,7 @@ qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, st
     mta->server = server;
     TEXT_COPY(mta->self.name, qmgr->name);
     memcpy(mta->self.uuid, qmgr->uuid, UUID_BYTES);
-    qm_status status = load_identity(mta, fault);
-    if (status == QM_OK)
-        status = tls_context_new(&mta->identity, &mta->tls, fault);
+    qm_status status = credentials_new(qmgr, &mta->credentials, fault);
     if (status != QM_OK) {
         mta_free(mta);
         return status;
@@ -81,8 +57,8 @@ void mta_free(struct mta *mta)
     loop_free(mta->retry);
     for (size_t i = 0; i < TRANSMIT_THREADS; i++)
         loop_free(mta->transmit[i]);
-    SSL_CTX_free(mta->tls);
-    identity_free(&mta->identity);
+    timer_cancel(&mta->date_watch);
+    credentials_free(mta->credentials);
     free(mta);
 }
 

@@ -6,9 +6,9 @@
 #define MTA_MTA_H
 
 #include "base/map.h"
+#include "mta/credentials.h"
 #include "mta/packet.h"
 #include "qmgr/qmgr.h"
-#include "security/identity.h"
 
 struct server;
 
@@ -18,8 +18,8 @@ struct mta {
     struct qmgr *qmgr;
     struct server *server; /* Takes over remote programs. */
     struct party self;
-    struct identity identity;
-    SSL_CTX *tls;
+    struct credentials *credentials;
+    struct timer date_watch;
 
     struct loop *retry;
     struct loop *transmit[TRANSMIT_THREADS];

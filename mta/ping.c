@@ -45,7 +45,7 @@ static void on_dialled(void *owner, struct link *link, const char *cause)
     char partner[NAME_BYTES];
     uint8_t epoch[EPOCH_BYTES];
     qm_status status =
-        trust_check(ping->mta->qmgr, stream_peer_certificate(link_stream(link)), partner, &fault);
+        trust_check(ping->mta, link_stream(link), ping->hello.channel, partner, &fault);
     random_fill(epoch, sizeof epoch);
     ping->carrier = carrier_new(ping->mta, link, epoch, &handler, ping);
     if (status == QM_OK)

@@ -249,8 +249,7 @@ static qm_status judge(struct mta *mta, const struct link *link, const struct pa
         return fault_set(fault, QM_IO, "the partner said: %s", hello->cause);
     if (hello->type != PACKET_HELLO)
         return fault_set(fault, QM_MALFORMED, "the first frame is no greeting");
-    qm_status status =
-        trust_check(mta->qmgr, stream_peer_certificate(link_stream(link)), name, fault);
+    qm_status status = trust_check(mta, link_stream(link), hello->channel, name, fault);
     if (status != QM_OK)
         return status;
     if (!text_equal(name, hello->from.name))

@@ -151,8 +151,7 @@ static void on_accept(struct sender *sender, const struct packet *accept)
     struct terms terms =
         channel_agree(channel_terms(sender->mta, definition_of(sender)), accept->terms);
     terms.heartbeat_seconds = accept->terms.heartbeat_seconds; /* Both must keep the same one. */
-    struct seal seal = {
-        .sender = sender->mta->self, .receiver = accept->from, .key = sender->mta->identity.key};
+    struct seal seal = {.sender = sender->mta->self, .receiver = accept->from};
     TEXT_COPY(seal.channel, name_of(sender));
     carrier_establish(sender->carrier, &seal, &terms);
     sender->feed =
@@ -231,7 +230,7 @@ static void on_dialled(void *owner, struct link *link, const char *cause)
     struct fault fault;
     char partner[NAME_BYTES];
     qm_status status =
-        trust_check(sender->mta->qmgr, stream_peer_certificate(link_stream(link)), partner, &fault);
+        trust_check(sender->mta, link_stream(link), name_of(sender), partner, &fault);
     if (status == QM_OK)
         status = ledger_address(&sender->ledger, partner, &fault);
     if (status == QM_OK)

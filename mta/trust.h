@@ -1,17 +1,29 @@
-/* trust - the certificates that this queue manager has pinned, several to a partner's name. */
+/* trust - whether to believe the certificate that a peer showed.
+ * It must be in date and not revoked, and be pinned or come from one of the authorities. A
+ * partner's must also name a queue manager and match the channel's SSLPEER, without which an
+ * authority's word is not enough. */
 #ifndef MTA_TRUST_H
 #define MTA_TRUST_H
 
-#include "qmgr/qmgr.h"
+#include "mta/mta.h"
+#include "wire/stream.h"
 
-#include <openssl/types.h>
+/* Gives the name of the partner. The channel need not exist, and the cause does not tell. */
+QM_MUST_USE qm_status trust_check(const struct mta *mta, const struct stream *stream,
+                                  const char *channel, char name[NAME_BYTES], struct fault *fault);
 
-/* Gives the name that the certificate is now trusted for. */
-QM_MUST_USE qm_status trust_add(struct qmgr *qmgr, X509 *certificate, char name[NAME_BYTES],
-                                struct fault *fault);
+/* For a remote program; SSLPEER is the caller's to check. QM_NOT_FOUND if it showed none. */
+QM_MUST_USE qm_status trust_check_client(const struct mta *mta, const struct stream *stream,
+                                         struct fault *fault);
 
-/* Gives the name of the partner, if its certificate is trusted. It may have shown none. */
-QM_MUST_USE qm_status trust_check(const struct qmgr *qmgr, const X509 *certificate,
-                                  char name[NAME_BYTES], struct fault *fault);
+/* Reads the files again. If authorities or revocations have changed, channels connect afresh. */
+QM_MUST_USE qm_status trust_load(struct mta *mta, const struct tls_files *files,
+                                 struct fault *fault);
+
+/* Makes the channels to and from a partner connect afresh, and so be judged again; "*" for all. */
+void trust_review(struct mta *mta, const char *partner);
+
+/* Logs what will soon expire, or has: now, and then daily. */
+void trust_watch_dates(struct mta *mta);
 
 #endif

@@ -1,5 +1,8 @@
 #include "security/identity.h"
 
+#include "base/clock.h"
+#include "security/peer_name.h"
+
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
@@ -100,11 +103,52 @@ qm_status identity_decode(struct span pem, struct identity *out, struct fault *f
     return status;
 }
 
+struct identity identity_share(const struct identity *identity)
+{
+    struct identity shared = *identity;
+    EVP_PKEY_up_ref(shared.key);
+    X509_up_ref(shared.certificate);
+    shared.chain = shared.chain == NULL ? NULL : X509_chain_up_ref(shared.chain);
+    return shared;
+}
+
 void identity_free(struct identity *identity)
 {
     EVP_PKEY_free(identity->key);
     X509_free(identity->certificate);
+    sk_X509_pop_free(identity->chain, X509_free);
     *identity = (struct identity){0};
+}
+
+static qm_status fill_request(X509_REQ *request, EVP_PKEY *key, const char *name,
+                              const char *subject, struct fault *fault)
+{
+    X509_NAME *parts = X509_REQ_get_subject_name(request);
+    qm_status status = peer_name_build(subject, parts, fault);
+    if (status != QM_OK)
+        return status;
+    if (X509_NAME_get_index_by_NID(parts, NID_commonName, -1) >= 0)
+        return fault_set(fault, QM_INVALID, "leave CN out of the subject, as it is always %s",
+                         name);
+    if (!X509_NAME_add_entry_by_NID(parts, NID_commonName, MBSTRING_UTF8,
+                                    (const unsigned char *)name, -1, -1, 0) ||
+        !X509_REQ_set_pubkey(request, key) || X509_REQ_sign(request, key, EVP_sha256()) <= 0)
+        return fault_from_openssl(fault, QM_IO, "cannot sign the request");
+    return QM_OK;
+}
+
+qm_status identity_request(const struct identity *identity, const char *name, const char *subject,
+                           struct writer *out, struct fault *fault)
+{
+    X509_REQ *request = X509_REQ_new();
+    qm_status status = request == NULL ? fault_from_openssl(fault, QM_NO_MEMORY, "no request")
+                                       : fill_request(request, identity->key, name, subject, fault);
+    if (status == QM_OK) {
+        BIO *memory = BIO_new(BIO_s_mem());
+        drain(memory, memory != NULL && PEM_write_bio_X509_REQ(memory, request), out);
+    }
+    X509_REQ_free(request);
+    return status;
 }
 
 bool certificate_name(const X509 *certificate, char *name, size_t name_bytes)
@@ -129,4 +173,29 @@ bool certificate_name(const X509 *certificate, char *name, size_t name_bytes)
 bool certificate_fingerprint(const X509 *certificate, uint8_t fingerprint[FINGERPRINT_BYTES])
 {
     return X509_digest(certificate, EVP_sha256(), fingerprint, NULL) == 1;
+}
+
+int64_t certificate_time_ms(const ASN1_TIME *time)
+{
+    struct tm fields;
+    return ASN1_TIME_to_tm(time, &fields) ? (int64_t)timegm(&fields) * 1000 : -1;
+}
+
+int64_t certificate_start_ms(const X509 *certificate)
+{
+    return certificate_time_ms(X509_get0_notBefore(certificate));
+}
+
+int64_t certificate_end_ms(const X509 *certificate)
+{
+    return certificate_start_ms(certificate) == -1
+               ? 0
+               : QM_MAX(certificate_time_ms(X509_get0_notAfter(certificate)), 0);
+}
+
+const char *certificate_date(int64_t wall_ms, char text[DATE_TEXT_BYTES])
+{
+    struct tm fields = clock_utc(wall_ms);
+    strftime(text, DATE_TEXT_BYTES, "%Y-%m-%d %H:%M UTC", &fields);
+    return text;
 }

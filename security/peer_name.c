@@ -128,7 +128,7 @@ static const char *read_escape(const char *text, char *out)
     uint8_t byte;
     TEXT_COPY(digits, text + 1);
     bool is_number = text_to_bytes(digits, &byte, 1);
-    *out = is_number ? (char)byte : text[1];
+    *out = (char)(is_number ? byte : text[1]);
     return text + (is_number ? 3 : 2);
 }
 
@@ -187,6 +187,21 @@ qm_status peer_name_check_pattern(const char *pattern, struct fault *fault)
                              (int)QM_MIN(part.word.length, 60), part.word.bytes);
     }
     return QM_OK;
+}
+
+qm_status peer_name_build(const char *text, X509_NAME *out, struct fault *fault)
+{
+    qm_status status = peer_name_check_pattern(text, fault);
+    struct part part;
+    for (text = past_blanks(text); status == QM_OK && *text != '\0';) {
+        text = read_part(text, &part);
+        if (text == NULL || part.has_open_start || part.has_open_end ||
+            !X509_NAME_add_entry_by_NID(out, types[part.row].type, MBSTRING_UTF8,
+                                        (const unsigned char *)part.value, (int)part.length, -1, 0))
+            return fault_set(fault, QM_INVALID, "a certificate cannot have that value of %s",
+                             types[part.row].word);
+    }
+    return status;
 }
 
 /* Not the C library's, which would follow the locale of the program that links this. */

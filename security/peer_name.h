@@ -21,6 +21,9 @@ bool peer_name_of_issuer(const X509 *certificate, char name[PEER_NAME_BYTES]);
 
 QM_MUST_USE qm_status peer_name_check_pattern(const char *pattern, struct fault *fault);
 
+/* Adds the parts of the text, which may have no wildcard. */
+QM_MUST_USE qm_status peer_name_build(const char *text, X509_NAME *out, struct fault *fault);
+
 /* A blank pattern matches every name, and one that is not valid matches none. */
 bool peer_name_matches(const char *pattern, const char *name);
 

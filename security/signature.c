@@ -4,6 +4,12 @@
 #include <openssl/evp.h>
 #include <openssl/x509.h>
 
+bool signature_suits(const EVP_PKEY *key)
+{
+    return (EVP_PKEY_is_a(key, "EC") || EVP_PKEY_is_a(key, "RSA")) &&
+           EVP_PKEY_get_security_bits(key) >= 112 && EVP_PKEY_get_size(key) <= SIGNATURE_MAX_BYTES;
+}
+
 bool signature_make(EVP_PKEY *key, struct span context, const struct rope *content, size_t offset,
                     struct signature *out)
 {

@@ -14,6 +14,9 @@ struct signature {
     size_t length;
 };
 
+#define SIGNATURE_KEY_KINDS "EC, or RSA of 2048 to 8192 bits"
+bool signature_suits(const EVP_PKEY *key);
+
 /* The content is the rope from `offset` on. */
 QM_MUST_USE bool signature_make(EVP_PKEY *key, struct span context, const struct rope *content,
                                 size_t offset, struct signature *out);

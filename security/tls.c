@@ -1,6 +1,5 @@
 #include "security/tls.h"
 
-#include <openssl/err.h>
 #include <openssl/ssl.h>
 
 #define MAX_CERTIFICATE_BYTES (16 * KIB)
@@ -36,37 +35,7 @@ qm_status tls_context_new(const struct identity *identity, SSL_CTX **out, struct
     return QM_OK;
 }
 
-/* Returns how many it added. */
-static size_t add_certificates(X509_STORE *store, struct span pem)
+bool tls_show(SSL *tls, const struct identity *identity)
 {
-    size_t count = 0;
-    BIO *text = pem.length == 0 ? NULL : BIO_new_mem_buf(pem.bytes, (int)pem.length);
-    for (X509 *certificate;
-         text != NULL && (certificate = PEM_read_bio_X509(text, NULL, NULL, "")) != NULL;) {
-        count += X509_STORE_add_cert(store, certificate) == 1;
-        X509_free(certificate);
-    }
-    BIO_free(text);
-    return count;
-}
-
-qm_status tls_check_peer(const SSL *tls, struct span trusted_pem, struct fault *fault)
-{
-    X509_STORE *store = X509_STORE_new();
-    X509_STORE_CTX *check = X509_STORE_CTX_new();
-    qm_status status = QM_OK;
-    if (store == NULL || check == NULL || !X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN) ||
-        !X509_STORE_CTX_init(check, store, SSL_get0_peer_certificate(tls),
-                             SSL_get_peer_cert_chain(tls)))
-        status = fault_from_openssl(fault, QM_NO_MEMORY, "cannot check the certificate");
-    else if (add_certificates(store, trusted_pem) == 0)
-        status = fault_set(fault, QM_INVALID, "it holds no certificate in PEM form");
-    else if (X509_verify_cert(check) != 1)
-        status =
-            fault_set(fault, QM_NOT_AUTHORIZED, "it does not vouch for the certificate shown: %s",
-                      X509_verify_cert_error_string(X509_STORE_CTX_get_error(check)));
-    X509_STORE_CTX_free(check);
-    X509_STORE_free(store);
-    ERR_clear_error();
-    return status;
+    return SSL_use_cert_and_key(tls, identity->certificate, identity->key, identity->chain, 1) == 1;
 }

@@ -10,8 +10,7 @@
 QM_MUST_USE qm_status tls_context_new(const struct identity *identity, SSL_CTX **out,
                                       struct fault *fault);
 
-/* Whether the peer's certificate is one of those in the text, or is signed by one. If it is
- * neither, the status is QM_NOT_AUTHORIZED. */
-QM_MUST_USE qm_status tls_check_peer(const SSL *tls, struct span trusted_pem, struct fault *fault);
+/* Before its handshake: makes one connection show this identity, of which it keeps a reference. */
+QM_MUST_USE bool tls_show(SSL *tls, const struct identity *identity);
 
 #endif

@@ -1,6 +1,7 @@
 #include "wire/stream.h"
 
 #include "security/identity.h"
+#include "wire/tcp.h"
 
 #include <errno.h>
 #include <openssl/err.h>
@@ -99,8 +100,18 @@ static enum stream_result judge_tls(const struct stream *stream, int result, str
 
 enum stream_result stream_handshake(struct stream *stream, struct fault *fault)
 {
+    char peer[ADDRESS_TEXT_BYTES];
+    tcp_peer_text(stream->socket, peer); /* A reset would make it unknown. */
     forget_errors();
-    return judge_tls(stream, SSL_do_handshake(stream->tls), fault);
+    enum stream_result result = judge_tls(stream, SSL_do_handshake(stream->tls), fault);
+    if (result == STREAM_ENDED)
+        fault_prefix(fault, "in the TLS handshake with %s", peer);
+    return result;
+}
+
+EVP_PKEY *stream_own_key(const struct stream *stream)
+{
+    return stream->tls == NULL ? NULL : SSL_get_privatekey(stream->tls);
 }
 
 X509 *stream_peer_certificate(const struct stream *stream)

@@ -26,6 +26,9 @@ enum stream_result stream_handshake(struct stream *stream, struct fault *fault);
 /* Borrowed; NULL if the peer showed none. */
 X509 *stream_peer_certificate(const struct stream *stream);
 
+/* Borrowed: the key that this end proved in the handshake, which lasts as long as the stream. */
+EVP_PKEY *stream_own_key(const struct stream *stream);
+
 /* Each moves some bytes, not necessarily all. Writing starts at `*offset`, and advances it. */
 enum stream_result stream_read(struct stream *stream, struct iovec space, size_t *count,
                                struct fault *fault);

@@ -7,6 +7,7 @@
 #include "qmgr/client/handle.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/refusal.h"
+#include "security/peer_name.h"
 #include "wire/tcp.h"
 
 static const struct {
@@ -96,6 +97,9 @@ static enum outcome check_complete(struct execution *execution, const struct obj
     const char *refusal = object_refusal(execution->admin->qmgr, draft);
     if (refusal != NULL)
         return report_failure(execution, 8425, "%s", refusal);
+    if (object_has(draft, ATTR_SSLPEER) &&
+        peer_name_check_pattern(object_text(draft, ATTR_SSLPEER), &fault) != QM_OK)
+        return report_failure(execution, 8243, "SSLPEER: %s", fault.text);
     if (draft->kind != KIND_SENDER || is_template(draft))
         return OUTCOME_DONE;
     if (object_text(draft, ATTR_CONNAME)[0] == '\0' || object_text(draft, ATTR_XMITQ)[0] == '\0')

@@ -2,6 +2,7 @@
 #include "admin/mqsc/commands.h"
 #include "mta/ping.h"
 #include "mta/sender.h"
+#include "mta/trust.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdlib.h>
@@ -101,9 +102,17 @@ enum outcome run_resolve_channel(struct execution *execution, const struct comma
 
 enum outcome run_refresh_security(struct execution *execution, const struct command *command)
 {
-    (void)command;
-    return report_done(execution, 8560,
-                       "security refreshed; in ferry every change takes effect at once");
+    struct mta *mta = execution->admin->mta;
+    const char *type = command_word(command, "TYPE");
+    struct fault fault;
+    if (type == NULL || strcasecmp(type, "SSL") != 0)
+        return report_done(execution, 8560,
+                           "security refreshed; in ferry every change takes effect at once");
+    if (execution->rehearsal == NULL &&
+        trust_load(mta, credentials_files(mta->credentials), &fault) != QM_OK)
+        return report_failure(execution, 8101, "the certificates stay as they were: %s",
+                              fault.text);
+    return report_done(execution, 8560, "security refreshed, from the files that [tls] names");
 }
 
 enum outcome run_nothing_to_do(struct execution *execution, const struct command *command)

@@ -73,6 +73,17 @@ static MQLONG open_local(struct conversation *conversation, const char *qmgr_nam
                   "%s", fault.text);
 }
 
+/* An authority vouches for many queue managers, and only the one meant may hear a password. */
+static MQLONG check_name(const struct mqi_connect *hello, const char *certified_name)
+{
+    char wanted[NAME_BYTES];
+    TEXT_FROM_FIELD(wanted, hello->qmgr);
+    return wanted[0] == '\0' || text_equal(wanted, certified_name)
+               ? MQRC_NONE
+               : refuse(MQRC_Q_MGR_NAME_ERROR, "the queue manager there is %s, not %s",
+                        certified_name, wanted);
+}
+
 static MQLONG open_target(struct conversation *conversation, const struct target *target,
                           const char *key_repository, struct mqi_connect *hello)
 {
@@ -84,7 +95,9 @@ static MQLONG open_target(struct conversation *conversation, const struct target
     line->patience_ms = LOGIN_TIME_MS;
     TEXT_TO_FIELD(hello->channel, target->channel);
     hello->heartbeat_seconds = target->heartbeat_seconds;
-    MQLONG reason = dial(&target->endpoint, key_repository, &line->stream, certified_name);
+    MQLONG reason = dial(target, key_repository, &line->stream, certified_name);
+    if (reason == MQRC_NONE)
+        reason = check_name(hello, certified_name);
     if (reason == MQRC_NONE)
         reason = log_in(conversation, hello);
     if (reason != MQRC_NONE)

@@ -1,8 +1,8 @@
-#include "admin/admin.h"
+#include "admin/certificates.h"
 #include "base/file/file.h"
 #include "base/file/saved_text.h"
 #include "base/text.h"
-#include "cli/attachment.h"
+#include "cli/certificates.h"
 #include "cli/command.h"
 
 #include <stdio.h>
@@ -31,45 +31,51 @@ static bool holds_several(const char *pem)
     return first != NULL && strstr(first + 1, opening) != NULL;
 }
 
-static int trust(struct attachment *attachment, struct span pem)
+static int pin(const struct arguments *arguments, struct attachment *attachment)
 {
-    struct writer answer = {0};
-    int32_t outcome = OUTCOME_FAILED;
-    bool is_answered = attachment_call(attachment, SERVICE_TRUST, pem, &outcome, &answer);
-    if (is_answered && outcome == OUTCOME_DONE)
-        printf("%s now trusts %s.\n", attachment->qmgr_name, writer_text(&answer));
-    else if (is_answered)
-        complain("%s; give it what 'ferry cert' prints at the partner", writer_text(&answer));
-    writer_free(&answer);
-    return is_answered && outcome == OUTCOME_DONE ? EXIT_DONE : EXIT_FAILED;
+    bool is_client = option_text(arguments, "client", NULL) != NULL;
+    struct writer pem = {0};
+    struct fault fault;
+    int status;
+    if (read_certificate(arguments->operand_count == 0 ? "-" : arguments->operands[0], &pem,
+                         &fault) != QM_OK)
+        status = complain("%s", fault.text);
+    else if (holds_several(writer_text(&pem)))
+        status = complain("there are several certificates; give it one at a time");
+    else
+        status = certificates_ask(attachment,
+                                  is_client ? CERTIFICATE_PIN_CLIENT : CERTIFICATE_PIN_PARTNER,
+                                  writer_text(&pem));
+    writer_free(&pem);
+    return status;
 }
 
 static int run(const struct arguments *arguments)
 {
+    const char *unwanted = option_text(arguments, "remove", NULL);
+    bool lists = option_text(arguments, "list", NULL) != NULL;
+    bool pins = arguments->operand_count > 0 || option_text(arguments, "client", NULL) != NULL;
+    if (lists + pins + (unwanted != NULL) > 1)
+        return complain_of_usage(arguments->command, "trust, list or remove: one at a time");
     struct attachment attachment;
-    struct writer pem = {0};
-    struct fault fault;
     int status = EXIT_FAILED;
-    if (attach(&attachment, option_text(arguments, "qmgr", ""))) {
-        if (read_certificate(arguments->operand_count == 0 ? "-" : arguments->operands[0], &pem,
-                             &fault) != QM_OK)
-            complain("%s", fault.text);
-        else if (holds_several(writer_text(&pem)))
-            complain("there are several certificates; give it one at a time");
-        else
-            status = trust(&attachment, writer_span(&pem));
-    }
+    if (attach(&attachment, option_text(arguments, "qmgr", "")))
+        status = lists              ? certificates_ask(&attachment, CERTIFICATE_LIST_PINS, "")
+                 : unwanted != NULL ? certificates_ask(&attachment, CERTIFICATE_UNPIN, unwanted)
+                                    : pin(arguments, &attachment);
     detach(&attachment);
-    writer_free(&pem);
     return finish_output(status);
 }
 
 const struct subcommand trust_command = {
     .name = "trust",
-    .summary = "trust a partner queue manager's certificate",
+    .summary = "trust a partner's certificate, list those trusted, or remove one",
     .operands = "[FILE]",
     .max_operands = 1,
-    .options = {QMGR_OPTION},
+    .options = {QMGR_OPTION,
+                {"client", 0, NULL, "trust it for a remote program, and not for a queue manager"},
+                {"list", 0, NULL, "show the certificates that are trusted"},
+                {"remove", 0, "WHICH", "stop trusting a fingerprint, or all of a name"}},
     .details =
         "Trusts the PEM certificate in FILE, or on the standard input, at once and for good.\n"
         "A channel runs only when each end trusts the other.",

@@ -9,6 +9,7 @@ struct config {
     struct qmgr_settings qmgr;
     struct start_up start_up;
     struct log_settings log;
+    struct tls_files tls;
     const struct sources *sources; /* To read it from again; may be NULL. */
 };
 

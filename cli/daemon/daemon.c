@@ -1,9 +1,9 @@
 #include "cli/daemon/daemon.h"
 
-#include "base/file/file.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "cli/daemon/reload.h"
+#include "mta/trust.h"
 
 #include <event2/event.h>
 #include <malloc.h>
@@ -53,20 +53,6 @@ static void watch_signals(struct daemon *daemon)
     }
 }
 
-static qm_status publish_certificate(const struct admin *parts, struct fault *fault)
-{
-    char *path = memory_format("%s/" HOME_CERTIFICATE_FILE, parts->qmgr->folder);
-    struct writer current = {0}, published = {0};
-    certificate_encode(parts->mta->identity.certificate, &current);
-    qm_status status = file_read(path, MIB, &published, fault);
-    if (status != QM_OK || !span_equal(writer_span(&current), writer_span(&published)))
-        status = disk_replace_file(path, writer_span(&current), 0644, fault);
-    writer_free(&current);
-    writer_free(&published);
-    free(path);
-    return status;
-}
-
 /* The loop has not run yet, so nothing of this has reached the journal. */
 static qm_status prepare(struct admin *parts, struct config *config, struct fault *fault)
 {
@@ -74,6 +60,8 @@ static qm_status prepare(struct admin *parts, struct config *config, struct faul
     parts->server = server_new(parts->qmgr);
     admin_offer_services(parts);
     qm_status status = mta_new(parts->qmgr, parts->server, &parts->mta, fault);
+    if (status == QM_OK)
+        status = trust_load(parts->mta, &config->tls, fault);
     if (status == QM_OK)
         status = start_up_apply(&config->start_up, parts, fault);
     start_up_free(&config->start_up);
@@ -101,7 +89,7 @@ static qm_status serve(struct daemon *daemon, struct fault *fault)
     watch_signals(daemon);
     mta_resume(parts->mta);
     qmgr_await_journal(parts->qmgr);
-    qm_status status = publish_certificate(parts, fault);
+    qm_status status = credentials_publish(parts->mta->credentials, fault);
     if (status == QM_OK)
         status = server_listen(parts->server, fault);
     if (status != QM_OK)

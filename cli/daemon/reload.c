@@ -3,6 +3,7 @@
 #include "base/file/file.h"
 #include "base/file/saved_text.h"
 #include "base/log.h"
+#include "mta/trust.h"
 #include "qmgr/state/checkpoint.h"
 
 #include <event2/event.h>
@@ -35,6 +36,8 @@ static qm_status reload(const struct reloader *reloader, bool is_dry_run,
     struct config config = config_default();
     qm_status status =
         reloader->sources == NULL ? QM_OK : sources_read(reloader->sources, &config, fault);
+    if (status == QM_OK && !is_dry_run)
+        status = trust_load(reloader->admin->mta, &config.tls, fault);
     if (status == QM_OK)
         status =
             start_up_apply_live(&config.start_up, reloader->admin, is_dry_run, differences, fault);

@@ -43,6 +43,8 @@ static const char *other_text(enum attribute_id id)
 {
     if (id == ATTR_IPADDR)
         return "127.0.0.1";
+    if (id == ATTR_SSLPEER)
+        return "CN=OTHER";
     if (id == ATTR_STARTCMD || id == ATTR_STOPCMD)
         return "/bin/true";
     if (attributes[id].choices != NULL)

@@ -30,10 +30,9 @@ static MQLONG add_channel(const json_t *channel, struct targets *out)
         return refuse(MQRC_CCDT_URL_ERROR,
                       "'%.80s' in the channel table is not the name of a channel",
                       text_at(channel, "name"));
-    if (text_at(json_object_get(channel, "transmissionSecurity"), "certificatePeerName")[0] != '\0')
-        return refuse(MQRC_SSL_PEER_NAME_ERROR, "certificatePeerName is not supported yet");
     TEXT_COPY(model.channel, text_at(channel, "name"));
-    MQLONG reason = MQRC_NONE;
+    const json_t *security = json_object_get(channel, "transmissionSecurity");
+    MQLONG reason = target_expect(&model, span_of_text(text_at(security, "certificatePeerName")));
     for (size_t i = 0; reason == MQRC_NONE && i < json_array_size(addresses); i++) {
         const json_t *address = json_array_get(addresses, i);
         const json_t *port = json_object_get(address, "port");

@@ -3,7 +3,8 @@
 #include "api/client/cause.h"
 #include "base/clock.h"
 #include "base/file/file.h"
-#include "base/file/saved_text.h"
+#include "base/text.h"
+#include "security/keyring.h"
 #include "security/tls.h"
 #include "wire/frame.h"
 #include "wire/home.h"
@@ -50,12 +51,42 @@ static bool connect_to(const struct endpoint *endpoint, struct stream *stream, s
     return stream->socket >= 0;
 }
 
-static bool shake_hands(struct stream *stream, struct fault *fault)
+/* What the program was given to trust and to show. */
+struct repository {
+    char path[PATH_MAX];
+    struct keyring *keyring;
+    struct identity identity;
+    qm_status status;
+    struct fault fault;
+};
+
+static void read_repository(const char *name, struct repository *repository)
+{
+    struct fault *fault = &repository->fault;
+    snprintf(repository->path, sizeof repository->path, "%s.pem", name);
+    if (!file_exists(repository->path) || file_exists(name))
+        TEXT_COPY(repository->path, name);
+    repository->keyring = keyring_new();
+    repository->status = name[0] == '\0'
+                             ? QM_NOT_FOUND
+                             : keyring_add_file(repository->keyring, repository->path, fault);
+    if (repository->status != QM_OK || repository->keyring->key_count == 0)
+        return;
+    repository->status = keyring_identity(repository->keyring, &repository->identity, fault);
+    if (repository->status != QM_OK)
+        fault_prefix(fault, "%s", repository->path);
+}
+
+static bool shake_hands(struct stream *stream, const struct identity *identity, struct fault *fault)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_context);
     if (stream_begin_tls(stream, shared_context, false, fault) != QM_OK)
         return false;
+    if (identity->key != NULL && !tls_show(stream->tls, identity)) {
+        fault_from_openssl(fault, QM_INVALID, "TLS cannot use the client's certificate");
+        return false;
+    }
     int64_t deadline_ms = clock_steady_ms() + LOGIN_TIME_MS;
     for (enum stream_result result; (result = stream_handshake(stream, fault)) != STREAM_DONE;)
         if (result == STREAM_ENDED ||
@@ -65,18 +96,7 @@ static bool shake_hands(struct stream *stream, struct fault *fault)
     return true;
 }
 
-static qm_status check_file(const char *path, const struct stream *stream, struct fault *fault)
-{
-    struct writer pem = {0};
-    qm_status status = saved_text_read(path, 4 * MIB, &pem, fault);
-    if (status == QM_OK &&
-        (status = tls_check_peer(stream->tls, writer_span(&pem), fault)) != QM_OK)
-        fault_prefix(fault, "%s", path);
-    writer_free(&pem);
-    return status;
-}
-
-static bool is_neighbour(const struct stream *stream, const char *name)
+static bool is_neighbour(const X509 *certificate, const char *name)
 {
     struct abode abode;
     struct fault fault;
@@ -84,44 +104,73 @@ static bool is_neighbour(const struct stream *stream, const char *name)
     if (home_find(name, &abode, &fault) != QM_OK)
         return false;
     snprintf(path, sizeof path, "%s/" HOME_CERTIFICATE_FILE, abode.folder);
-    return check_file(path, stream, &fault) == QM_OK;
+    struct keyring *published = keyring_new();
+    bool is_same =
+        keyring_add_file(published, path, &fault) == QM_OK && keyring_holds(published, certificate);
+    keyring_release(published);
+    return is_same;
 }
 
-static MQLONG judge(const struct stream *stream, const char *key_repository, char name[NAME_BYTES])
+static MQLONG judge(const struct stream *stream, const struct repository *repository,
+                    char name[NAME_BYTES])
 {
-    const X509 *certificate = stream_peer_certificate(stream);
+    X509 *certificate = stream_peer_certificate(stream);
     if (certificate == NULL || !certificate_name(certificate, name, NAME_BYTES) ||
         !name_is_valid(name, NAME_LENGTH))
         return refuse(MQRC_SSL_INITIALIZATION_ERROR,
                       "the server's certificate names no queue manager");
-    if (is_neighbour(stream, name))
-        return MQRC_NONE;
-    if (key_repository[0] == '\0')
+    bool is_pinned = is_neighbour(certificate, name);
+    if (!is_pinned && repository->path[0] == '\0')
         return refuse(MQRC_KEY_REPOSITORY_ERROR,
                       "nothing says to trust %s; save what 'ferry cert -m %s' prints there, and "
                       "name the file in MQSSLKEYR",
                       name, name);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s.pem", key_repository);
+    if (!is_pinned && repository->status != QM_OK)
+        return refuse(MQRC_KEY_REPOSITORY_ERROR, "cannot trust %s: %s", name,
+                      repository->fault.text);
     struct fault fault;
-    qm_status status =
-        check_file(file_exists(key_repository) ? key_repository : path, stream, &fault);
-    if (status == QM_OK)
+    int verdict =
+        keyring_verify(repository->keyring, certificate, SSL_get_peer_cert_chain(stream->tls));
+    if (keyring_judge(certificate, is_pinned || keyring_holds(repository->keyring, certificate),
+                      verdict, &fault) == QM_OK)
         return MQRC_NONE;
-    return refuse(status == QM_NOT_AUTHORIZED ? MQRC_SSL_INITIALIZATION_ERROR
-                                              : MQRC_KEY_REPOSITORY_ERROR,
-                  "cannot trust %s: %s", name, fault.text);
+    return refuse(verdict == X509_V_ERR_CERT_REVOKED ? MQRC_SSL_CERTIFICATE_REVOKED
+                                                     : MQRC_SSL_INITIALIZATION_ERROR,
+                  "cannot trust the certificate of %s: %s%s%s", name, repository->path,
+                  repository->path[0] == '\0' ? "" : ": ", fault.text);
 }
 
-MQLONG dial(const struct endpoint *endpoint, const char *key_repository, struct stream *stream,
-            char certified_name[NAME_BYTES])
+static MQLONG reach(const struct target *target, const struct repository *repository,
+                    struct stream *stream, char name[NAME_BYTES])
 {
+    const struct endpoint *endpoint = &target->endpoint;
     struct fault fault;
     if (!connect_to(endpoint, stream, &fault))
         return refuse(MQRC_HOST_NOT_AVAILABLE, "%s(%u): %s", endpoint->host, endpoint->port,
                       fault.text);
-    if (!shake_hands(stream, &fault))
-        return refuse(MQRC_SSL_INITIALIZATION_ERROR, "%s(%u), in the TLS handshake: %s",
-                      endpoint->host, endpoint->port, fault.text);
-    return judge(stream, key_repository, certified_name);
+    if (!shake_hands(stream, &repository->identity, &fault))
+        return refuse(MQRC_SSL_INITIALIZATION_ERROR, "%s(%u): %s", endpoint->host, endpoint->port,
+                      fault.text);
+    MQLONG reason = judge(stream, repository, name);
+    char subject[PEER_NAME_BYTES];
+    peer_name_of_subject(stream_peer_certificate(stream), subject);
+    if (reason == MQRC_NONE && !peer_name_matches(target->peer_name, subject))
+        return refuse(MQRC_SSL_PEER_NAME_MISMATCH,
+                      "%s(%u) showed the certificate of %.300s, not %.300s", endpoint->host,
+                      endpoint->port, subject, target->peer_name);
+    return reason;
+}
+
+MQLONG dial(const struct target *target, const char *key_repository, struct stream *stream,
+            char certified_name[NAME_BYTES])
+{
+    struct repository repository = {0};
+    read_repository(key_repository, &repository);
+    /* One that is missing matters only if it turns out to be needed. */
+    MQLONG reason = repository.status != QM_OK && file_exists(repository.path)
+                        ? refuse(MQRC_KEY_REPOSITORY_ERROR, "%s", repository.fault.text)
+                        : reach(target, &repository, stream, certified_name);
+    identity_free(&repository.identity);
+    keyring_release(repository.keyring);
+    return reason;
 }

@@ -43,6 +43,19 @@ MQLONG targets_add(struct targets *targets, const struct target *model, const ch
     return MQRC_NONE;
 }
 
+MQLONG target_expect(struct target *target, struct span peer_name)
+{
+    struct fault fault;
+    if (peer_name.length >= PEER_NAME_BYTES || peer_name.bytes == NULL)
+        return refuse(MQRC_SSL_PEER_NAME_ERROR, "the peer name must be text of at most %d bytes",
+                      PEER_NAME_BYTES - 1);
+    text_from_field(target->peer_name, PEER_NAME_BYTES, (const char *)peer_name.bytes,
+                    peer_name.length);
+    return peer_name_check_pattern(target->peer_name, &fault) == QM_OK
+               ? MQRC_NONE
+               : refuse(MQRC_SSL_PEER_NAME_ERROR, "%s", fault.text);
+}
+
 /* A version newer than ours only adds fields that we would not read. */
 static MQLONG read_definition(const void *theirs, MQCD *definition)
 {
@@ -61,10 +74,6 @@ static MQLONG read_definition(const void *theirs, MQCD *definition)
         definition->SendExitsDefined > 0 || definition->ReceiveExitsDefined > 0;
     if (has_exit)
         return refuse(MQRC_CLIENT_EXIT_LOAD_ERROR, "ferry runs no channel exits");
-    if (definition->SSLPeerNameLength > 0)
-        return refuse(
-            MQRC_SSL_PEER_NAME_ERROR,
-            "SSLPeerName is not supported yet; trust only the certificate that you expect");
     if (definition->TransportType != MQXPT_TCP)
         return refuse(MQRC_CD_ERROR, "the MQCD's TransportType must be MQXPT_TCP");
     return MQRC_NONE;
@@ -83,7 +92,10 @@ static MQLONG from_definition(const void *theirs, struct targets *out)
     TEXT_FROM_FIELD(addresses, definition.ConnectionName);
     if (addresses[0] == '\0')
         TEXT_FROM_FIELD(addresses, definition.ShortConnectionName);
-    return targets_add(out, &model, addresses, MQRC_CD_ERROR);
+    if (definition.SSLPeerNameLength > 0)
+        reason = target_expect(
+            &model, span_of(definition.SSLPeerNamePtr, (size_t)definition.SSLPeerNameLength));
+    return reason == MQRC_NONE ? targets_add(out, &model, addresses, MQRC_CD_ERROR) : reason;
 }
 
 /* A channel's name may hold slashes, so the transport is what shows where it ends. */

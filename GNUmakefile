@@ -36,6 +36,8 @@ CORE_FOLDERS := base message security journal trigger wire qmgr mta amqp replica
 COMMAND_LINKS := runmqtrm
 HEADERS := cmqc.h cmqxc.h cmqcfc.h cmqpsc.h cmqstrc.h
 LIBRARIES := libmqm libmqic libmqmcb libmqicb
+# A familiar command's file has the command's name.
+COMMAND_LINKS += $(basename $(notdir $(wildcard cli/familiar/commands/*.c)))
 
 # $(call find,FOLDERS,PATTERN) searches the folders and all below them.
 find = $(sort $(foreach folder,$1,\

@@ -1,6 +1,8 @@
 #include "admin/admin.h"
 
 #include "admin/certificates.h"
+#include "admin/dump/snapshot.h"
+#include "admin/lodger.h"
 #include "admin/mqsc/execute.h"
 #include "admin/status.h"
 
@@ -21,6 +23,8 @@ static int32_t serve_status(void *admin, struct client *client, struct span requ
 
 void admin_offer_services(struct admin *admin)
 {
+    server_add_service(admin->server, SERVICE_LISTEN, lodger_serve, admin);
+    server_add_service(admin->server, SERVICE_SNAPSHOT, snapshot_serve, admin);
     server_add_service(admin->server, SERVICE_MQSC, serve_mqsc, admin);
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);
     server_add_service(admin->server, SERVICE_CERTIFICATES, certificates_serve, admin);

@@ -15,7 +15,7 @@ struct attachment {
     MQHOBJ queue;
 };
 
-/* A blank name means the only queue manager. */
+/* A blank name means the default or only queue manager. */
 QM_MUST_USE bool attach(struct attachment *attachment, const char *qmgr_name);
 QM_MUST_USE bool attach_queue(struct attachment *attachment, const char *queue_name,
                               MQLONG options);

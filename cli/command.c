@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_LONG_CODE = 256, HELP_CODE = FIRST_LONG_CODE + MAX_OPTIONS, CARRY_ON = -1 };
+enum {
+    FIRST_LONG_CODE = 256,
+    HELP_CODE = FIRST_LONG_CODE + MAX_OPTIONS,
+    FIRST_REFUSED_CODE,
+    CARRY_ON = -1,
+};
 
 static size_t option_count(const struct subcommand *command)
 {
@@ -17,6 +22,11 @@ static size_t option_count(const struct subcommand *command)
     while (count < MAX_OPTIONS && command->options[count].help != NULL)
         count++;
     return count;
+}
+
+static const char *dashes(const struct subcommand *command)
+{
+    return command->uses_one_dash ? "-" : "--";
 }
 
 static void print_usage(const struct subcommand *command, FILE *out)
@@ -32,9 +42,11 @@ static void print_help(const struct subcommand *command)
     printf("\n%s\n\n", command->details);
     for (size_t i = 0; i < option_count(command); i++) {
         const struct option_def *option = &command->options[i];
-        int width = option->letter == 0 ? printf("    ") : printf("  -%c", option->letter);
+        int width = option->letter == 0 ? printf(command->uses_one_dash ? "  " : "      ")
+                                        : printf("  -%c", option->letter);
         if (option->name != NULL)
-            width += printf("%c --%s", option->letter == 0 ? ' ' : ',', option->name);
+            width +=
+                printf("%s%s%s", option->letter == 0 ? "" : ", ", dashes(command), option->name);
         if (option->value != NULL)
             width += printf(" %s", option->value);
         printf("%*s%s\n", QM_MAX(26 - width, 2), "", option->help);
@@ -82,7 +94,7 @@ int finish_output(int status)
 
 struct getopt_tables {
     char letters[2 * MAX_OPTIONS + 2];
-    struct option names[MAX_OPTIONS + 2];
+    struct option names[2 * MAX_OPTIONS + 2];
 };
 
 static struct getopt_tables make_tables(const struct subcommand *command)
@@ -100,6 +112,8 @@ static struct getopt_tables make_tables(const struct subcommand *command)
             *name++ = (struct option){option->name, option->value != NULL, NULL,
                                       FIRST_LONG_CODE + (int)i};
     }
+    for (int i = 0; i < MAX_OPTIONS && command->refused[i].name != NULL; i++)
+        *name++ = (struct option){command->refused[i].name, 0, NULL, FIRST_REFUSED_CODE + i};
     return tables;
 }
 
@@ -127,8 +141,20 @@ static int refuse_option(const struct subcommand *command, int code, const char 
             text_suggest(&suggestion, word + strspn(word, "-"), command->options[i].name);
     if (suggestion.best == NULL)
         return complain_of_usage(command, "there is no option %s", word);
-    return complain_of_usage(command, "there is no option %s; did you mean --%s?", word,
-                             suggestion.best);
+    return complain_of_usage(command, "there is no option %s; did you mean %s%s?", word,
+                             dashes(command), suggestion.best);
+}
+
+static int explain_refusal(const struct subcommand *command, const struct refused_option *option)
+{
+    complain("-%s is not supported: %s", option->name, option->cause);
+    return command->usage_status;
+}
+
+static bool asks_for_help(int code, const char *argument)
+{
+    return code == HELP_CODE ||
+           (code == '?' && (optopt == 'h' || optopt == '?' || text_equal(argument, "-?")));
 }
 
 /* Returns CARRY_ON, or the exit status. */
@@ -136,12 +162,15 @@ static int parse(struct arguments *arguments, int argc, char **argv)
 {
     const struct subcommand *command = arguments->command;
     struct getopt_tables tables = make_tables(command);
-    for (int code; (code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
+    __typeof__(getopt_long) *next = command->uses_one_dash ? getopt_long_only : getopt_long;
+    for (int code; (code = next(argc, argv, tables.letters, tables.names, NULL)) != -1;) {
         const struct option_def *def = option_of_code(command, code);
-        if (code == HELP_CODE || (code == '?' && (optopt == 'h' || optopt == '?'))) {
+        if (asks_for_help(code, argv[optind - 1])) {
             print_help(command);
             return finish_output(EXIT_DONE);
         }
+        if (code >= FIRST_REFUSED_CODE)
+            return explain_refusal(command, &command->refused[code - FIRST_REFUSED_CODE]);
         if (code == ':')
             return complain_of_usage(command, "%s needs a value", argv[optind - 1]);
         if (def == NULL)
@@ -183,13 +212,19 @@ const char *option_text(const struct arguments *arguments, const char *name, con
     return otherwise;
 }
 
+bool option_given(const struct arguments *arguments, const char *name)
+{
+    return option_text(arguments, name, NULL) != NULL;
+}
+
 bool option_number(const struct arguments *arguments, const char *name, int64_t minimum,
                    int64_t maximum, int64_t *number)
 {
     const char *text = option_text(arguments, name, NULL);
     if (text == NULL || text_to_number(text, minimum, maximum, number))
         return true;
-    complain_of_usage(arguments->command, "--%s must be a whole number from %lld to %lld, not '%s'",
-                      name, (long long)minimum, (long long)maximum, text);
+    complain_of_usage(arguments->command, "%s%s must be a whole number from %lld to %lld, not '%s'",
+                      dashes(arguments->command), name, (long long)minimum, (long long)maximum,
+                      text);
     return false;
 }

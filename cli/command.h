@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
-enum { MAX_OPTIONS = 16, ANY_NUMBER = -1 };
+enum { MAX_OPTIONS = 24, ANY_NUMBER = -1 };
 
 struct option_def {
     const char *name;  /* NULL for one that has only a letter. */
@@ -18,9 +18,15 @@ struct option_def {
     const char *help;
 };
 
-#define QMGR_OPTION                                                               \
-    {                                                                             \
-        "qmgr", 'm', "NAME", "the queue manager; not needed if there is only one" \
+/* A flag that scripts give the original of a familiar command, and why ferry cannot act on it. */
+struct refused_option {
+    const char *name;
+    const char *cause;
+};
+
+#define QMGR_OPTION                                                                      \
+    {                                                                                    \
+        "qmgr", 'm', "NAME", "the queue manager; not needed for the default or only one" \
     }
 
 struct arguments;
@@ -34,7 +40,9 @@ struct subcommand {
     const char *details;
     const char *example;
     int (*run)(const struct arguments *arguments);
-    int usage_status; /* For the commands that scripts know by another program's name; else 0. */
+    int usage_status;   /* For the commands that scripts know by another program's name; else 0. */
+    bool uses_one_dash; /* Even for options that have a name, as in -ic. */
+    struct refused_option refused[MAX_OPTIONS]; /* Needs uses_one_dash. */
 };
 
 struct given_option {
@@ -55,6 +63,7 @@ int subcommand_run(const struct subcommand *command, int argc, char **argv);
 /* An option goes by its name or, if it has none, its letter. The last one given counts. */
 bool option_is(const struct given_option *option, const char *name);
 const char *option_text(const struct arguments *arguments, const char *name, const char *otherwise);
+bool option_given(const struct arguments *arguments, const char *name);
 
 /* Leaves `*number` alone if the option is absent. Complains, and returns false, if it is bad. */
 QM_MUST_USE bool option_number(const struct arguments *arguments, const char *name, int64_t minimum,

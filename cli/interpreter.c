@@ -4,6 +4,7 @@
 #include "admin/mqsc/script.h"
 #include "base/file/saved_text.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "cli/command.h"
 
 #include <stdio.h>
@@ -52,15 +53,40 @@ static bool on_command(void *context, const struct script *script, struct span t
     if (is_end)
         return false;
     interpreter->commands++;
-    if (is_valid) {
+    if (is_valid && !interpreter->only_checks) {
         send_command(interpreter, script, text);
-    } else {
+    } else if (!is_valid) {
         interpreter->syntax_errors++;
         printf("AMQ8405I: Syntax error at ");
         print_place(interpreter, script_position(script, error.offset));
         printf(": %s\n", error.fault.text);
     }
     return !interpreter->is_broken;
+}
+
+static void echo(const struct interpreter *interpreter, const struct script *script,
+                 struct span line)
+{
+    struct writer printable = {0};
+    utf8_write_printable(&printable, line);
+    if (script->continuation == 0 && !script_is_comment(line))
+        printf("%6zu : %s\n", interpreter->commands + 1, writer_text(&printable));
+    else
+        printf("%6s : %s\n", "", writer_text(&printable));
+    writer_free(&printable);
+}
+
+static bool feed_lines(struct script *script, struct span clean_text)
+{
+    const struct interpreter *interpreter = script->context;
+    struct span line;
+    for (struct reader in = reader_of(clean_text); saved_text_next_line(&in, &line);) {
+        if (interpreter->echoes)
+            echo(interpreter, script, line);
+        if (!script_feed_line(script, line))
+            return false;
+    }
+    return true;
 }
 
 /* A program at the other end of a pipe may wait for each answer, as a person does. */
@@ -73,10 +99,7 @@ static qm_status feed_input(struct script *script, struct fault *fault)
         fflush(stdout);
         status =
             saved_text_read_some(STDIN_FILENO, SCRIPT_MAX_BYTES, &raw, &clean, &has_ended, fault);
-        struct span line;
-        for (struct reader in = reader_of(writer_span(&clean));
-             status == QM_OK && goes_on && saved_text_next_line(&in, &line);)
-            goes_on = script_feed_line(script, line);
+        goes_on = status == QM_OK && feed_lines(script, writer_span(&clean));
         clean.length = 0;
     }
     if (status == QM_OK && goes_on)
@@ -90,8 +113,8 @@ static qm_status feed_file(struct script *script, const char *path, struct fault
 {
     struct writer text = {0};
     qm_status status = saved_text_read(path, SCRIPT_MAX_BYTES, &text, fault);
-    if (status == QM_OK)
-        script_feed(script, writer_span(&text));
+    if (status == QM_OK && feed_lines(script, writer_span(&text)))
+        script_finish(script);
     writer_free(&text);
     return status;
 }
@@ -101,7 +124,8 @@ bool interpreter_run(struct interpreter *interpreter)
     struct script script = {.command_found = on_command, .context = interpreter};
     struct fault fault;
     if (reads_input(interpreter) && isatty(STDIN_FILENO))
-        fprintf(stderr, "Type MQSC for %s, and then END.\n", interpreter->attachment.qmgr_name);
+        fprintf(stderr, "Type MQSC for %s, and then END.\n",
+                interpreter->only_checks ? "a check" : interpreter->attachment.qmgr_name);
     qm_status status = reads_input(interpreter) ? feed_input(&script, &fault)
                                                 : feed_file(&script, interpreter->path, &fault);
     script_free(&script);

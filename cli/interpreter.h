@@ -8,6 +8,8 @@
 struct interpreter {
     struct attachment attachment;
     const char *path; /* NULL or "-" for the standard input. */
+    bool echoes;      /* Prints each line, with the number of the command that it starts. */
+    bool only_checks; /* Needs no attachment. */
 
     size_t commands, syntax_errors, failures;
     bool is_broken;

@@ -1,7 +1,7 @@
 /* ferry - one program for the daemon and every command. It also answers to other names. */
 #include "base/text.h"
 #include "base/version.h"
-#include "cli/command.h"
+#include "cli/familiar/familiar.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,20 +16,32 @@ static const struct subcommand *const commands[] = {
     NULL,
 };
 
+static const struct subcommand *find_among(const struct subcommand *const *list, const char *name)
+{
+    while (*list != NULL && !text_equal((*list)->name, name))
+        list++;
+    return *list;
+}
+
 static const struct subcommand *find(const char *name)
 {
-    for (size_t i = 0; commands[i] != NULL; i++)
-        if (text_equal(commands[i]->name, name))
-            return commands[i];
-    return NULL;
+    const struct subcommand *command = find_among(commands, name);
+    return command != NULL ? command : find_among(familiar_commands, name);
+}
+
+static void print_summaries(const struct subcommand *const *list, FILE *out)
+{
+    for (; *list != NULL; list++)
+        fprintf(out, "  %-10s%s\n", (*list)->name, (*list)->summary);
 }
 
 static void print_overview(FILE *out)
 {
     fprintf(out, "usage: ferry COMMAND [ARGUMENT]...\n\n"
                  "ferry is a message queue manager for programs that use the MQI.\n\n");
-    for (size_t i = 0; commands[i] != NULL; i++)
-        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    print_summaries(commands, out);
+    fprintf(out, "\nThese are also programs of their own, for existing scripts:\n");
+    print_summaries(familiar_commands, out);
     fprintf(out, "\n'ferry COMMAND --help' explains one. For a start:\n"
                  "  ferry run QM1 &\n"
                  "  echo 'DEFINE QLOCAL(ORDERS)' | ferry mqsc\n"

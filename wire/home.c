@@ -1,6 +1,8 @@
 #include "wire/home.h"
 
+#include "base/file/disk.h"
 #include "base/file/folder.h"
+#include "base/file/saved_text.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -15,6 +17,7 @@
 
 #define SYSTEM_HOME "/var/lib/ferry"
 #define SOCKET_FILE "socket"
+#define DEFAULT_FILE "default-queue-manager" /* No queue manager's name has a hyphen. */
 
 /* The first is the daemon's. */
 struct homes {
@@ -63,6 +66,7 @@ static void compose(const char *home, const char *name, struct abode *out)
     char folder_name[NAME_BYTES];
     TEXT_COPY(folder_name, name);
     TEXT_COPY(out->name, name);
+    TEXT_COPY(out->home, home);
     swap_awkward(folder_name, true);
     snprintf(out->folder, sizeof out->folder, "%s/%s", home, folder_name);
 }
@@ -93,30 +97,61 @@ qm_status home_place(const char *name, struct abode *out, struct fault *fault)
     return status;
 }
 
-static qm_status find_only(const char *home, struct abode *out, struct fault *fault)
+static qm_status visit_home(const char *home, abode_visitor *visit, void *context,
+                            struct fault *fault)
 {
     struct folder folder;
     qm_status status = folder_list(&folder, home, fault);
-    if (status != QM_OK)
-        return status == QM_NOT_AUTHORIZED ? status : QM_NOT_FOUND;
-    status = QM_NOT_FOUND;
-    for (size_t i = 0; status != QM_INVALID && i < folder.count; i++) {
-        struct abode candidate;
+    for (size_t i = 0; i < folder.count; i++) {
+        struct abode abode;
         char name[NAME_BYTES];
         TEXT_COPY(name, folder_name(&folder, i));
         swap_awkward(name, false);
-        compose(home, name, &candidate);
-        if (!name_is_valid(name, NAME_LENGTH) || !is_inhabited(&candidate))
-            continue;
-        status =
-            status == QM_NOT_FOUND
-                ? QM_OK
-                : fault_set(fault, QM_INVALID, "%s holds several queue managers, such as %s and %s",
-                            home, out->name, name);
-        *out = candidate;
+        compose(home, name, &abode);
+        if (name_is_valid(name, NAME_LENGTH) && is_inhabited(&abode))
+            visit(context, &abode);
     }
     folder_free(&folder);
     return status;
+}
+
+qm_status home_each(abode_visitor *visit, void *context, struct fault *fault)
+{
+    struct homes homes;
+    qm_status status = list_homes(&homes, fault);
+    for (size_t i = 0; status == QM_OK && i < homes.count; i++) {
+        status = visit_home(homes.paths[i], visit, context, fault);
+        if (status == QM_NOT_FOUND || i > 0) /* The system's home may be closed to this user. */
+            status = QM_OK;
+    }
+    return status;
+}
+
+struct census {
+    char names[2][NAME_BYTES];
+    size_t count;
+};
+
+static void count_abode(void *context, const struct abode *abode)
+{
+    struct census *census = context;
+    if (census->count < QM_COUNT(census->names))
+        text_copy(census->names[census->count++], NAME_BYTES, abode->name);
+}
+
+static qm_status find_only(const char *home, struct abode *out, struct fault *fault)
+{
+    struct census census = {0};
+    qm_status status = visit_home(home, count_abode, &census, fault);
+    if (census.count == 0)
+        return status == QM_NOT_AUTHORIZED ? status : QM_NOT_FOUND;
+    if (census.count > 1)
+        return fault_set(
+            fault, QM_INVALID,
+            "%s holds several queue managers, such as %s and %s, and none is the default", home,
+            census.names[0], census.names[1]);
+    compose(home, census.names[0], out);
+    return QM_OK;
 }
 
 static qm_status find_named(const char *home, const char *name, struct abode *out,
@@ -129,6 +164,45 @@ static qm_status find_named(const char *home, const char *name, struct abode *ou
                            : QM_NOT_FOUND;
 }
 
+/* Gives a blank name if there is no default. */
+static qm_status read_default(const char *home, char name[NAME_BYTES], struct fault *fault)
+{
+    char path[PATH_MAX + sizeof DEFAULT_FILE];
+    snprintf(path, sizeof path, "%s/" DEFAULT_FILE, home);
+    struct writer text = {0};
+    name[0] = '\0';
+    qm_status status = access(path, F_OK) == 0 ? saved_text_read(path, KIB, &text, fault) : QM_OK;
+    sscanf(writer_text(&text), "%48s", name);
+    writer_free(&text);
+    return status;
+}
+
+/* A default that has gone is an error: another queue manager must not get its messages. */
+static qm_status find_default(const char *home, struct abode *out, struct fault *fault)
+{
+    char name[NAME_BYTES];
+    qm_status status = read_default(home, name, fault);
+    if (status != QM_OK || name[0] == '\0')
+        return status != QM_OK ? status : find_only(home, out, fault);
+    status = name_is_valid(name, NAME_LENGTH) ? find_named(home, name, out, fault) : QM_NOT_FOUND;
+    if (status == QM_NOT_FOUND)
+        return fault_set(fault, QM_INVALID, "%s/" DEFAULT_FILE " names %s, which does not exist",
+                         home, name);
+    return status;
+}
+
+qm_status home_set_default(const struct abode *abode, bool is_default, struct fault *fault)
+{
+    char path[PATH_MAX + sizeof DEFAULT_FILE], line[NAME_BYTES + 1];
+    snprintf(path, sizeof path, "%s/" DEFAULT_FILE, abode->home);
+    if (is_default) {
+        snprintf(line, sizeof line, "%s\n", abode->name);
+        return disk_replace_file(path, span_of_text(line), 0644, fault);
+    }
+    qm_status status = read_default(abode->home, line, fault);
+    return status == QM_OK && text_equal(line, abode->name) ? disk_remove(path, fault) : status;
+}
+
 qm_status home_find(const char *name, struct abode *out, struct fault *fault)
 {
     struct homes homes;
@@ -139,7 +213,7 @@ qm_status home_find(const char *name, struct abode *out, struct fault *fault)
         return status;
     struct fault refusal = {""};
     for (size_t i = 0; i < homes.count; i++) {
-        status = name[0] == '\0' ? find_only(homes.paths[i], out, fault)
+        status = name[0] == '\0' ? find_default(homes.paths[i], out, fault)
                                  : find_named(homes.paths[i], name, out, fault);
         if (status == QM_NOT_AUTHORIZED)
             refusal = *fault;

@@ -84,12 +84,6 @@ static void note_harmless(struct execution *execution, const struct command *com
     writer_free(&names);
 }
 
-static bool is_template(const struct object *object)
-{
-    const char *name = kind_defs[object->kind].template_name;
-    return name != NULL && text_equal(name, object->name);
-}
-
 static enum outcome check_complete(struct execution *execution, const struct object *draft)
 {
     struct endpoint endpoint;
@@ -100,7 +94,7 @@ static enum outcome check_complete(struct execution *execution, const struct obj
     if (object_has(draft, ATTR_SSLPEER) &&
         peer_name_check_pattern(object_text(draft, ATTR_SSLPEER), &fault) != QM_OK)
         return report_failure(execution, 8243, "SSLPEER: %s", fault.text);
-    if (draft->kind != KIND_SENDER || is_template(draft))
+    if (draft->kind != KIND_SENDER || object_is_template(draft))
         return OUTCOME_DONE;
     if (object_text(draft, ATTR_CONNAME)[0] == '\0' || object_text(draft, ATTR_XMITQ)[0] == '\0')
         return report_failure(execution, 8242, "a sender channel needs CONNAME and XMITQ");

@@ -18,7 +18,8 @@ static size_t skip_blanks(struct span line, size_t from)
 
 bool script_is_comment(struct span line)
 {
-    return skip_blanks(line, 0) == line.length || line.bytes[0] == '*';
+    size_t first = skip_blanks(line, 0);
+    return first == line.length || line.bytes[first] == '*';
 }
 
 static void add_stretch(struct script *script, struct span line, size_t start, size_t end)

@@ -37,3 +37,11 @@ bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
 }
+
+bool file_is_locked(int descriptor, int *process)
+{
+    struct flock whole = {.l_type = F_RDLCK};
+    bool is_locked = fcntl(descriptor, F_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+    *process = is_locked ? QM_MAX(whole.l_pid, 0) : 0;
+    return is_locked;
+}

@@ -12,4 +12,7 @@ QM_MUST_USE qm_status file_read_stream(int descriptor, const char *name, size_t 
 
 bool file_exists(const char *path);
 
+/* Whether another process has a write lock on it. `*process` is 0 if none can be named. */
+bool file_is_locked(int descriptor, int *process);
+
 #endif

@@ -1,7 +1,9 @@
 #include "cli/daemon/daemon.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "base/version.h"
+#include "cli/daemon/presence.h"
 #include "cli/daemon/reload.h"
 #include "mta/trust.h"
 
@@ -13,12 +15,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int stop_signals[] = {SIGTERM, SIGINT, DAEMON_END_PATIENTLY, DAEMON_END_IMMEDIATELY};
 
 struct daemon {
     struct admin parts;
     struct event *signal_events[QM_COUNT(stop_signals)];
     unsigned stop_requests; /* A second one ends the wait for programs. */
+    bool is_patient, is_hurried;
     struct timer grace;
     struct reloader *reloader;
 };
@@ -37,10 +40,15 @@ static void tune_process(void)
 #endif
 }
 
-static void on_stop_signal(evutil_socket_t number, short what, void *daemon)
+static void on_stop_signal(evutil_socket_t number, short what, void *context)
 {
-    (void)number, (void)what;
-    ((struct daemon *)daemon)->stop_requests++;
+    (void)what;
+    struct daemon *daemon = context;
+    if (number == DAEMON_END_PATIENTLY && daemon->stop_requests > 0)
+        return;
+    daemon->is_patient = number == DAEMON_END_PATIENTLY;
+    daemon->is_hurried |= number == DAEMON_END_IMMEDIATELY;
+    daemon->stop_requests += daemon->is_hurried ? 2 : 1;
 }
 
 static void watch_signals(struct daemon *daemon)
@@ -50,6 +58,18 @@ static void watch_signals(struct daemon *daemon)
                                                 stop_signals[i], on_stop_signal, daemon);
         if (daemon->signal_events[i] == NULL || event_add(daemon->signal_events[i], NULL) != 0)
             qm_fatal("cannot watch for signals");
+    }
+}
+
+/* A late request to stop must not kill a daemon that is about to end cleanly. */
+static void unwatch_signals(struct daemon *daemon)
+{
+    sigset_t late;
+    sigemptyset(&late);
+    for (size_t i = 0; i < QM_COUNT(stop_signals) && daemon->signal_events[i] != NULL; i++) {
+        sigaddset(&late, stop_signals[i]);
+        pthread_sigmask(SIG_BLOCK, &late, NULL);
+        event_free(daemon->signal_events[i]);
     }
 }
 
@@ -77,7 +97,10 @@ static void quiesce(struct daemon *daemon)
 {
     struct qmgr *qmgr = daemon->parts.qmgr;
     server_quiesce(daemon->parts.server);
-    timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_us / 1000, on_grace_over);
+    presence_announce(qmgr->folder, PHASE_QUIESCING);
+    if (!daemon->is_patient)
+        timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_us / 1000,
+                  on_grace_over);
     while (daemon->stop_requests < 2 && server_connection_count(daemon->parts.server) > 0)
         loop_turn(qmgr->loop);
     timer_cancel(&daemon->grace);
@@ -95,6 +118,7 @@ static qm_status serve(struct daemon *daemon, struct fault *fault)
     if (status != QM_OK)
         return status;
     log_info(parts->qmgr->name, "started as process %d (ferry " FERRY_VERSION ")", (int)getpid());
+    presence_announce(parts->qmgr->folder, PHASE_RUNNING);
     printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
     fflush(stdout);
     while (daemon->stop_requests == 0)
@@ -116,10 +140,32 @@ static void shut_down(struct daemon *daemon)
     }
     qmgr_settle(parts->qmgr);
     mta_free(parts->mta);
-    for (size_t i = 0; i < QM_COUNT(stop_signals); i++)
-        if (daemon->signal_events[i] != NULL)
-            event_free(daemon->signal_events[i]);
+    unwatch_signals(daemon);
     qmgr_free(parts->qmgr);
+}
+
+qm_status daemon_create(const struct abode *abode, struct config *config, struct fault *fault)
+{
+    struct daemon daemon = {0};
+    char *log_path = memory_format("%s/" DAEMON_LOG_FILE, abode->folder);
+    TEXT_COPY(config->log.path, log_path);
+    free(log_path);
+    qm_status status = disk_make_folder(abode->folder, 0755, fault);
+    if (status == QM_OK)
+        status = log_configure(&config->log, fault);
+    if (status == QM_OK)
+        status = qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon.parts.qmgr, fault);
+    if (status != QM_OK)
+        return status;
+    status = prepare(&daemon.parts, config, fault);
+    if (status == QM_OK) {
+        qmgr_await_journal(daemon.parts.qmgr);
+        status = credentials_publish(daemon.parts.mta->credentials, fault);
+    } else {
+        qmgr_renounce(daemon.parts.qmgr);
+    }
+    shut_down(&daemon);
+    return status;
 }
 
 qm_status daemon_run(const struct abode *abode, struct config *config, struct fault *fault)
@@ -138,5 +184,8 @@ qm_status daemon_run(const struct abode *abode, struct config *config, struct fa
     else
         qmgr_renounce(daemon.parts.qmgr);
     shut_down(&daemon);
+    if (status == QM_OK)
+        presence_announce(abode->folder,
+                          daemon.is_hurried ? PHASE_ENDED_IMMEDIATELY : PHASE_ENDED_NORMALLY);
     return status;
 }

@@ -35,6 +35,8 @@ void client_close(struct client *client)
 {
     if (client == NULL)
         return;
+    if (client->on_close != NULL)
+        client->on_close(client->on_close_context, client);
     client_back_out(client);
     client_close_handles(client);
     unit_free(client->syncpoint);

@@ -41,6 +41,10 @@ struct client {
     void (*evict)(void *owner, const char *cause);
     void *owner;
 
+    /* For a service whose effect is to end with the connection. */
+    void (*on_close)(void *context, const struct client *client);
+    void *on_close_context;
+
     struct map handles;
     MQHOBJ last_handle;
     struct unit *syncpoint; /* Ended by client_commit() or client_back_out(). */

@@ -50,6 +50,12 @@ enum family object_family(const struct object *object)
     return kind_defs[object->kind].family;
 }
 
+bool object_is_template(const struct object *object)
+{
+    const char *name = kind_defs[object->kind].template_name;
+    return name != NULL && text_equal(name, object->name);
+}
+
 bool object_has(const struct object *object, enum attribute_id id)
 {
     return attributes[id].kinds & KIND_BIT(object->kind);

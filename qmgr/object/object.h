@@ -36,6 +36,7 @@ struct object *object_copy(const struct object *original);
 void object_free(struct object *object);
 
 enum family object_family(const struct object *object);
+bool object_is_template(const struct object *object);
 bool object_has(const struct object *object, enum attribute_id id);
 struct value object_value(const struct object *object, enum attribute_id id);
 MQLONG object_number(const struct object *object, enum attribute_id id);

@@ -1,6 +1,7 @@
 #include "qmgr/state/data_folder.h"
 
 #include "base/file/file.h"
+#include "base/file/folder.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "qmgr/state/image.h"
@@ -173,21 +174,73 @@ void data_folder_regret(struct data_folder *data)
 }
 
 /* It is renamed first, so that a crash cannot leave half of it. */
-static void remove_created(const char *root)
+static qm_status remove_root(const char *root, struct fault *fault)
 {
     char *draft = memory_format("%s.new", root);
-    struct fault fault;
-    if (disk_rename(root, draft, &fault) != QM_OK || disk_remove(draft, &fault) != QM_OK)
-        log_warning("stopping", "%s", fault.text);
+    qm_status status = disk_remove(draft, fault);
+    if (status == QM_OK)
+        status = disk_rename(root, draft, fault);
+    if (status == QM_OK)
+        status = disk_remove(draft, fault);
     free(draft);
+    return status;
+}
+
+/* The lock goes last, so that no new queue manager can be made there meanwhile. */
+static qm_status empty_folder(const char *path, struct fault *fault)
+{
+    struct folder folder;
+    qm_status status = folder_list(&folder, path, fault);
+    for (size_t i = 0; status == QM_OK && i <= folder.count; i++) {
+        const char *name = i < folder.count ? folder_name(&folder, i) : "lock";
+        char *inner = memory_format("%s/%s", path, name);
+        if (i == folder.count || !text_equal(name, "lock"))
+            status = disk_remove(inner, fault);
+        free(inner);
+    }
+    folder_free(&folder);
+    return status;
+}
+
+qm_status data_folder_delete(const char *folder, const char *name, struct fault *fault)
+{
+    struct data_folder *data = NEW(struct data_folder);
+    data->lock = -1;
+    char *root = memory_format("%s/data", folder);
+    /* The manifest proves that this is a queue manager, and not some other folder with data. */
+    qm_status status = read_manifest(data, root, name, fault);
+    if (status == QM_OK)
+        status = take_lock(data, folder, name, fault);
+    if (status == QM_OK)
+        status = remove_root(root, fault);
+    if (status == QM_OK)
+        status = empty_folder(folder, fault);
+    if (status == QM_OK)
+        rmdir(folder); /* A link or a mount point stays, ready for the next. */
+    free(root);
+    data_folder_close(data);
+    return status;
+}
+
+bool data_folder_is_locked(const char *folder, int *process)
+{
+    char *path = memory_format("%s/lock", folder);
+    int lock = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_locked = file_is_locked(lock, process);
+    if (lock >= 0)
+        close(lock);
+    free(path);
+    return is_locked;
 }
 
 void data_folder_close(struct data_folder *data)
 {
     if (data == NULL)
         return;
-    if (data->is_regretted && data->created_root != NULL)
-        remove_created(data->created_root);
+    struct fault fault;
+    if (data->is_regretted && data->created_root != NULL &&
+        remove_root(data->created_root, &fault) != QM_OK)
+        log_warning("stopping", "%s", fault.text);
     free(data->created_root);
     if (data->lock >= 0)
         close(data->lock);

@@ -15,6 +15,12 @@ QM_MUST_USE qm_status data_folder_open(const char *folder, const char *name,
                                        uint8_t uuid[UUID_BYTES], struct data_folder **out,
                                        struct fault *fault);
 
+/* Whether a daemon holds the lock. Its process is 0 if it is in another PID namespace. */
+bool data_folder_is_locked(const char *folder, int *process);
+
+/* Removes the queue manager and all else in its folder. QM_IN_USE if a daemon runs. */
+QM_MUST_USE qm_status data_folder_delete(const char *folder, const char *name, struct fault *fault);
+
 /* Makes closing remove the queue manager, if this opening created it. */
 void data_folder_regret(struct data_folder *data);
 void data_folder_close(struct data_folder *data);

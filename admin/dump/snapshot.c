@@ -1,0 +1,98 @@
+#include "admin/dump/snapshot.h"
+
+#include "qmgr/client/dynamic.h"
+
+#include <stdlib.h>
+
+#define SNAPSHOT_MAX_BYTES (100 * MIB)
+
+enum role { ROLE_TEMPLATE, ROLE_SELECTED };
+
+struct taking {
+    const struct qmgr *qmgr;
+    struct writer *out;
+    struct writer scratch;
+};
+
+void selection_encode(const struct selection *selection, struct writer *out)
+{
+    write_u32(out, selection->families);
+    write_text(out, selection->pattern);
+}
+
+static void add(struct taking *taking, enum role role, const struct object *object)
+{
+    if (object == NULL || kind_defs[object->kind].refusal != NULL ||
+        (object->kind == KIND_QLOCAL && dynamic_is_temporary(object)) ||
+        taking->out->length > SNAPSHOT_MAX_BYTES)
+        return;
+    taking->scratch.length = 0;
+    object_encode(object, &taking->scratch);
+    write_u8(taking->out, role);
+    write_span(taking->out, writer_span(&taking->scratch));
+    taking->out->failed |= taking->scratch.failed;
+}
+
+/* Templates come first, as the others take after them. */
+static void add_family(struct taking *taking, enum family family, const char *pattern)
+{
+    struct object_list objects = catalog_list(taking->qmgr, family, pattern);
+    for (size_t i = 0; i < objects.count; i++)
+        if (object_is_template(objects.items[i]))
+            add(taking, ROLE_SELECTED, objects.items[i]);
+    for (size_t i = 0; i < objects.count; i++)
+        if (!object_is_template(objects.items[i]))
+            add(taking, ROLE_SELECTED, objects.items[i]);
+    free(objects.items);
+}
+
+int32_t snapshot_serve(void *context, struct client *client, struct span request,
+                       struct writer *answer)
+{
+    (void)client;
+    struct taking taking = {.qmgr = ((struct admin *)context)->qmgr, .out = answer};
+    struct reader in = reader_of(request);
+    struct selection selection = {.families = read_u32(&in)};
+    READ_TEXT(&in, selection.pattern);
+    for (const struct kind_def *def = kind_defs; def < kind_defs + KIND_COUNT; def++)
+        if (def->template_name != NULL)
+            add(&taking, ROLE_TEMPLATE, catalog_find(taking.qmgr, def->family, def->template_name));
+    for (enum family family = 0; read_finished(&in) && family < FAMILY_COUNT; family++)
+        if (selection.families & 1U << family)
+            add_family(&taking, family, selection.pattern);
+    writer_free(&taking.scratch);
+    if (read_finished(&in) && answer->length <= SNAPSHOT_MAX_BYTES)
+        return OUTCOME_DONE;
+    answer->length = 0;
+    write_format(answer,
+                 read_finished(&in)
+                     ? "the definitions are more than 100 MiB; dump them in parts, with -t and -n"
+                     : "the request is malformed");
+    return OUTCOME_FAILED;
+}
+
+bool snapshot_decode(struct span bytes, struct snapshot *snapshot)
+{
+    for (struct reader in = reader_of(bytes); in.left > 0;) {
+        enum role role = read_u8(&in);
+        struct object *object = object_decode(read_span(&in));
+        if (object == NULL)
+            return false;
+        if (role == ROLE_SELECTED) {
+            *ARRAY_ADD(&snapshot->objects) = object;
+        } else {
+            object_free(snapshot->templates[object->kind]);
+            snapshot->templates[object->kind] = object;
+        }
+    }
+    return true;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        object_free(snapshot->templates[kind]);
+    for (size_t i = 0; i < snapshot->objects.count; i++)
+        object_free(snapshot->objects.items[i]);
+    free(snapshot->objects.items);
+}

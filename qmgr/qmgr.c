@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/expiry.h"
+#include "qmgr/client/poison.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/defaults.h"
 #include "qmgr/queue/pager.h"
@@ -69,6 +70,7 @@ void qmgr_activate(struct qmgr *qmgr)
     dynamic_delete_temporary(qmgr);
     qmgr->sweeper = sweeper_start(qmgr);
     qmgr->is_active = true;
+    poison_start(qmgr);
 }
 
 void qmgr_await_journal(struct qmgr *qmgr)
@@ -94,6 +96,7 @@ void qmgr_settle(struct qmgr *qmgr)
     qmgr->is_active = false;
     sweeper_free(qmgr->sweeper);
     qmgr->sweeper = NULL;
+    poison_stop(qmgr);
     if (!qmgr->is_renounced)
         checkpoint_finish(qmgr);
     pool_free(qmgr->pool);
@@ -105,6 +108,7 @@ void qmgr_free(struct qmgr *qmgr)
 {
     pool_free(qmgr->pool);
     sweeper_free(qmgr->sweeper);
+    poison_stop(qmgr);
     units_free(qmgr->units);
     catalog_free(qmgr->catalog);
     checkpointer_free(qmgr->checkpointer);

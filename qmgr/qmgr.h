@@ -38,6 +38,7 @@ struct qmgr {
     struct pager *pager;
     struct checkpointer *checkpointer;
     struct sweeper *sweeper;
+    struct poison *poison;
 
     struct list clients;
     int64_t started_ms;

@@ -2,11 +2,13 @@
 
 #include "qmgr/client/expiry.h"
 #include "qmgr/client/get/get.h"
+#include "qmgr/client/poison.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
 
 void attend_queue(struct queue *queue, unsigned causes)
 {
+    poison_move_due(queue->qmgr);
     get_retry_parked(queue, causes & STIR_CHANGED);
     if (causes & STIR_CHANGED)
         sweeper_resume(queue->qmgr->sweeper);
@@ -21,6 +23,8 @@ void attend_altered(struct qmgr *qmgr, const struct object *before, const struct
         base = catalog_find(qmgr, FAMILY_QUEUE, object_text(before, ATTR_TARGET));
     if (base != NULL && base->queue != NULL)
         queue_stir(base->queue, STIR_CHANGED);
+    if (after->queue != NULL)
+        poison_after_alter(after->queue, before);
     if (!object_agrees(before, after, ATTR_EXPRYINT))
         sweeper_reschedule(qmgr->sweeper);
     if (after->queue != NULL)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "qmgr/client/handle.h"
+#include "qmgr/client/poison.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdarg.h>
@@ -54,7 +55,10 @@ void client_commit(struct client *client)
 
 void client_back_out(struct client *client)
 {
+    bool had_work = unit_message_count(client->syncpoint) > 0;
     client_reveal_after(client, unit_back_out(client->syncpoint));
+    if (had_work) /* An agent has none, and closes in the middle of other work, such as a move. */
+        client_reveal_after(client, poison_move_due(client->qmgr));
     struct map_cursor cursor = {0};
     for (struct handle *handle; (handle = map_next(&client->handles, &cursor)) != NULL;)
         handle_back_out(handle);

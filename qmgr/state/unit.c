@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "qmgr/client/poison.h"
 
 #include <stdlib.h>
 
@@ -249,6 +250,8 @@ static void undo(struct operation operation, bool counted, uint64_t index)
         queue_stir(place.run->queue, STIR_UNSERVED);
     }
     queue_show(place, index);
+    if (operation.type == OPERATION_GET && counted)
+        poison_after_back_out(place);
 }
 
 static uint64_t undo_all(struct unit *unit, enum record_type type)

@@ -16,6 +16,8 @@
 /* Segments are multiples of this, so that a cut never falls inside a number or a wide character. */
 enum { SEGMENT_GRAIN_BYTES = 16 };
 
+const struct principal queue_manager_itself = {ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""};
+
 unsigned put_lane(const struct queue *queue, MQLONG priority)
 {
     if (object_number(queue->object, ATTR_MSGDLVSQ) == MQMDS_FIFO)

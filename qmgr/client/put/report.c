@@ -17,9 +17,6 @@ struct report_kind {
     MQLONG feedback, bare, with_data, with_full_data;
 };
 
-static const struct principal queue_manager_itself = {ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR,
-                                                      ""};
-
 static const struct report_kind *kind_of(MQLONG feedback)
 {
     static const struct report_kind kinds[] = {

@@ -1,0 +1,84 @@
+/* runmqdlq - the dead-letter queue handler's command line. */
+#include "base/file/saved_text.h"
+#include "cli/command.h"
+#include "cli/dead_letters/handler.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define RULES_MAX_BYTES MIB
+
+static qm_status read_input(struct writer *text, struct fault *fault)
+{
+    if (isatty(STDIN_FILENO))
+        fprintf(stderr, "Type the rules, and then Ctrl-D.\n");
+    struct writer pending = {0};
+    qm_status status = QM_OK;
+    for (bool has_ended = false; status == QM_OK && !has_ended;) {
+        status =
+            saved_text_read_some(STDIN_FILENO, RULES_MAX_BYTES, &pending, text, &has_ended, fault);
+        if (status == QM_OK && text->length > RULES_MAX_BYTES)
+            status = fault_set(fault, QM_TOO_BIG, "they are longer than 1 MiB");
+    }
+    writer_free(&pending);
+    return status;
+}
+
+static bool load_rules(const char *path, struct rules *rules)
+{
+    struct writer text = {0};
+    struct fault fault;
+    qm_status status = path == NULL ? read_input(&text, &fault)
+                                    : saved_text_read(path, RULES_MAX_BYTES, &text, &fault);
+    if (status != QM_OK)
+        complain("cannot read the rules: %s", fault.text);
+    bool is_loaded =
+        status == QM_OK && rules_parse(writer_span(&text), path == NULL ? "stdin" : path, rules);
+    writer_free(&text);
+    return is_loaded;
+}
+
+/* Scripts pass ' ' for an operand that they mean to leave out. */
+static const char *operand_or(const struct arguments *arguments, int index, const char *otherwise)
+{
+    bool is_given = index < arguments->operand_count &&
+                    text_field_length(arguments->operands[index], NAME_BYTES) > 0;
+    return is_given ? arguments->operands[index] : otherwise;
+}
+
+static bool handle(const struct arguments *arguments, const struct rules *rules)
+{
+    const char *queue_name = operand_or(arguments, 0, rules->control.queue);
+    const char *qmgr_name =
+        operand_or(arguments, 1, option_text(arguments, "qmgr", rules->control.qmgr));
+    struct dead_queue queue;
+    bool is_well =
+        dead_queue_open(&queue, qmgr_name, queue_name, true) && handler_run(&queue, rules);
+    dead_queue_close(&queue);
+    return is_well;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct rules rules = {0};
+    bool is_well =
+        load_rules(option_text(arguments, "rules", NULL), &rules) && handle(arguments, &rules);
+    rules_free(&rules);
+    return finish_output(is_well ? EXIT_DONE : EXIT_FAILED);
+}
+
+const struct subcommand runmqdlq_command = {
+    .name = "runmqdlq",
+    .summary = "retry, forward or discard dead letters by a table of rules",
+    .operands = "[QUEUE [QMGR]]",
+    .max_operands = 2,
+    .options = {QMGR_OPTION,
+                {"rules", 0, "FILE", "the rules table; by default the standard input"}},
+    .details =
+        "Gives each message on QUEUE, by default the queue manager's DEADQ, the first rule that\n"
+        "matches it, such as REASON(MQRC_Q_FULL) ACTION(RETRY) RETRY(5). It waits for more\n"
+        "messages unless the table begins with WAIT(NO).",
+    .example = "runmqdlq SYSTEM.DEAD.LETTER.QUEUE QM1 <rules.txt",
+    .run = run,
+    .usage_status = EXIT_USAGE,
+};

@@ -128,15 +128,15 @@ static int run(const struct arguments *arguments)
 {
     bool retries = option_text(arguments, "retry", NULL) != NULL;
     const char *destination = arguments->operand_count > 0 ? arguments->operands[0] : NULL;
-    struct dead_queue queue;
+    struct dead_queue queue = {0};
     struct letters letters = {0};
     int status = EXIT_FAILED;
-    if (dead_queue_open(&queue, option_text(arguments, "qmgr", ""),
-                        option_text(arguments, "from", ""), retries) &&
+    if (attach(&queue.attachment, option_text(arguments, "qmgr", "")) &&
+        dead_queue_open(&queue, option_text(arguments, "from", ""), retries) &&
         gather(&queue, destination, &letters))
         status =
             retries ? retry(&queue, &letters, destination) : list(&queue, &letters, destination);
-    dead_queue_close(&queue);
+    detach(&queue.attachment);
     free(letters.items);
     return finish_output(status);
 }

@@ -33,25 +33,18 @@ static bool find_default_name(struct dead_queue *queue)
     return queue->name[0] != '\0';
 }
 
-bool dead_queue_open(struct dead_queue *queue, const char *qmgr_name, const char *queue_name,
-                     bool takes_messages)
+bool dead_queue_open(struct dead_queue *queue, const char *queue_name, bool takes_messages)
 {
-    *queue = (struct dead_queue){0};
     TEXT_COPY(queue->name, queue_name);
     bool is_named = queue_name[0] != '\0';
     MQLONG options =
         MQOO_BROWSE | MQOO_FAIL_IF_QUIESCING | (takes_messages ? MQOO_INPUT_AS_Q_DEF : 0);
-    if (!attach(&queue->attachment, qmgr_name) || (!is_named && !find_default_name(queue)) ||
+    if ((!is_named && !find_default_name(queue)) ||
         !attach_queue(&queue->attachment, is_named ? queue_name : queue->name, options))
         return false;
     MQLONG reason = verb_create_handle(queue->attachment.connection, &(MQCMHO){MQCMHO_DEFAULT},
                                        &queue->properties);
     return reason == MQRC_NONE || explain(&queue->attachment, "cannot make a handle", reason);
-}
-
-void dead_queue_close(struct dead_queue *queue)
-{
-    detach(&queue->attachment);
 }
 
 static void localise_text(char *field, size_t field_bytes, const MQMD *descriptor)

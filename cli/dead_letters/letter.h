@@ -29,11 +29,10 @@ struct forwarding {
     bool as_its_user; /* With the authority of the message's UserIdentifier. */
 };
 
-/* A blank queue means the queue manager's DEADQ. If it fails, it has told the user why.
- * Close the queue either way. */
-QM_MUST_USE bool dead_queue_open(struct dead_queue *queue, const char *qmgr_name,
-                                 const char *queue_name, bool takes_messages);
-void dead_queue_close(struct dead_queue *queue);
+/* The caller attaches first, and detaches in the end. A blank name means the queue manager's DEADQ.
+ * If it fails, it has told the user why. */
+QM_MUST_USE bool dead_queue_open(struct dead_queue *queue, const char *queue_name,
+                                 bool takes_messages);
 
 /* Gives each message once, wherever in the queue it arrives; then MQRC_NO_MSG_AVAILABLE. */
 QM_MUST_USE MQLONG dead_queue_next(struct dead_queue *queue, MQLONG wait_ms,

@@ -29,6 +29,7 @@ const struct subcommand *const familiar_commands[] = {
     &runmqlsr_command,
     &runmqchl_command,
     &runmqchi_command,
+    &runmqdlq_command,
     NULL,
 };
 /* clang-format on */

@@ -74,7 +74,7 @@ extern const struct subcommand *const familiar_commands[]; /* Ends with NULL. */
 
 extern const struct subcommand crtmqm_command, strmqm_command, endmqm_command, dltmqm_command;
 extern const struct subcommand dspmq_command, dspmqver_command;
-extern const struct subcommand runmqsc_command, dmpmqcfg_command;
+extern const struct subcommand runmqsc_command, dmpmqcfg_command, runmqdlq_command;
 extern const struct subcommand runmqlsr_command, runmqchl_command, runmqchi_command;
 
 #endif

@@ -206,6 +206,18 @@ TEST(a_waiting_handler_retries_until_there_is_room_and_ends_with_the_queue_manag
     ASSERT_CONTAINS(read_file("out"), "as the queue manager has ended");
 }
 
+TEST(the_handler_can_be_a_client)
+{
+    struct venue venue = venue_start("DEFINE QLOCAL(DEAD)\nALTER QMGR DEADQ(DEAD)");
+    desk = (struct desk){venue.daemon, mq_connect(&venue.daemon)};
+    bury("remote", "A", MQRC_Q_FULL);
+    write_file("rules", "WAIT(NO)\nACTION(FWD) FWDQ(DEAD)\nACTION(RETRY)\n");
+    ASSERT_FAILS(shell("runmqdlq -c -f rules"), 1, "a client needs an MQCD, MQSERVER");
+    output_of("MQSERVER='APP/TCP/%s' runmqdlq -c -f rules DEAD HUB", address_of(venue.port));
+    ck_assert_str_eq(drain(queue_named("A")), "remote");
+    desk_stop(&desk);
+}
+
 TEST(a_rule_cannot_send_a_message_round_for_ever)
 {
     desk = desk_start(QUEUES "DEFINE QALIAS(GRAVE) TARGET(DEAD)\nALTER QMGR DEADQ(GRAVE)");

@@ -1,7 +1,6 @@
-/* runmqdlq - the dead-letter queue handler's command line. */
 #include "base/file/saved_text.h"
-#include "cli/command.h"
 #include "cli/dead_letters/handler.h"
+#include "cli/familiar/familiar.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -48,13 +47,12 @@ static const char *operand_or(const struct arguments *arguments, int index, cons
 
 static bool handle(const struct arguments *arguments, const struct rules *rules)
 {
-    const char *queue_name = operand_or(arguments, 0, rules->control.queue);
-    const char *qmgr_name =
-        operand_or(arguments, 1, option_text(arguments, "qmgr", rules->control.qmgr));
-    struct dead_queue queue;
-    bool is_well =
-        dead_queue_open(&queue, qmgr_name, queue_name, true) && handler_run(&queue, rules);
-    dead_queue_close(&queue);
+    struct dead_queue queue = {0};
+    bool is_well = familiar_attach(&queue.attachment, operand_or(arguments, 1, rules->control.qmgr),
+                                   option_given(arguments, "c"), stderr) &&
+                   dead_queue_open(&queue, operand_or(arguments, 0, rules->control.queue), true) &&
+                   handler_run(&queue, rules);
+    detach(&queue.attachment);
     return is_well;
 }
 
@@ -62,7 +60,7 @@ static int run(const struct arguments *arguments)
 {
     struct rules rules = {0};
     bool is_well =
-        load_rules(option_text(arguments, "rules", NULL), &rules) && handle(arguments, &rules);
+        load_rules(option_text(arguments, "f", NULL), &rules) && handle(arguments, &rules);
     rules_free(&rules);
     return finish_output(is_well ? EXIT_DONE : EXIT_FAILED);
 }
@@ -72,8 +70,9 @@ const struct subcommand runmqdlq_command = {
     .summary = "retry, forward or discard dead letters by a table of rules",
     .operands = "[QUEUE [QMGR]]",
     .max_operands = 2,
-    .options = {QMGR_OPTION,
-                {"rules", 0, "FILE", "the rules table; by default the standard input"}},
+    .options = {{NULL, 'f', "FILE", "read the rules from FILE in place of the standard input"},
+                {NULL, 'c', NULL, "connect as a client, as MQSERVER or a channel table says"}},
+    .refused = {{"u", NO_PASSWORDS}},
     .details =
         "Gives each message on QUEUE, by default the queue manager's DEADQ, the first rule that\n"
         "matches it, such as REASON(MQRC_Q_FULL) ACTION(RETRY) RETRY(5). It waits for more\n"
@@ -81,4 +80,5 @@ const struct subcommand runmqdlq_command = {
     .example = "runmqdlq SYSTEM.DEAD.LETTER.QUEUE QM1 <rules.txt",
     .run = run,
     .usage_status = EXIT_USAGE,
+    .uses_one_dash = true,
 };

@@ -64,7 +64,7 @@ static bool is_skipped(const struct pass *pass, const struct command *command)
 static enum outcome run(struct execution *execution, const struct command *command)
 {
     bool defines = command->def->attribute_use == ATTRIBUTES_SET || command->def->run == run_delete;
-    if (execution->rehearsal == NULL || defines)
+    if (execution->rehearsal == NULL || defines || command->def->changes_records)
         return mqsc_execute(execution, command);
     return command->family == FAMILY_COUNT || command_object(execution, command) != NULL
                ? OUTCOME_DONE

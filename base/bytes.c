@@ -251,6 +251,13 @@ const char *writer_text(struct writer *out)
     return (const char *)out->bytes;
 }
 
+void writer_wipe(struct writer *out)
+{
+    if (out->bytes != NULL)
+        explicit_bzero(out->bytes, out->capacity);
+    writer_free(out);
+}
+
 void writer_free(struct writer *out)
 {
     free(out->bytes);

@@ -85,6 +85,7 @@ void write_format(struct writer *out, const char *format, ...) QM_PRINTF(2);
 const char *writer_text(struct writer *out);
 
 void writer_free(struct writer *out);
+void writer_wipe(struct writer *out); /* Frees one that holds a secret. */
 
 /* For headers whose place is already reserved. */
 void store_u32(uint8_t *target, uint32_t value);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { ALLOCATOR_OVERHEAD_BYTES = 64 };
-enum { HAS_ROUTE = 1, HAS_PARTNER = 2, IS_HARDENED = 4, ALL_FLAGS = 7 };
+enum { HAS_ROUTE = 1, HAS_DELIVERER = 2, IS_HARDENED = 4, ALL_FLAGS = 7 };
 
 struct message *message_new(const MQMD *descriptor, struct span body, struct blob *home)
 {
@@ -26,7 +26,8 @@ struct message *message_copy(const struct message *original)
     copy->expires_at_ms = original->expires_at_ms;
     copy->properties = slice_part(original->properties, 0, original->properties.span.length);
     copy->body = slice_part(original->body, 0, original->body.span.length);
-    if (message_set_route(copy, original->route) && message_set_partner(copy, original->partner))
+    if (message_set_route(copy, original->route) &&
+        message_set_deliverer(copy, original->deliverer))
         return copy;
     message_release(copy);
     return NULL;
@@ -46,7 +47,7 @@ void message_release(struct message *message)
     blob_release(message->properties.blob);
     blob_release(message->body.blob);
     free(message->route);
-    free(message->partner);
+    free(message->deliverer);
     free(message);
 }
 
@@ -64,25 +65,25 @@ bool message_set_route(struct message *message, const struct route *route)
     return true;
 }
 
-bool message_set_partner(struct message *message, const char *partner)
+bool message_set_deliverer(struct message *message, const char *deliverer)
 {
-    free(message->partner);
-    message->partner = partner == NULL ? NULL : strdup(partner);
-    return partner == NULL || message->partner != NULL;
+    free(message->deliverer);
+    message->deliverer = deliverer == NULL ? NULL : strdup(deliverer);
+    return deliverer == NULL || message->deliverer != NULL;
 }
 
 void message_encode_head(const struct message *message, struct writer *out)
 {
     descriptor_encode(&message->descriptor, out);
     write_u8(out, (message->route != NULL ? HAS_ROUTE : 0) |
-                      (message->partner != NULL ? HAS_PARTNER : 0) |
+                      (message->deliverer != NULL ? HAS_DELIVERER : 0) |
                       (message->is_hardened ? IS_HARDENED : 0));
     if (message->route != NULL) {
         write_text(out, message->route->queue);
         write_text(out, message->route->qmgr);
     }
-    if (message->partner != NULL)
-        write_text(out, message->partner);
+    if (message->deliverer != NULL)
+        write_text(out, message->deliverer);
     write_number(out, (uint64_t)message->expires_at_ms);
     write_span(out, message->properties.span);
     write_number(out, message->body.span.length);
@@ -99,14 +100,12 @@ struct message *message_decode(struct reader *in, struct blob *home)
     MQMD descriptor;
     descriptor_decode(in, &descriptor);
     struct route route;
-    char partner[NAME_BYTES];
     uint64_t flags = read_number_up_to(in, ALL_FLAGS);
     if (flags & HAS_ROUTE) {
         READ_TEXT(in, route.queue);
         READ_TEXT(in, route.qmgr);
     }
-    if (flags & HAS_PARTNER)
-        READ_TEXT(in, partner);
+    struct span deliverer = flags & HAS_DELIVERER ? read_span(in) : span_of(NULL, 0);
     int64_t expires_at_ms = (int64_t)read_number_up_to(in, INT64_MAX);
     struct span properties = read_span(in);
     struct span body = read_span(in);
@@ -115,9 +114,11 @@ struct message *message_decode(struct reader *in, struct blob *home)
         return NULL;
     message->expires_at_ms = expires_at_ms;
     message->is_hardened = flags & IS_HARDENED;
+    if (deliverer.length > 0)
+        message->deliverer = strndup((const char *)deliverer.bytes, deliverer.length);
     if (slice_keep(&message->properties, properties, NULL) &&
         message_set_route(message, flags & HAS_ROUTE ? &route : NULL) &&
-        message_set_partner(message, flags & HAS_PARTNER ? partner : NULL))
+        (deliverer.length == 0 || message->deliverer != NULL))
         return message;
     message_release(message);
     return NULL;

@@ -1,6 +1,6 @@
 /* message - a small header and a shared body, encoded alike for journal, store and channels.
- * Format:    a head (descriptor, route, partner, time of expiry, properties, body length), then the
- * body. Ownership: counted. Whoever makes a message may change it until it is put; then nobody
+ * Format:    a head (descriptor, route, deliverer, time of expiry, properties, body length), then
+ * the body. Ownership: counted. Whoever makes a message may change it until it is put; then nobody
  * does, so that any thread may read it. */
 #ifndef MESSAGE_MESSAGE_H
 #define MESSAGE_MESSAGE_H
@@ -20,9 +20,9 @@ struct route {
 struct message {
     atomic_uint references;
     MQMD descriptor;
-    struct route *route; /* NULL once it has arrived. */
-    char *partner;    /* The queue manager that delivered it, if it asks for reports; else NULL. */
-    bool is_hardened; /* Kept like a persistent message, whatever the descriptor says. */
+    struct route *route;   /* NULL once it has arrived. */
+    char *deliverer;       /* Whose rights its reports are put with; NULL for full ones. */
+    bool is_hardened;      /* Kept like a persistent message, whatever the descriptor says. */
     int64_t expires_at_ms; /* By the wall clock; 0 for never. */
     struct slice properties;
     struct slice body;
@@ -39,7 +39,7 @@ void message_release(struct message *message);
 /* NULL takes the route away. */
 QM_MUST_USE bool message_set_route(struct message *message, const struct route *route);
 
-QM_MUST_USE bool message_set_partner(struct message *message, const char *partner);
+QM_MUST_USE bool message_set_deliverer(struct message *message, const char *deliverer);
 
 void message_encode_head(const struct message *message, struct writer *out);
 void message_encode(const struct message *message, struct writer *out);

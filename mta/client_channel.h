@@ -1,4 +1,4 @@
-/* client_channel - SVRCONN channels: decides whether a remote program may connect, and as whom. */
+/* client_channel - SVRCONN channels: the terms that remote programs connect on. */
 #ifndef MTA_CLIENT_CHANNEL_H
 #define MTA_CLIENT_CHANNEL_H
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "message/presentation.h"
 #include "message/reason.h"
+#include "mta/caller.h"
 #include "mta/carrier.h"
 #include "mta/trust.h"
 #include "qmgr/client/put/put.h"
@@ -144,7 +145,7 @@ static bool divert(struct receiver *receiver, struct message *message, const str
         if (reason == passing[i])
             return false;
     bool is_discarded = message->descriptor.Report & MQRO_DISCARD_MSG;
-    if (!message_set_partner(message, receiver->partner.name) ||
+    if (!report_note_deliverer(message, &receiver->client->principal) ||
         (!is_discarded && dead_letter(qmgr, unit, message, route, reason, &fault) != QM_OK))
         return false;
     report_event(qmgr, unit, message, reason);
@@ -214,9 +215,6 @@ static void begin(struct receiver *receiver, struct link *link, const struct pac
 {
     static const struct carrier_handler handler = {on_packet, end, refuse};
     struct mta *mta = receiver->mta;
-    struct principal principal = {.standing = STANDING_PARTNER};
-    snprintf(principal.name, sizeof principal.name, PARTNER_PREFIX "%s", hello->from.name);
-    receiver->client = client_open(mta->qmgr, &principal, hello->channel);
     write_bytes(&receiver->record_key, hello->from.uuid, UUID_BYTES);
     write_text(&receiver->record_key, hello->from.name);
     write_text(&receiver->record_key, hello->channel);
@@ -277,6 +275,10 @@ void receiver_admit(struct mta *mta, struct link *link)
     link_consume(link);
     if (status == QM_OK)
         status = judge(mta, link, &hello, &fault);
+    struct principal principal;
+    if (status == QM_OK)
+        status = caller_admit_partner(mta, link_stream(link), hello.channel, hello.from.name,
+                                      &principal, &fault);
     if (status != QM_OK) {
         log_warning(mta->self.name, "refused a connection from %s: %s", address, fault.text);
         carrier_close(carrier_new(mta, link, hello.id.epoch, NULL, NULL), fault.text);
@@ -285,6 +287,7 @@ void receiver_admit(struct mta *mta, struct link *link)
     struct receiver *receiver = NEW(struct receiver);
     receiver->mta = mta;
     receiver->partner = hello.from;
+    receiver->client = client_open(mta->qmgr, &principal, hello.channel);
     receiver->terms = channel_agree(
         channel_terms(mta, catalog_find(mta->qmgr, FAMILY_CHANNEL, hello.channel)), hello.terms);
     TEXT_COPY(receiver->channel, hello.channel);

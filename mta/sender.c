@@ -206,9 +206,7 @@ static qm_status open_queue(struct sender *sender, struct fault *fault)
     qm_status status = check_queue(sender->mta, channel, fault);
     if (status != QM_OK)
         return status;
-    sender->client = client_open(
-        sender->mta->qmgr, &(struct principal){ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""},
-        channel->name);
+    sender->client = client_open(sender->mta->qmgr, &queue_manager_itself, channel->name);
     struct open_request request = {.object_type = MQOT_Q,
                                    .name = object_text(channel, ATTR_XMITQ),
                                    .qmgr_name = "",

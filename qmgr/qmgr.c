@@ -4,6 +4,8 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "qmgr/access/access.h"
+#include "qmgr/access/policy.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/expiry.h"
 #include "qmgr/client/poison.h"
@@ -49,6 +51,7 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
     qmgr->pager = pager_new(qmgr);
     qmgr->checkpointer = checkpointer_new(qmgr);
     qmgr->catalog = catalog_new(qmgr);
+    qmgr->access = access_new(qmgr);
 
     qm_status status = data_folder_open(folder, name, qmgr->uuid, &qmgr->data, fault);
     if (status == QM_OK)
@@ -67,6 +70,7 @@ void qmgr_activate(struct qmgr *qmgr)
     if (backed_out > 0)
         log_info(qmgr->name, "units of work that were left open, now backed out: %zu", backed_out);
     defaults_supply(qmgr);
+    login_policy_review(qmgr);
     dynamic_delete_temporary(qmgr);
     qmgr->sweeper = sweeper_start(qmgr);
     qmgr->is_active = true;
@@ -110,6 +114,7 @@ void qmgr_free(struct qmgr *qmgr)
     sweeper_free(qmgr->sweeper);
     poison_stop(qmgr);
     units_free(qmgr->units);
+    access_free(qmgr->access);
     catalog_free(qmgr->catalog);
     checkpointer_free(qmgr->checkpointer);
     appender_free(qmgr->appender);

@@ -34,6 +34,7 @@ struct qmgr {
     struct appender *appender;
     struct tables *tables;
     struct catalog *catalog;
+    struct access *access;
     struct units *units;
     struct pager *pager;
     struct checkpointer *checkpointer;
@@ -41,6 +42,7 @@ struct qmgr {
     struct poison *poison;
 
     struct list clients;
+    uint64_t authority_generation; /* Rises whenever a right may have been lost. */
     int64_t started_ms;
     uint64_t start_label; /* Tells this start from others. */
     uint64_t next_unique; /* For message and connection ids; starts anywhere. */

@@ -7,10 +7,11 @@
 #include <event2/event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { ACCEPTS_A_TURN = 64, REST_MS = 500 };
+enum { ACCEPTS_A_TURN = 64, REST_MS = 500, MAX_STRANGERS = 2000 };
 
 struct acceptor {
     struct loop *loop;
@@ -68,4 +69,11 @@ void acceptor_free(struct acceptor *acceptor)
     close(acceptor->socket);
     free(acceptor->name);
     free(acceptor);
+}
+
+size_t acceptor_max_strangers(void)
+{
+    struct rlimit files = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return (size_t)QM_MIN(files.rlim_cur / 4, MAX_STRANGERS);
 }

@@ -11,4 +11,8 @@ struct acceptor *acceptor_new(struct loop *loop, int socket, const char *name,
                               void (*accepted)(void *context, int socket), void *context);
 void acceptor_free(struct acceptor *acceptor);
 
+/* How many connections may be waiting to log in: strangers must leave descriptors for programs,
+ * partners and the journal. */
+size_t acceptor_max_strangers(void);
+
 #endif

@@ -11,6 +11,9 @@ enum { HEARTBEAT_GRACE_MS = 1000 };
 DEFINE_LAYOUT(mqi_connect, FIELD(struct mqi_connect, qmgr, FIELD_TEXT),
               FIELD(struct mqi_connect, application, FIELD_TEXT),
               FIELD(struct mqi_connect, has_password, FIELD_LONG),
+              FIELD(struct mqi_connect, password_user, FIELD_TEXT),
+              FIELD(struct mqi_connect, password_bytes, FIELD_LONG),
+              FIELD(struct mqi_connect, password, FIELD_BYTES),
               FIELD(struct mqi_connect, channel, FIELD_TEXT),
               FIELD(struct mqi_connect, user, FIELD_TEXT),
               FIELD(struct mqi_connect, heartbeat_seconds, FIELD_LONG));
@@ -88,7 +91,8 @@ qm_status mqi_decode_connect(struct span body, struct mqi_connect *out)
         return QM_MALFORMED;
     if (version > MQI_VERSION)
         return QM_TOO_NEW;
-    return read_finished(&in) ? QM_OK : QM_MALFORMED;
+    return read_finished(&in) && (size_t)out->password_bytes <= sizeof out->password ? QM_OK
+                                                                                     : QM_MALFORMED;
 }
 
 int64_t mqi_patience_ms(MQLONG heartbeat_seconds)

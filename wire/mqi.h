@@ -44,6 +44,9 @@ struct mqi_connect {
     MQCHAR48 qmgr;
     MQCHAR28 application;
     MQLONG has_password;
+    MQCHAR64 password_user;
+    MQLONG password_bytes;
+    MQBYTE password[MQ_CSP_PASSWORD_LENGTH];
 
     /* Only from a remote client. */
     MQCHAR20 channel;

@@ -5,6 +5,7 @@
 #include "admin/mqsc/execute.h"
 
 typedef enum outcome command_runner(struct execution *execution, const struct command *command);
+typedef bool command_checker(const struct command *command, struct syntax_error *error);
 
 command_runner run_define, run_alter, run_delete;
 command_runner run_display, run_display_channel_status, run_display_listener_status;

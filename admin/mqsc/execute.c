@@ -1,8 +1,11 @@
 #include "admin/mqsc/execute.h"
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/permission.h"
 #include "admin/mqsc/rehearsal.h"
 #include "base/text.h"
+#include "qmgr/access/policy.h"
+#include "qmgr/client/authority.h"
 #include "qmgr/object/catalog.h"
 
 #include <ctype.h>
@@ -48,7 +51,8 @@ static const struct object *find_in_case(const struct execution *execution,
     TEXT_COPY(name, command->name);
     for (char *letter = name; *letter != '\0'; letter++)
         *letter = (char)convert((unsigned char)*letter);
-    return catalog_find(execution->admin->qmgr, command->family, name);
+    const struct object *object = catalog_find(execution->admin->qmgr, command->family, name);
+    return object != NULL && execution_may_display(execution, object) ? object : NULL;
 }
 
 enum outcome report_not_found(struct execution *execution, const struct command *command)
@@ -100,7 +104,14 @@ bool command_ignores_state(const struct execution *execution, const struct comma
 
 enum outcome mqsc_execute(struct execution *execution, const struct command *command)
 {
-    return command_ends_script(command) ? OUTCOME_DONE : command->def->run(execution, command);
+    if (command_ends_script(command))
+        return OUTCOME_DONE;
+    if (!permission_granted(execution, command))
+        return report_failure(execution, 8135, "%s (2035)", NOT_AUTHORIZED_CAUSE);
+    enum outcome outcome = command->def->run(execution, command);
+    permission_audit(execution, command, outcome);
+    login_policy_review(execution->admin->qmgr);
+    return outcome;
 }
 
 enum outcome mqsc_execute_text(struct execution *execution, struct span text)

@@ -1,6 +1,7 @@
 #include "admin/mqsc/grammar.h"
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/security/commands.h"
 #include "admin/mqsc/unsupported.h"
 #include "base/text.h"
 
@@ -19,24 +20,31 @@ const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
 
 #define WITH(keyword) (1U << KEYWORD_##keyword)
 #define SHOWN (WITH(ALL) | WITH(WHERE))
+#define NEEDS(right) .needs = RIGHT_##right
 #define ANY KIND_COUNT
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* clang-format off */
 #define DEFINABLE(target, family, kind, delete_keywords)                                           \
     {"DEFINE", target, family, kind, run_define, ATTRIBUTES_SET,                                   \
-     WITH(LIKE) | WITH(REPLACE) | WITH(NOREPLACE), NULL},                                          \
-    {"ALTER", target, family, kind, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL},                 \
+     WITH(LIKE) | WITH(REPLACE) | WITH(NOREPLACE), NULL, NEEDS(CRT)},                              \
+    {"ALTER", target, family, kind, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL, NEEDS(CHG)},     \
     {"DELETE", target, family, kind, run_delete, ATTRIBUTES_NONE,                                  \
-     WITH(IGNSTATE) | (delete_keywords), NULL},                                                    \
-    {"DISPLAY", target, family, kind, run_display, ATTRIBUTES_SHOW, SHOWN, NULL}
+     WITH(IGNSTATE) | (delete_keywords), NULL, NEEDS(DLT)},                                        \
+    {"DISPLAY", target, family, kind, run_display, ATTRIBUTES_SHOW, SHOWN, NULL, NEEDS(DSP)}
 
 #define STATUS(target, family, kind, run, columns)                                                 \
-    {"DISPLAY", target, family, kind, run, ATTRIBUTES_SHOW, SHOWN, columns}
-#define ACTION(verb, target, family, kind, run, words)                                             \
-    {verb, target, family, kind, run, ATTRIBUTES_NONE, 0, words}
+    {"DISPLAY", target, family, kind, run, ATTRIBUTES_SHOW, SHOWN, columns, NEEDS(DSP)}
+#define ACTION(verb, target, right, family, kind, run, words)                                      \
+    {verb, target, family, kind, run, ATTRIBUTES_NONE, 0, words, NEEDS(right)}
 #define UNSUPPORTED(verb, target, words)                                                           \
-    ACTION(verb, target, FAMILY_COUNT, KIND_QMGR, run_unsupported, words)
+    ACTION(verb, target, FULL, FAMILY_COUNT, KIND_QMGR, run_unsupported, words)
+#define CHANGE_RECORDS(verb, target, run, keywords, words, check)                                  \
+    {verb, target, FAMILY_COUNT, KIND_QMGR, run, ATTRIBUTES_NONE, keywords, words, NEEDS(FULL),    \
+     check, true}
+#define SHOW_RECORDS(target, run, columns, check)                                                  \
+    {"DISPLAY", target, FAMILY_COUNT, KIND_QMGR, run, ATTRIBUTES_SHOW, SHOWN, columns, NEEDS(DSP), \
+     check}
 
 const struct command_def command_defs[] = {
     DEFINABLE("QLOCAL", FAMILY_QUEUE, KIND_QLOCAL, WITH(PURGE) | WITH(NOPURGE)),
@@ -52,43 +60,48 @@ const struct command_def command_defs[] = {
     DEFINABLE("TOPIC", FAMILY_TOPIC, KIND_TOPIC, 0),
     DEFINABLE("SUB", FAMILY_SUBSCRIPTION, KIND_SUBSCRIPTION, 0),
     DEFINABLE("COMMINFO", FAMILY_COMMINFO, KIND_COMMINFO, 0),
-    {"ALTER", "QMGR", FAMILY_QMGR, KIND_QMGR, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL},
-    {"DISPLAY", "QMGR", FAMILY_QMGR, KIND_QMGR, run_display, ATTRIBUTES_SHOW, SHOWN, NULL},
-    {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, SHOWN, NULL},
+    {"ALTER", "QMGR", FAMILY_QMGR, KIND_QMGR, run_alter, ATTRIBUTES_SET, WITH(FORCE), NULL,
+     NEEDS(CHG)},
+    {"DISPLAY", "QMGR", FAMILY_QMGR, KIND_QMGR, run_display, ATTRIBUTES_SHOW, SHOWN, NULL,
+     NEEDS(DSP)},
+    {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, SHOWN, NULL,
+     NEEDS(DSP)},
     {"DISPLAY", "CHSTATUS", FAMILY_CHANNEL, ANY, run_display_channel_status, ATTRIBUTES_SHOW, SHOWN,
-     channel_status_columns},
-    {"START", "CHANNEL", FAMILY_CHANNEL, ANY, run_start_channel, ATTRIBUTES_NONE, WITH(IGNSTATE), NULL},
+     channel_status_columns, NEEDS(DSP)},
+    {"START", "CHANNEL", FAMILY_CHANNEL, ANY, run_start_channel, ATTRIBUTES_NONE,
+     WITH(IGNSTATE), NULL, NEEDS(CTRL)},
     {"STOP", "CHANNEL", FAMILY_CHANNEL, ANY, run_stop_channel, ATTRIBUTES_NONE,
-     WITH(IGNSTATE) | WITH(MODE), NULL},
+     WITH(IGNSTATE) | WITH(MODE), NULL, NEEDS(CTRL)},
     {"START", "LISTENER", FAMILY_LISTENER, KIND_LISTENER, run_start_listener, ATTRIBUTES_NONE,
-     WITH(IGNSTATE), NULL},
+     WITH(IGNSTATE), NULL, NEEDS(CTRL)},
     {"STOP", "LISTENER", FAMILY_LISTENER, KIND_LISTENER, run_stop_listener, ATTRIBUTES_NONE,
-     WITH(IGNSTATE), NULL},
+     WITH(IGNSTATE), NULL, NEEDS(CTRL)},
     STATUS("CONN", FAMILY_COUNT, KIND_QMGR, run_display_connections, connection_columns),
     STATUS("LSSTATUS", FAMILY_LISTENER, KIND_LISTENER, run_display_listener_status,
            listener_status_columns),
     STATUS("QMSTATUS", FAMILY_QMGR, KIND_QMGR, run_display_qmgr_status, qmgr_status_columns),
     STATUS("QSTATUS", FAMILY_QUEUE, KIND_QLOCAL, run_display_queue_status, queue_status_columns),
-    ACTION("STOP", "CONN", FAMILY_COUNT, KIND_QMGR, run_stop_connection, NULL),
-    ACTION("CLEAR", "QLOCAL", FAMILY_QUEUE, KIND_QLOCAL, run_clear, NULL),
-    ACTION("PING", "QMGR", FAMILY_QMGR, KIND_QMGR, run_ping_qmgr, NULL),
-    ACTION("PING", "CHANNEL", FAMILY_CHANNEL, ANY, run_ping_channel, WORDS("DATALEN()")),
-    ACTION("RESET", "CHANNEL", FAMILY_CHANNEL, ANY, run_reset_channel, WORDS("SEQNUM()")),
-    ACTION("RESOLVE", "CHANNEL", FAMILY_CHANNEL, ANY, run_resolve_channel,
+    ACTION("STOP", "CONN", CTRL, FAMILY_COUNT, KIND_QMGR, run_stop_connection, NULL),
+    ACTION("CLEAR", "QLOCAL", CLR, FAMILY_QUEUE, KIND_QLOCAL, run_clear, NULL),
+    ACTION("PING", "QMGR", DSP, FAMILY_QMGR, KIND_QMGR, run_ping_qmgr, NULL),
+    ACTION("PING", "CHANNEL", CTRL, FAMILY_CHANNEL, ANY, run_ping_channel, WORDS("DATALEN()")),
+    ACTION("RESET", "CHANNEL", CTRLX, FAMILY_CHANNEL, ANY, run_reset_channel, WORDS("SEQNUM()")),
+    ACTION("RESOLVE", "CHANNEL", CTRLX, FAMILY_CHANNEL, ANY, run_resolve_channel,
            WORDS("ACTION(COMMIT BACKOUT)")),
-    ACTION("REFRESH", "SECURITY", FAMILY_COUNT, KIND_QMGR, run_refresh_security,
+    ACTION("REFRESH", "SECURITY", CHG, FAMILY_COUNT, KIND_QMGR, run_refresh_security,
            WORDS("TYPE(AUTHSERV CONNAUTH SSL)")),
-    ACTION("REFRESH", "QMGR", FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
+    ACTION("REFRESH", "QMGR", CHG, FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
            WORDS("TYPE(CONFIGEV PROXYSUB)", "INCLINT()", "NAME()", "OBJECT()")),
-    ACTION("RESET", "QMGR", FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
+    ACTION("RESET", "QMGR", CHG, FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
            WORDS("TYPE(STATISTICS ADVANCELOG REDUCELOG PUBSUB)", "ARCHIVED()", "CHILD()", "PARENT()")),
-    ACTION("START", "CHINIT", FAMILY_QMGR, KIND_QMGR, run_nothing_to_do, WORDS("INITQ()")),
-    UNSUPPORTED("SET", "AUTHREC", authority_words),
-    UNSUPPORTED("DISPLAY", "AUTHREC", authority_words),
-    UNSUPPORTED("DELETE", "AUTHREC", authority_words),
-    UNSUPPORTED("DISPLAY", "ENTAUTH", authority_words),
-    UNSUPPORTED("SET", "CHLAUTH", channel_rule_words),
-    UNSUPPORTED("DISPLAY", "CHLAUTH", channel_rule_words),
+    ACTION("START", "CHINIT", CTRL, FAMILY_QMGR, KIND_QMGR, run_nothing_to_do, WORDS("INITQ()")),
+    CHANGE_RECORDS("SET", "AUTHREC", run_set_authority, 0, set_authority_words, check_authority),
+    CHANGE_RECORDS("DELETE", "AUTHREC", run_delete_authority, WITH(IGNSTATE),
+                   delete_authority_words, check_authority),
+    CHANGE_RECORDS("SET", "CHLAUTH", run_set_rule, 0, set_rule_words, check_rule),
+    SHOW_RECORDS("AUTHREC", run_display_authority, authority_columns, check_authority),
+    SHOW_RECORDS("ENTAUTH", run_display_entity, entity_columns, check_authority),
+    SHOW_RECORDS("CHLAUTH", run_display_rules, rule_columns, NULL),
     UNSUPPORTED("SET", "POLICY", policy_words),
     UNSUPPORTED("DISPLAY", "POLICY", policy_words),
     UNSUPPORTED("DELETE", "POLICY", policy_words),
@@ -103,7 +116,7 @@ const struct command_def command_defs[] = {
     UNSUPPORTED("RESET", "CLUSTER", cluster_words),
     UNSUPPORTED("RESUME", "QMGR", cluster_words),
     UNSUPPORTED("SUSPEND", "QMGR", cluster_words),
-    {"END", NULL, FAMILY_QMGR, KIND_QMGR, NULL, ATTRIBUTES_NONE, 0, NULL},
+    {"END", NULL, FAMILY_QMGR, KIND_QMGR, NULL, ATTRIBUTES_NONE, 0, NULL, .needs = 0},
 };
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 
 struct command;
 struct execution;
+struct syntax_error;
 
 /* Keywords that are not attributes. */
 enum keyword {
@@ -40,6 +41,14 @@ struct command_def {
     enum attribute_use attribute_use;
     unsigned keywords;          /* A bit for each. */
     const char *const *columns; /* Its own words, as words.h describes; ends with NULL. */
+
+    /* The right over its object, or else over the queue manager. With none, it is for
+     * administrators. */
+    unsigned needs;
+
+    /* Or NULL: what more can be checked without a queue manager. */
+    bool (*check)(const struct command *command, struct syntax_error *error);
+    bool changes_records; /* Through records.h, so that it can be rehearsed. */
 };
 
 extern const struct keyword_def keyword_defs[KEYWORD_COUNT];

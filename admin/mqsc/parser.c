@@ -256,6 +256,8 @@ static bool parse_own_word(struct command *command, const struct term *term,
         return refuse_term(command, term, error);
     if (!term->has_values)
         *ARRAY_ADD(&command->shown) = term->word;
+    else if (command->def->check != NULL && command_term(command, term->word) != term)
+        return syntax_error_set(error, term->offset, "%s is given twice", term->word);
     return words_check(form, term, error);
 }
 
@@ -344,7 +346,7 @@ static bool check_whole(const struct command *command, struct syntax_error *erro
     if (command->kind == KIND_COUNT && text_equal(command->def->verb, "DEFINE"))
         return syntax_error_set(error, command->terms.items[1].offset, "DEFINE %s needs %s",
                                 command->def->target, kind_keyword(command->family));
-    return true;
+    return command->def->check == NULL || command->def->check(command, error);
 }
 
 bool command_parse(struct span text, struct command *command, struct syntax_error *error)
@@ -393,6 +395,14 @@ const char *command_word(const struct command *command, const char *word)
         if (text_equal(term->word, word))
             return term->values.count == 0 ? "" : term->values.items[0];
     }
+    return NULL;
+}
+
+const struct term *command_term(const struct command *command, const char *word)
+{
+    for (size_t i = 2; i < command->terms.count; i++)
+        if (command->terms.items[i].has_values && text_equal(command->terms.items[i].word, word))
+            return &command->terms.items[i];
     return NULL;
 }
 

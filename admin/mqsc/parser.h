@@ -34,6 +34,7 @@ bool command_ends_script(const struct command *command);
 /* The first value of one of the command's own words; "" if it has none, and NULL if it is absent.
  */
 const char *command_word(const struct command *command, const char *word);
+const struct term *command_term(const struct command *command, const char *word); /* With values. */
 bool command_shows(const struct command *command, const char *name);
 
 #endif

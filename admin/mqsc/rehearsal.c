@@ -79,6 +79,7 @@ void rehearsal_describe(const struct rehearsal *rehearsal, const struct qmgr *qm
         if (outcome->object != NULL)
             describe_change(old, outcome->object, out);
     }
+    rehearsed_records_describe(&rehearsal->records, qmgr, out);
 }
 
 void rehearsal_free(struct rehearsal *rehearsal)
@@ -88,6 +89,7 @@ void rehearsal_free(struct rehearsal *rehearsal)
         free(rehearsal->in_order.items[i]);
     }
     free(rehearsal->in_order.items);
+    rehearsed_records_free(&rehearsal->records);
     for (enum family family = 0; family < FAMILY_COUNT; family++)
         map_free(&rehearsal->by_name[family]);
 }

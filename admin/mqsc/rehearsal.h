@@ -2,12 +2,14 @@
 #ifndef ADMIN_MQSC_REHEARSAL_H
 #define ADMIN_MQSC_REHEARSAL_H
 
+#include "admin/mqsc/records.h"
 #include "qmgr/object/catalog.h"
 
 /* Zeroed means no change yet. */
 struct rehearsal {
     struct map by_name[FAMILY_COUNT];
     ARRAY(struct outcome_of_name *) in_order;
+    struct rehearsed_records records;
 };
 
 /* The object as it would be; NULL if there would be none. One that is rehearsed has no queue. */

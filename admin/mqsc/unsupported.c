@@ -2,44 +2,6 @@
 
 #include "admin/mqsc/commands.h"
 
-const char *const authority_words[] = {"ALL",
-                                       "AUTHADD()",
-                                       "AUTHLIST",
-                                       "AUTHRMV()",
-                                       "ENTITY",
-                                       "ENTTYPE",
-                                       "GROUP()",
-                                       "IGNSTATE(YES NO)",
-                                       "MATCH(PROFILE MEMBERSHIP EXACT)",
-                                       "OBJNAME()",
-                                       "OBJTYPE(AUTHINFO CHANNEL CLNTCONN COMMINFO LISTENER "
-                                       "NAMELIST PROCESS QUEUE QMGR RQMNAME SERVICE TOPIC)",
-                                       "PRINCIPAL()",
-                                       "PROFILE()",
-                                       "SERVCOMP()",
-                                       NULL};
-
-const char *const channel_rule_words[] = {
-    "ACTION(ADD REPLACE REMOVE REMOVEALL)",
-    "ADDRESS()",
-    "ADDRLIST()",
-    "ALL",
-    "CHCKCLNT(ASQMGR REQDADM REQUIRED)",
-    "CLNTUSER()",
-    "CUSTOM()",
-    "DESCR()",
-    "MATCH(GENERIC EXACT ALL RUNCHECK)",
-    "MCAUSER()",
-    "QMNAME()",
-    "SSLCERTI()",
-    "SSLPEER()",
-    "TYPE(ALL BLOCKUSER BLOCKADDR SSLPEERMAP ADDRESSMAP USERMAP QMGRMAP)",
-    "USERLIST()",
-    "USERSRC(MAP NOACCESS CHANNEL)",
-    "WARN(YES NO)",
-    "WHERE()",
-    NULL};
-
 const char *const policy_words[] = {"ACTION(ADD REPLACE REMOVE)",
                                     "ENCALG()",
                                     "ENFORCE",
@@ -76,7 +38,7 @@ const char *command_refusal(const struct command *command)
                    : NULL;
     if (words == topic_words || words == cluster_words)
         return words == topic_words ? NO_TOPICS : NO_CLUSTERS;
-    return "authority records, channel rules and policies are not supported yet";
+    return "policies are not supported yet";
 }
 
 enum outcome run_unsupported(struct execution *execution, const struct command *command)

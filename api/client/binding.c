@@ -1,6 +1,7 @@
 #include "api/client/binding.h"
 
 #include "api/client/cause.h"
+#include "api/client/password.h"
 #include "api/client/remote/dial.h"
 #include "api/client/remote/directory.h"
 #include "api/client/remote/pulse.h"
@@ -25,19 +26,13 @@ static const bool prefers_channels = false;
 static MQLONG compose_hello(const char *qmgr_name, const MQCNO *options, const void *theirs,
                             struct mqi_connect *hello)
 {
-    const void *their_security =
-        structure_follow(theirs, options->SecurityParmsPtr, options->SecurityParmsOffset);
-    MQCSP security = {MQCSP_DEFAULT};
-    MQLONG reason = their_security == NULL
-                        ? MQRC_NONE
-                        : structure_read(&mqcsp_structure, their_security, &security);
-    *hello = (struct mqi_connect){.has_password = security.AuthenticationType != MQCSP_AUTH_NONE};
+    *hello = (struct mqi_connect){0};
     TEXT_TO_FIELD(hello->qmgr, qmgr_name[0] == '*' ? "" : qmgr_name);
     memcpy(hello->application, options->ApplName, sizeof hello->application);
     const char *named = secure_getenv("MQAPPLNAME");
     if (text_field_length(hello->application, sizeof hello->application) == 0)
         TEXT_TO_FIELD(hello->application, named == NULL ? program_invocation_short_name : named);
-    return reason;
+    return password_add_to_hello(options, theirs, hello);
 }
 
 static MQLONG log_in(struct conversation *conversation, const struct mqi_connect *hello)

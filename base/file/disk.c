@@ -119,6 +119,8 @@ qm_status disk_make_folder(const char *path, mode_t mode, struct fault *fault)
             return status;
         result = disk_calls.mkdir(path, mode);
     }
+    if (result == 0 && chmod(path, mode) != 0) /* The umask must not hide a socket inside. */
+        return fault_from_errno(fault, "cannot set the mode of %s", path);
     if (result == 0)
         return sync_parent(path, fault);
     return errno == EEXIST ? QM_OK : fault_from_errno(fault, "cannot make the folder %s", path);

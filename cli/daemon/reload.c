@@ -4,6 +4,7 @@
 #include "base/file/saved_text.h"
 #include "base/log.h"
 #include "mta/trust.h"
+#include "qmgr/client/audit.h"
 #include "qmgr/state/checkpoint.h"
 
 #include <event2/event.h>
@@ -77,7 +78,6 @@ static void on_hangup(evutil_socket_t number, short what, void *context)
 static int32_t serve_apply(void *context, struct client *client, struct span request,
                            struct writer *answer)
 {
-    (void)client;
     const struct reloader *reloader = context;
     struct reader in = reader_of(request);
     bool is_dry_run = read_u8(&in);
@@ -88,6 +88,12 @@ static int32_t serve_apply(void *context, struct client *client, struct span req
         status = given.scripts.count == 0
                      ? reload(reloader, is_dry_run, answer, &fault)
                      : start_up_apply_live(&given, reloader->admin, is_dry_run, answer, &fault);
+    if (!is_dry_run)
+        audit(client, "%s %s%s", status == QM_OK ? "applied" : "failed to apply",
+              given.scripts.count == 0 ? "the configuration" : given.scripts.items[0].path,
+              given.scripts.count > 1 ? " and more scripts" : "");
+    if (status == QM_OK && !is_dry_run)
+        log_differences(client->qmgr, writer_span(answer));
     start_up_free(&given);
     if (status == QM_OK)
         return OUTCOME_DONE;

@@ -15,6 +15,7 @@ struct client *client_open(struct qmgr *qmgr, const struct principal *principal,
     struct client *client = NEW(struct client);
     client->qmgr = qmgr;
     client->principal = *principal;
+    client->principal.groups = memory_text(principal->groups == NULL ? "" : principal->groups);
     TEXT_COPY(client->application, application);
     client->origin.connection_id = qmgr->next_unique++;
     client->unit_serial = 1;
@@ -43,6 +44,7 @@ void client_close(struct client *client)
     unit_free(client->syncpoint);
     unit_free(client->instant);
     list_remove(&client->node);
+    free((char *)client->principal.groups);
     free(client->cause);
     free(client);
 }

@@ -8,28 +8,13 @@
 #include "base/map.h"
 #include "message/reason.h"
 #include "qmgr/state/unit.h"
-
-#define ADMINISTRATOR_NAME "mqm" /* Whom the queue manager itself acts as. */
-
-#define PARTNER_PREFIX "qmgr:" /* And its name make a partner's. */
-
-enum standing {
-    STANDING_STRANGER,
-    STANDING_PARTNER,     /* A trusted queue manager. */
-    STANDING_APPLICATION, /* May use any queue, but not administer. */
-    STANDING_ADMINISTRATOR,
-};
-
-struct principal {
-    char name[64];
-    enum standing standing;
-    char account[12]; /* The Unix user id, if it is known. */
-};
+#include "security/authority/principal.h"
 
 struct client {
     struct qmgr *qmgr;
     struct list_node node;
     struct principal principal;
+    char password_user[PRINCIPAL_BYTES]; /* Whose password it gave, if any. */
     char application[MQ_APPL_NAME_LENGTH + 1];
     int process;          /* Of a local program; else 0. */
     bool is_agent;        /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
@@ -37,7 +22,7 @@ struct client {
 
     /* For a remote program: how it came, and how to make it go. */
     char channel[CHANNEL_NAME_BYTES];
-    const char *address;
+    char address[64];
     void (*evict)(void *owner, const char *cause);
     void *owner;
 

@@ -1,6 +1,7 @@
 #include "qmgr/client/dynamic.h"
 
 #include "base/text.h"
+#include "qmgr/client/authority.h"
 #include "qmgr/client/get/get.h"
 #include "qmgr/object/catalog.h"
 
@@ -21,8 +22,10 @@ static bool make_name(struct qmgr *qmgr, const char *pattern, char name[NAME_BYT
     return name_is_valid(name, NAME_LENGTH);
 }
 
-MQLONG dynamic_create(struct client *client, const char *name_pattern, struct path *path)
+MQLONG dynamic_create(struct handle *handle, const char *name_pattern)
 {
+    struct client *client = handle->client;
+    struct path *path = &handle->path;
     struct qmgr *qmgr = client->qmgr;
     const struct object *model = path_last(path);
     char name[NAME_BYTES];
@@ -39,6 +42,8 @@ MQLONG dynamic_create(struct client *client, const char *name_pattern, struct pa
                              qmgr->settings.max_queues);
     struct object *draft = object_like(KIND_QLOCAL, name, model);
     object_set_number(draft, ATTR_DEFTYPE, object_number(model, ATTR_MODEL_DEFTYPE));
+    struct principal creator = authority_acting_user(handle);
+    draft->creator = creator.is_administrator ? NULL : memory_text(creator.name);
     *path = (struct path){.objects = {catalog_save(qmgr, draft)}, .count = 1};
     if (!dynamic_is_temporary(path_last(path)))
         client_reveal_after_all(client);
@@ -58,6 +63,9 @@ MQLONG dynamic_check_deletable(struct handle *handle, bool purging)
         return client_refuse(
             handle->client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
             "closing deletes only a permanent dynamic queue, or one's own temporary one");
+    if (!handle->made_queue &&
+        authority_check(handle->client, OBJTYPE_QUEUE, queue->object->name, RIGHT_DLT) != MQRC_NONE)
+        return MQRC_NOT_AUTHORIZED;
     if (queue->uncommitted > 0 || (queue->depth > 0 && !purging))
         return client_refuse(handle->client, MQRC_Q_NOT_EMPTY, "%s has %smessages",
                              queue->object->name, queue->uncommitted > 0 ? "uncommitted " : "");

@@ -5,9 +5,8 @@
 
 #include "qmgr/client/handle.h"
 
-/* Puts the new queue in place of the model that the path ends at. */
-QM_MUST_USE MQLONG dynamic_create(struct client *client, const char *name_pattern,
-                                  struct path *path);
+/* Puts the new queue in place of the model that the handle's path ends at. */
+QM_MUST_USE MQLONG dynamic_create(struct handle *handle, const char *name_pattern);
 
 bool dynamic_is_temporary(const struct object *queue);
 QM_MUST_USE MQLONG dynamic_check_deletable(struct handle *handle, bool purging);

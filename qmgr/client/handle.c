@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "message/property/selector.h"
 #include "message/reason.h"
+#include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/get/holding.h"
 #include "qmgr/client/get/marks.h"
@@ -32,7 +33,7 @@ MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)
     if (!(handle->options & needed))
         return client_refuse(handle->client, reason, "%s was not opened with the option for that",
                              path_first(&handle->path)->name);
-    return MQRC_NONE;
+    return authority_check_handle(handle, needed);
 }
 
 static void leave_queue(struct handle *handle)

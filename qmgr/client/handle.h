@@ -18,6 +18,7 @@ struct open_request {
     MQLONG options;
     const char *dynamic_name; /* For a model queue. */
     struct span selection;
+    const char *alternate_user; /* With MQOO_ALTERNATE_USER_AUTHORITY. */
 };
 
 /* A message's position on its queue. */
@@ -48,6 +49,10 @@ struct handle {
     MQLONG fate;         /* MQRC_NONE while it can be used. */
     bool made_queue;     /* From a model. */
 
+    char alternate_user[MQ_USER_ID_LENGTH + 1];
+    MQLONG allowed_options; /* As of that generation of the queue manager's authority. */
+    uint64_t allowed_generation;
+
     struct selector *selector;
     struct cursor cursor; /* The message last browsed. */
     struct cursor anchor; /* Where browsing goes on from; in logical order, the start of a group. */
@@ -73,7 +78,8 @@ QM_MUST_USE MQLONG handle_find(struct client *client, MQHOBJ number, struct hand
 QM_MUST_USE MQLONG handle_close(struct handle *handle, MQLONG options);
 void handle_free(struct handle *handle);
 
-/* Whether the handle can still be used, and has one of those open options; else that reason. */
+/* Whether the handle can still be used, and has one of those open options (else that reason), and
+ * its user the right to them. */
 QM_MUST_USE MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason);
 
 /* Its part in a back-out of the client's unit of work. */

@@ -1,6 +1,7 @@
 #include "qmgr/client/inquire.h"
 
 #include "base/text.h"
+#include "qmgr/client/audit.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/reading.h"
 
@@ -117,6 +118,20 @@ static MQLONG set_one(struct setter *setter, MQLONG selector)
     return MQRC_NONE;
 }
 
+static void audit_changes(const struct handle *handle, const struct object *draft)
+{
+    struct writer changes = {0};
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+        if (object_agrees(path_first(&handle->path), draft, id))
+            continue;
+        write_format(&changes, " ");
+        attribute_format(id, object_value(draft, id), &changes);
+    }
+    if (changes.length > 0)
+        audit(handle->client, "changed %s with MQSET:%s", draft->name, writer_text(&changes));
+    writer_free(&changes);
+}
+
 MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t count,
                       const struct new_values *values)
 {
@@ -127,10 +142,12 @@ MQLONG set_attributes(struct handle *handle, const MQLONG *selectors, size_t cou
                             reader_of(values->characters)};
     for (size_t i = 0; reason == MQRC_NONE && i < count; i++)
         reason = set_one(&setter, selectors[i]);
-    if (reason == MQRC_NONE)
+    if (reason == MQRC_NONE) {
+        audit_changes(handle, setter.draft);
         catalog_save(handle->client->qmgr, setter.draft);
-    else
+    } else {
         object_free(setter.draft);
+    }
     client_reveal_after_all(handle->client);
     return reason;
 }

@@ -1,4 +1,5 @@
 /* Opening a handle. */
+#include "base/text.h"
 #include "message/property/selector.h"
 #include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
@@ -135,17 +136,19 @@ static struct handle *add_handle(const struct handle *draft)
 MQLONG handle_open(struct client *client, const struct open_request *request, struct handle **out)
 {
     struct handle draft = {.client = client, .options = request->options};
+    if (request->options & MQOO_ALTERNATE_USER_AUTHORITY)
+        TEXT_COPY(draft.alternate_user, request->alternate_user);
     MQLONG reason = check_options(client, request->options);
     if (reason == MQRC_NONE)
         reason = request->object_type == MQOT_Q ? find_queue(client, request, &draft.path)
                                                 : find_other(client, request, &draft.path);
     if (reason == MQRC_NONE)
-        reason = authority_check_open(client, &draft.path, request->options);
+        reason = authority_check_handle(&draft, request->options);
     if (reason == MQRC_NONE)
         reason = compile_selection(client, request, &draft.selector);
     draft.made_queue = reason == MQRC_NONE && path_last(&draft.path)->kind == KIND_QMODEL;
     if (draft.made_queue)
-        reason = dynamic_create(client, request->dynamic_name, &draft.path);
+        reason = dynamic_create(&draft, request->dynamic_name);
     if (reason == MQRC_NONE && (request->options & OPEN_FOR_INPUT))
         reason = claim_input(client, path_last(&draft.path)->queue, request->options);
     if (reason == MQRC_NONE)

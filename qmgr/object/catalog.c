@@ -28,6 +28,7 @@ static void index_initiation(struct catalog *catalog, struct object *object, boo
     if (queues == NULL) {
         queues = NEW(struct map);
         map_add(&catalog->initiated, name, queues);
+        catalog->qmgr->authority_generation++; /* Fewer may put to an initiation queue. */
     }
     if (listed)
         map_add(queues, MAP_KEY(object->id), object->queue);
@@ -185,6 +186,8 @@ struct object *catalog_save(struct qmgr *qmgr, struct object *draft)
     draft->id = existing == NULL ? qmgr->catalog->last_id + 1 : existing->id;
     draft->altered_ms = clock_wall_ms();
     draft->created_ms = existing == NULL ? draft->altered_ms : existing->created_ms;
+    if (existing != NULL && existing->creator != NULL)
+        draft->creator = memory_text(existing->creator);
     struct writer bytes = {0};
     object_encode(draft, &bytes);
     if (bytes.failed)

@@ -42,6 +42,7 @@ void object_free(struct object *object)
     for (size_t i = 0; i < object->settings.count; i++)
         free(object->settings.items[i].text);
     free(object->settings.items);
+    free(object->creator);
     free(object);
 }
 
@@ -126,6 +127,7 @@ void object_encode(const struct object *object, struct writer *out)
     write_number(out, object->id);
     write_number(out, (uint64_t)object->created_ms);
     write_number(out, (uint64_t)object->altered_ms);
+    write_text(out, object->creator == NULL ? "" : object->creator);
     for (size_t i = 0; i < object->settings.count; i++) {
         const struct setting *setting = &object->settings.items[i];
         write_text(out, attributes[setting->id].name);
@@ -165,6 +167,8 @@ struct object *object_decode(struct span bytes)
     object->id = read_number(&in);
     object->created_ms = (int64_t)read_number(&in);
     object->altered_ms = (int64_t)read_number(&in);
+    struct span creator = read_span(&in);
+    object->creator = creator.length == 0 ? NULL : memory_copy(creator.bytes, creator.length);
     while (!in.failed && in.left > 0)
         decode_setting(&in, object);
     if (!in.failed)

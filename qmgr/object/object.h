@@ -1,7 +1,7 @@
 /* object - a definition: its kind, its name, and the attributes that differ from the table's.
  * A change is made to a draft, which the catalog then saves.
- * Format: kind, name, id, times of creation and change, then a name and a value for each setting.
- */
+ * Format: kind, name, id, times of creation and change, creator, then a name and a value for each
+ * setting. */
 #ifndef QMGR_OBJECT_OBJECT_H
 #define QMGR_OBJECT_OBJECT_H
 
@@ -21,6 +21,7 @@ struct object {
     uint64_t id; /* 0 until it is first saved. */
     int64_t created_ms;
     int64_t altered_ms;
+    char *creator; /* Of a dynamic queue, unless it was an administrator; else NULL. */
     ARRAY(struct setting) settings;
 
     /* Only in the catalog's own objects. */

@@ -3,18 +3,12 @@
 #include "base/text.h"
 #include "qmgr/object/catalog.h"
 
-#include <cmqcfc.h>
-
 static const char *refusal_as_connauth(const struct object *authinfo)
 {
     if (authinfo->kind == KIND_IDPWLDAP)
         return "CONNAUTH may not name an LDAP AUTHINFO, as ferry consults no directory";
     if (authinfo->kind != KIND_IDPWOS)
         return "CONNAUTH may only name an AUTHINFO with AUTHTYPE(IDPWOS)";
-    MQLONG check = object_number(authinfo, ATTR_CHCKLOCL);
-    if (check == MQCHK_REQUIRED || check == MQCHK_REQUIRED_ADMIN)
-        return "the AUTHINFO that CONNAUTH names needs CHCKLOCL(OPTIONAL) or CHCKLOCL(NONE), as "
-               "ferry asks local programs for no password";
     return NULL;
 }
 

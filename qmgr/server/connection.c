@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "qmgr/state/checkpoint.h"
+#include "wire/acceptor.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,12 +12,6 @@
 
 /* A program that reads no replies is sent no more than this. */
 #define MAX_UNSENT_BYTES (256 * KIB)
-
-struct user_look_up {
-    struct job job;
-    struct connection *connection; /* NULL if it has gone. */
-    struct local_user user;
-};
 
 static bool ignore(struct connection *connection, struct request *request)
 {
@@ -70,9 +65,8 @@ static void drop(void *owner, const char *cause)
 
 static bool is_busy(const struct connection *connection)
 {
-    return connection->look_up != NULL || connection->awaits_service ||
-           connection->reveal.node.list != NULL || connection->gets.count > 0 ||
-           link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
+    return connection->awaits_service || connection->reveal.node.list != NULL ||
+           connection->gets.count > 0 || link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
 }
 
 static void on_resume(struct task *task);
@@ -107,6 +101,8 @@ static void end_reservation(struct connection *connection)
 static bool must_wait(struct connection *connection, const struct verb *verb, size_t frame_bytes)
 {
     struct qmgr *qmgr = connection->server->qmgr;
+    if (connection->has_greeted && connection->client == NULL)
+        return true;
     if (!verb->is_urgent && is_busy(connection))
         return true;
     if (!verb->adds_messages || checkpoint_admit(qmgr, frame_bytes))
@@ -121,12 +117,11 @@ static void serve_requests(void *owner)
     for (struct frame frame; link_peek(connection->link, &frame); link_consume(connection->link)) {
         const struct verb *verb = frame.type < MQI_FRAME_LIMIT ? &verbs[frame.type] : NULL;
         if (verb == NULL || verb->serve == NULL ||
-            (connection->look_up == NULL &&
-             (frame.type == MQI_CONNECT) != (connection->client == NULL))) {
+            (frame.type == MQI_CONNECT) == connection->has_greeted) {
             drop(connection, "it sent a frame of an unexpected type");
             return;
         }
-        if (connection->look_up != NULL || must_wait(connection, verb, frame.body.length))
+        if (must_wait(connection, verb, frame.body.length))
             return;
         if (connection->client != NULL && !verb->is_urgent)
             connection->client->origin.operation_number++;
@@ -214,6 +209,8 @@ static void evict(void *owner, const char *cause)
 
 void connection_begin_service(struct connection *connection)
 {
+    list_remove(&connection->stranger);
+    loop_defer(connection->server->qmgr->loop, &connection->resume, on_resume);
     connection->client->evict = evict;
     connection->client->owner = connection;
     link_set_limit(connection->link, FRAME_MAX_BYTES);
@@ -222,42 +219,13 @@ void connection_begin_service(struct connection *connection)
         timer_set(&connection->timer, connection->server->qmgr->loop, 0, on_heartbeat);
 }
 
-static void look_up_user(struct job *job)
-{
-    local_user_look_up(&QM_OWNER(job, struct user_look_up, job)->user);
-}
-
-static void on_user_known(struct job *job)
-{
-    struct user_look_up *look_up = QM_OWNER(job, struct user_look_up, job);
-    struct connection *connection = look_up->connection;
-    if (connection != NULL) {
-        connection->user = look_up->user;
-        connection->look_up = NULL;
-        serve_requests(connection);
-    }
-    free(look_up);
-}
-
-static void identify(struct connection *connection)
-{
-    const struct server *server = connection->server;
-    if (connection->user.user == server->owner.user) {
-        pid_t process = connection->user.process;
-        connection->user = server->owner;
-        connection->user.process = process;
-        return;
-    }
-    connection->look_up = NEW(struct user_look_up);
-    *connection->look_up =
-        (struct user_look_up){.connection = connection, .user = connection->user};
-    pool_submit(server->qmgr->pool, &connection->look_up->job, look_up_user, server->qmgr->loop,
-                on_user_known);
-}
-
 static struct connection *connection_new(struct server *server, struct link *link)
 {
+    if (server->strangers.count >= acceptor_max_strangers())
+        drop(LIST_HEAD_OF(&server->strangers, struct connection, stranger),
+             "too many have yet to log in, and it was the oldest");
     struct connection *connection = NEW(struct connection);
+    list_append(&server->strangers, &connection->stranger);
     connection->server = server;
     connection->link = link;
     list_append(&server->connections, &connection->node);
@@ -273,15 +241,15 @@ void connection_accept(struct server *server, int socket)
         close(socket);
         return;
     }
-    struct connection *connection =
-        connection_new(server, link_new((struct stream){.socket = socket}));
-    connection->user = user;
-    identify(connection);
+    connection_new(server, link_new((struct stream){.socket = socket}))->user = user;
 }
 
-void server_adopt(struct server *server, struct link *link, const struct admission *admission)
+void server_adopt(struct server *server, struct link *link, const struct admission *admission,
+                  const struct credentials *credentials)
 {
-    connection_new(server, link)->admission = memory_copy(admission, sizeof *admission);
+    struct connection *connection = connection_new(server, link);
+    connection->admission = memory_copy(admission, sizeof *admission);
+    connection->credentials = memory_copy(credentials, sizeof *credentials);
 }
 
 void connection_cancel_gets(struct connection *connection)
@@ -293,8 +261,9 @@ void connection_cancel_gets(struct connection *connection)
 
 void connection_free(struct connection *connection)
 {
-    if (connection->look_up != NULL)
-        connection->look_up->connection = NULL;
+    login_cancel(connection->login);
+    list_remove(&connection->stranger);
+    free(connection->credentials);
     timer_cancel(&connection->timer);
     commit_wait_cancel(&connection->reveal);
     loop_cancel_deferred(&connection->resume);
@@ -351,9 +320,12 @@ void connection_turn_away(struct connection *connection, MQLONG reason, const ch
     va_end(arguments);
     struct fault who = describe(connection);
     log_warning(connection->server->qmgr->name, "refused %s: %s", who.text, cause.text);
-    if (connection->admission != NULL && reason == MQRC_NOT_AUTHORIZED)
-        fault_set(&cause, QM_NOT_AUTHORIZED, "the queue manager's log says why");
-    struct rope *out = begin_reply(connection, reason, cause.text);
+    connection_dismiss(connection, reason, cause.text);
+}
+
+void connection_dismiss(struct connection *connection, MQLONG reason, const char *cause)
+{
+    struct rope *out = begin_reply(connection, reason, cause);
     frame_end(out, connection->reply);
     link_finish(connection->link);
 }

@@ -6,7 +6,6 @@
 
 #include "qmgr/client/get/get.h"
 #include "qmgr/server/server.h"
-#include "security/local_user.h"
 #include "wire/link.h"
 #include "wire/mqi.h"
 
@@ -14,14 +13,15 @@ struct service {
     const char *name;
     service_function *serve;
     void *context;
+    bool is_open;
 };
 
 struct server {
     struct qmgr *qmgr;
     struct acceptor *acceptor;
     struct list connections;
+    struct list strangers; /* Those of them that have not logged in, oldest first. */
     ARRAY(struct service) services;
-    struct local_user owner;
     size_t reserved_bytes;       /* For long frames that are being read. */
     struct list awaiting_memory; /* The connections' `resume` tasks. */
 };
@@ -35,12 +35,14 @@ struct pending_get {
 
 struct connection {
     struct server *server;
-    struct list_node node;
+    struct list_node node, stranger;
     struct link *link;
-    struct local_user user;
-    struct user_look_up *look_up; /* While the pool finds out who the user is. */
-    struct admission *admission;  /* NULL for a local program. */
-    struct timer timer;           /* For the login, and then for heartbeats. */
+    struct local_user user;          /* Its numbers, for a local program. */
+    struct credentials *credentials; /* For a remote one, until it has greeted. */
+    struct login *login;             /* While it is being judged. */
+    bool has_greeted;
+    struct admission *admission; /* NULL for a local program. */
+    struct timer timer;          /* For the login, and then for heartbeats. */
     int64_t last_heard_ms;
     struct client *client; /* NULL before login. */
     bool is_serving;       /* A request's handler is running, so it must not be freed. */
@@ -69,7 +71,7 @@ typedef bool request_handler(struct connection *connection, struct request *requ
 void connection_accept(struct server *server, int socket);
 void connection_free(struct connection *connection);
 
-/* Once it is admitted. */
+/* Once it is admitted. Requests that were sent ahead are then served. */
 void connection_begin_service(struct connection *connection);
 void connection_cancel_gets(struct connection *connection);
 
@@ -81,9 +83,10 @@ struct rope *connection_begin_reply(struct connection *connection, MQLONG reason
 void connection_end_reply(struct connection *connection);
 void connection_reply(struct connection *connection, MQLONG reason);
 
-/* Tells the program why it is not served, and lets it go. */
+/* Tells the program why it is not served, and lets it go. The first also logs that. */
 void connection_turn_away(struct connection *connection, MQLONG reason, const char *format, ...)
     QM_PRINTF(3);
+void connection_dismiss(struct connection *connection, MQLONG reason, const char *cause);
 
 request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, serve_probe,
     serve_service;

@@ -12,8 +12,10 @@ MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct
     TEXT_FROM_FIELD(name, asked->names.queue);
     TEXT_FROM_FIELD(qmgr_name, asked->names.qmgr);
     TEXT_FROM_FIELD(dynamic_name, asked->dynamic_name);
-    struct open_request request = {asked->object_type, name,         qmgr_name,
-                                   asked->options,     dynamic_name, selection};
+    char alternate_user[sizeof asked->alternate_user + 1];
+    TEXT_FROM_FIELD(alternate_user, asked->alternate_user);
+    struct open_request request = {asked->object_type, name,      qmgr_name,     asked->options,
+                                   dynamic_name,       selection, alternate_user};
     return handle_open(client, &request, out);
 }
 

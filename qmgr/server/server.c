@@ -3,21 +3,24 @@
 #include "wire/home.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct server *server_new(struct qmgr *qmgr)
 {
     struct server *server = NEW(struct server);
     server->qmgr = qmgr;
-    server->owner = (struct local_user){.user = geteuid(), .group = getegid()};
-    local_user_look_up(&server->owner);
     return server;
 }
 
 void server_add_service(struct server *server, const char *name, service_function *serve,
                         void *context)
 {
-    *ARRAY_ADD(&server->services) = (struct service){name, serve, context};
+    *ARRAY_ADD(&server->services) = (struct service){name, serve, context, false};
+}
+
+void server_add_open_service(struct server *server, const char *name, service_function *serve,
+                             void *context)
+{
+    *ARRAY_ADD(&server->services) = (struct service){name, serve, context, true};
 }
 
 static void on_accepted(void *server, int socket)
@@ -45,7 +48,7 @@ void server_quiesce(struct server *server)
 
 size_t server_connection_count(const struct server *server)
 {
-    return server->connections.count;
+    return server->connections.count - server->strangers.count;
 }
 
 void server_free(struct server *server)

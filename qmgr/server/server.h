@@ -2,16 +2,16 @@
 #ifndef QMGR_SERVER_SERVER_H
 #define QMGR_SERVER_SERVER_H
 
-#include "qmgr/client/client.h"
+#include "qmgr/access/login.h"
 
 struct link;
 struct server;
 
-/* What the owner of a listener has decided about a remote client. */
+/* How the owner of a listener takes in a remote client. Once the client has logged in, `agree` may
+ * still refuse it, or else sets the terms, starting from the client's own heartbeat. */
 struct admission {
-    MQLONG reason; /* MQRC_NONE to admit it. */
-    struct fault cause;
-    struct principal principal;
+    MQLONG (*agree)(struct client *client, struct admission *admission);
+    void *context;
     char address[64];
     MQLONG heartbeat_seconds;
     MQLONG max_message_bytes;
@@ -29,14 +29,19 @@ void server_answer(struct server *server, uint64_t connection_id, int32_t outcom
 
 struct server *server_new(struct qmgr *qmgr);
 
-/* How the layers above offer MQSC, status and the like. The name must outlive the server. */
+/* How the layers above offer status and the like to administrators. The name must outlive the
+ * server. An open service is for every client, and checks their authority itself. */
 void server_add_service(struct server *server, const char *name, service_function *serve,
                         void *context);
+void server_add_open_service(struct server *server, const char *name, service_function *serve,
+                             void *context);
 
 QM_MUST_USE qm_status server_listen(struct server *server, struct fault *fault);
 
-/* Takes over a detached link whose first frame is an MQI_CONNECT. */
-void server_adopt(struct server *server, struct link *link, const struct admission *admission);
+/* Takes over a detached link whose first frame is an MQI_CONNECT. The credentials are those
+ * that the link itself gave. */
+void server_adopt(struct server *server, struct link *link, const struct admission *admission,
+                  const struct credentials *credentials);
 
 /* Admits nobody new, and ends the waiting gets that ask to be told. */
 void server_quiesce(struct server *server);

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DATA_VERSION = 1, FIRST_GENERATION = 1 };
@@ -156,6 +157,8 @@ qm_status data_folder_open(const char *folder, const char *name, uint8_t uuid[UU
         status = take_lock(data, folder, name, fault);
     if (status == QM_OK && !file_exists(root))
         status = create(data, root, name, fault);
+    if (status == QM_OK && chmod(root, 0700) != 0) /* A restored copy may have lost its mode. */
+        status = fault_from_errno(fault, "cannot keep other users out of %s", root);
     if (status == QM_OK)
         status = read_manifest(data, root, name, fault);
     free(root);

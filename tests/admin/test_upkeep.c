@@ -97,8 +97,6 @@ TEST(commands_with_nothing_to_do_say_so)
 TEST(what_is_not_supported_parses_and_is_refused)
 {
     static const char *const commands[] = {
-        "SET AUTHREC PROFILE('A.**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT,GET)",
-        "SET CHLAUTH('APP.*') TYPE(BLOCKUSER) USERLIST('nobody') ACTION(REPLACE)",
         "DEFINE TOPIC(T) TOPICSTR('a/b')",
         "DEFINE SUB('my sub') TOPICSTR('a/#') DEST(A)",
         "DISPLAY TPSTATUS('a/#')",

@@ -69,7 +69,7 @@ TEST(a_client_holds_both_certificates_during_a_rotation)
 TEST(a_client_s_certificate_must_be_pinned_or_from_the_authority)
 {
     struct venue venue = certified_venue();
-    mqsc(&venue.daemon, WITH_CERTIFICATES);
+    mqsc(&venue.daemon, WITH_CERTIFICATES " MCAUSER('anonymous')");
     certifier_new("other");
     certifier_issue("ca", "ann", "/O=Acme/CN=Ann Lee", FOR_A_YEAR);
     certifier_issue("other", "bob", "/O=Acme/CN=Bob Ray", FOR_A_YEAR);

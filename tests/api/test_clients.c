@@ -33,16 +33,16 @@ static int running_clients(const struct venue *venue)
     return count;
 }
 
-TEST(a_client_is_admitted_only_while_both_checks_are_off)
+TEST(a_client_without_a_password_is_admitted_only_while_connauth_is_off)
 {
     struct venue venue = venue_start("");
     const char *address = address_of(venue.port);
     ASSERT_REASON(visit("HUB", "APP", address), MQRC_NONE);
-    mqsc(&venue.daemon, "ALTER QMGR CHLAUTH(ENABLED)");
+    ASSERT_CONTAINS(daemon_log(&venue.daemon), "remote clients need no password or certificate");
+    mqsc(&venue.daemon, "ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
     ASSERT_REASON(visit("HUB", "APP", address), MQRC_NOT_AUTHORIZED);
     ASSERT_REASON(visit("HUB", "NONE", address), MQRC_NOT_AUTHORIZED);
-    ASSERT_CONTAINS(daemon_log(&venue.daemon), "CHLAUTH(DISABLED)");
-    mqsc(&venue.daemon, "ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
+    mqsc(&venue.daemon, "ALTER QMGR CONNAUTH(NOT.YET.DEFINED)");
     ASSERT_REASON(visit("HUB", "APP", address), MQRC_NOT_AUTHORIZED);
     daemon_stop(&venue.daemon);
 }

@@ -280,6 +280,7 @@ TEST(an_alternate_user_does_not_change_the_context)
     struct queue_handle queue = start("");
     MQOD object = object_named("A");
     struct letter own = letter_of(""), alternate = own;
+    mqsc(&desk.qmgr, "SET AUTHREC PROFILE(**) OBJTYPE(QUEUE) PRINCIPAL('somebody') AUTHADD(PUT)");
     TEXT_TO_FIELD(object.AlternateUserId, "somebody");
     alternate.pmo.Options = MQPMO_ALTERNATE_USER_AUTHORITY;
     ASSERT_REASON(try_put1(desk.connection, &object, &alternate), MQRC_NONE);

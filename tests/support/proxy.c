@@ -219,3 +219,8 @@ bool proxy_has_recorded(struct proxy *proxy, const char *text)
     pthread_mutex_unlock(&proxy->lock);
     return is_found;
 }
+
+void send_all(int socket, struct span bytes)
+{
+    ck_assert_int_eq(send(socket, bytes.bytes, bytes.length, MSG_NOSIGNAL), bytes.length);
+}

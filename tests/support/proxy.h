@@ -3,6 +3,8 @@
 #ifndef TESTS_SUPPORT_PROXY_H
 #define TESTS_SUPPORT_PROXY_H
 
+#include "base/bytes.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -33,6 +35,7 @@ bool proxy_has_recorded(struct proxy *proxy, const char *text);
 int loopback_listen(int port);
 int loopback_connect(int port); /* -1 if nobody listens. */
 void socket_limit_patience(int socket);
+void send_all(int socket, struct span bytes);
 
 /* Discards what arrives; whether the other end then closed, rather than fell silent. */
 bool socket_is_closed_by_peer(int socket);

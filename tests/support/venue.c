@@ -7,6 +7,8 @@ struct venue venue_start(const char *script)
     int port = free_port();
     const char *whole =
         format("ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(' ')\n"
+               "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('anonymous') AUTHADD(ALLMQI)\n"
+               "SET AUTHREC PROFILE(**) OBJTYPE(QUEUE) PRINCIPAL('anonymous') AUTHADD(ALLMQI)\n"
                "DEFINE QLOCAL(A)\nDEFINE QLOCAL(B)\nDEFINE QLOCAL(C)\n"
                "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)\n"
                "DEFINE LISTENER(IN) TRPTYPE(TCP) IPADDR('127.0.0.1') PORT(%d) CONTROL(QMGR)\n%s\n",

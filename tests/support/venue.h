@@ -1,5 +1,5 @@
 /* venue - queue manager HUB, which programs reach locally or by the client channel APP.
- * It has the queues A, B and C. */
+ * It has the queues A, B and C, and lets anyone use them without a password. */
 #ifndef TESTS_SUPPORT_VENUE_H
 #define TESTS_SUPPORT_VENUE_H
 

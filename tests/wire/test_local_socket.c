@@ -8,11 +8,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-static void send_all(int socket, struct span bytes)
-{
-    ck_assert_int_eq(send(socket, bytes.bytes, bytes.length, MSG_NOSIGNAL), bytes.length);
-}
-
 static int call(void)
 {
     int socket = -1;

@@ -49,7 +49,7 @@ static void show_holder(struct showing *showing, const struct client *client)
     show_text(showing, "APPLTAG", ITEM_ON_REQUEST, client->application);
     show_text(showing, "APPLTYPE", ITEM_ON_REQUEST, client->evict == NULL ? "SYSTEM" : "USER");
     show_text(showing, "CHANNEL", ITEM_ON_REQUEST, client->channel);
-    show_text(showing, "CONNAME", ITEM_ON_REQUEST, client->address == NULL ? "" : client->address);
+    show_text(showing, "CONNAME", ITEM_ON_REQUEST, client->address);
     show_count(showing, "PID", ITEM_ON_REQUEST, (uint64_t)client->process);
     show_text(showing, "USERID", ITEM_ON_REQUEST, client->principal.name);
 }
@@ -115,6 +115,7 @@ static void show_queue_handle(struct showing *showing, const struct handle *hand
     const struct command *command = showing->command;
     char id[CONNECTION_ID_BYTES];
     if (handle->queue == NULL || !name_matches(command->name, handle->queue->object->name) ||
+        !execution_may_display(showing->execution, handle->queue->object) ||
         (asks_for(command, "OPENTYPE", "INPUT") && !(handle->options & OPEN_FOR_INPUT)) ||
         (asks_for(command, "OPENTYPE", "OUTPUT") && !(handle->options & MQOO_OUTPUT)))
         return;
@@ -157,7 +158,7 @@ enum outcome run_display_queue_status(struct execution *execution, const struct 
                               .command = of_handles ? &detailed : command,
                               .number = 8450,
                               .title = "queue status"};
-    struct object_list queues = catalog_list(qmgr, FAMILY_QUEUE, command->name);
+    struct object_list queues = execution_list(execution, FAMILY_QUEUE, command->name);
     size_t local_count = 0;
     for (size_t i = 0; i < queues.count; i++) {
         local_count += queues.items[i]->queue != NULL;

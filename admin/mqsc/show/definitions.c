@@ -60,8 +60,8 @@ static void show_object(struct showing *showing, const struct object *object)
 static void show_family(struct showing *showing, enum family family)
 {
     const struct command *command = showing->command;
-    struct object_list objects = catalog_list(showing->execution->admin->qmgr, family,
-                                              family == FAMILY_QMGR ? "*" : command->name);
+    struct object_list objects =
+        execution_list(showing->execution, family, family == FAMILY_QMGR ? "*" : command->name);
     for (size_t i = 0; i < objects.count; i++)
         if (command_suits(command, objects.items[i]))
             show_object(showing, objects.items[i]);

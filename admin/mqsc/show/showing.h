@@ -4,6 +4,7 @@
 #define ADMIN_MQSC_SHOW_SHOWING_H
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/permission.h"
 #include "admin/mqsc/sheet.h"
 
 enum prominence { ITEM_HEADING, ITEM_USUAL, ITEM_ON_REQUEST };

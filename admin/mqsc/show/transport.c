@@ -60,8 +60,7 @@ enum outcome run_display_channel_status(struct execution *execution, const struc
 {
     struct showing showing = {
         .execution = execution, .command = command, .number = 8417, .title = "Channel Status"};
-    struct object_list channels =
-        catalog_list(execution->admin->qmgr, FAMILY_CHANNEL, command->name);
+    struct object_list channels = execution_list(execution, FAMILY_CHANNEL, command->name);
     for (size_t i = 0; i < channels.count; i++)
         if (command_suits(command, channels.items[i]))
             channel_each_status(execution->admin->mta, channels.items[i], show_instance, &showing);
@@ -104,8 +103,7 @@ enum outcome run_display_listener_status(struct execution *execution, const stru
 {
     struct showing showing = {
         .execution = execution, .command = command, .number = 8631, .title = "listener status"};
-    struct object_list listeners =
-        catalog_list(execution->admin->qmgr, FAMILY_LISTENER, command->name);
+    struct object_list listeners = execution_list(execution, FAMILY_LISTENER, command->name);
     for (size_t i = 0; i < listeners.count; i++) {
         const char *address = listener_address(execution->admin->mta, listeners.items[i]->name);
         if (address != NULL)

@@ -149,7 +149,8 @@ static bool park(struct get *get, enum search_result result, int64_t now_ms)
 static MQLONG check_still_allowed(struct get *get)
 {
     struct client *client = get->handle->client;
-    MQLONG reason = handle_check(get->handle, ~0, MQRC_HOBJ_ERROR);
+    MQLONG needed = get->request.options & BROWSE_OPTIONS ? MQOO_BROWSE : OPEN_FOR_INPUT;
+    MQLONG reason = handle_check(get->handle, needed, MQRC_HOBJ_ERROR);
     const struct object *inhibitor = path_inhibitor(&get->handle->path, ATTR_GET);
     if (reason == MQRC_NONE && inhibitor != NULL)
         reason = client_refuse(client, MQRC_GET_INHIBITED, "%s has GET(DISABLED)", inhibitor->name);

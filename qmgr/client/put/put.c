@@ -16,8 +16,6 @@
 /* Segments are multiples of this, so that a cut never falls inside a number or a wide character. */
 enum { SEGMENT_GRAIN_BYTES = 16 };
 
-const struct principal queue_manager_itself = {ADMINISTRATOR_NAME, STANDING_ADMINISTRATOR, ""};
-
 unsigned put_lane(const struct queue *queue, MQLONG priority)
 {
     if (object_number(queue->object, ATTR_MSGDLVSQ) == MQMDS_FIFO)
@@ -35,12 +33,9 @@ static MQLONG address(struct handle *handle, struct message *message)
 {
     struct client *client = handle->client;
     const struct object *queue = handle->queue->object;
-    bool from_partner = client->principal.standing == STANDING_PARTNER &&
-                        (message->descriptor.Report & REPORTS_ASKED);
-    const char *partner = from_partner ? client->principal.name + strlen(PARTNER_PREFIX) : NULL;
-    /* A dead letter keeps its partner, whose rights still govern the reports about it. */
+    /* A dead letter keeps its deliverer, whose rights still govern the reports about it. */
     if (!message_set_route(message, handle->path.is_remote ? &handle->path.route : NULL) ||
-        (!client->is_agent && !message_set_partner(message, partner)))
+        (!client->is_agent && !report_note_deliverer(message, &client->principal)))
         return out_of_memory(client);
     message->is_hardened =
         object_number(queue, ATTR_NPMCLASS) == MQNPM_CLASS_HIGH && !dynamic_is_temporary(queue);

@@ -10,8 +10,6 @@
 QM_MUST_USE MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context,
                                struct message *message);
 
-extern const struct principal queue_manager_itself;
-
 /* For what the queue manager itself sends: opens, puts in that unit of work, and closes. */
 QM_MUST_USE MQLONG put_as(struct qmgr *qmgr, const struct principal *principal, struct unit *unit,
                           const struct route *destination, struct message *message,

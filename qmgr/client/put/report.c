@@ -8,7 +8,6 @@
 #include "qmgr/client/put/stamp.h"
 #include "qmgr/object/catalog.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { WITH_DATA_BYTES = 100 };
@@ -60,7 +59,7 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
     const struct report_kind *kind = kind_of(feedback);
     MQLONG asked = original->descriptor.Report & kind->with_full_data;
     struct message *report = message_copy(original);
-    if (report == NULL || !message_set_partner(report, NULL)) {
+    if (report == NULL || !message_set_deliverer(report, NULL)) {
         message_release(report);
         return NULL;
     }
@@ -80,13 +79,24 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
     return report;
 }
 
+bool report_note_deliverer(struct message *message, const struct principal *principal)
+{
+    if (principal->is_administrator || !(message->descriptor.Report & REPORTS_ASKED))
+        return message_set_deliverer(message, NULL);
+    struct writer text = {0};
+    principal_encode(principal, &text);
+    bool is_noted = !text.failed && message_set_deliverer(message, writer_text(&text));
+    writer_free(&text);
+    return is_noted;
+}
+
 static struct principal deliverer_of(const struct message *original, const struct route *reply_to)
 {
-    if (original->partner == NULL || text_equal(original->partner, reply_to->qmgr))
+    if (original->deliverer == NULL)
         return queue_manager_itself;
-    struct principal partner = {.standing = STANDING_PARTNER};
-    snprintf(partner.name, sizeof partner.name, PARTNER_PREFIX "%s", original->partner);
-    return partner;
+    struct principal deliverer = principal_decode(original->deliverer);
+    bool goes_back = deliverer.partner[0] != '\0' && text_equal(deliverer.partner, reply_to->qmgr);
+    return goes_back ? queue_manager_itself : deliverer;
 }
 
 void report_event(struct qmgr *qmgr, struct unit *unit, const struct message *original,

@@ -5,10 +5,14 @@
 #define QMGR_CLIENT_PUT_REPORT_H
 
 #include "qmgr/state/unit.h"
+#include "security/authority/principal.h"
 
 #define REPORTS_ASKED                                                                     \
     (MQRO_COA_WITH_FULL_DATA | MQRO_COD_WITH_FULL_DATA | MQRO_EXPIRATION_WITH_FULL_DATA | \
      MQRO_EXCEPTION_WITH_FULL_DATA)
+
+/* Makes the message remember who put it, if it asks for reports. False for want of memory. */
+QM_MUST_USE bool report_note_deliverer(struct message *message, const struct principal *principal);
 
 /* Adds to the unit the report for that feedback, if the message asks for one. Any feedback but
  * MQFB_COA, MQFB_COD and MQFB_EXPIRATION is the reason for an exception report. */

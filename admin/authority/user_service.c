@@ -1,0 +1,53 @@
+#include "admin/authority/user_service.h"
+
+#include "qmgr/access/users.h"
+#include "qmgr/client/audit.h"
+
+static enum outcome add(struct client *client, const char *name, struct span record,
+                        bool sets_groups, struct writer *answer)
+{
+    struct user old, user;
+    struct fault fault = {"the request is malformed"};
+    if (!user_decode(record, &user) || user_check(name, user.groups, &fault) != QM_OK) {
+        write_format(answer, "%s", fault.text);
+        return OUTCOME_FAILED;
+    }
+    bool exists = users_find(client->qmgr, name, &old);
+    user.groups = sets_groups ? user.groups : old.groups;
+    write_format(answer, "%s user %s%s%s", exists ? "set a new password for" : "added", name,
+                 user.groups[0] == '\0' ? "" : ", in ", user.groups);
+    users_change(client->qmgr, name, &user);
+    audit(client, "%s", writer_text(answer));
+    return OUTCOME_DONE;
+}
+
+static enum outcome remove_user(struct client *client, const char *name, struct writer *answer)
+{
+    struct user old;
+    if (!users_find(client->qmgr, name, &old)) {
+        write_format(answer, "%s has no user %s; 'ferry user list' names them", client->qmgr->name,
+                     name);
+        return OUTCOME_FAILED;
+    }
+    users_change(client->qmgr, name, NULL);
+    write_format(answer, "removed user %s", name);
+    audit(client, "%s", writer_text(answer));
+    return OUTCOME_DONE;
+}
+
+int32_t serve_user(void *context, struct client *client, struct span request, struct writer *answer)
+{
+    (void)context;
+    struct reader in = reader_of(request);
+    char name[PRINCIPAL_BYTES];
+    uint64_t asked = read_number_up_to(&in, USER_ADD_WITH_GROUPS);
+    READ_TEXT(&in, name);
+    if (in.failed)
+        return OUTCOME_BAD_SYNTAX;
+    if (asked == USER_REMOVE)
+        return remove_user(client, name, answer);
+    if (asked != USER_LIST)
+        return add(client, name, read_rest(&in), asked == USER_ADD_WITH_GROUPS, answer);
+    users_list(client->qmgr, answer);
+    return OUTCOME_DONE;
+}

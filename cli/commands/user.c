@@ -1,0 +1,100 @@
+#include "admin/authority/user_service.h"
+#include "base/text.h"
+#include "cli/attachment.h"
+#include "cli/command.h"
+#include "cli/password_prompt.h"
+#include "qmgr/access/users.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static qm_status describe_new_user(const char *name, const char *groups, struct writer *request,
+                                   struct fault *fault)
+{
+    struct user user = {.groups = groups};
+    struct writer password = {0};
+    qm_status status = password_prompt(name, true, &password, fault);
+    if (status == QM_OK)
+        status = password_hash_make(writer_span(&password), &user.hash, fault);
+    if (status == QM_OK)
+        user_encode(&user, request);
+    writer_wipe(&password);
+    return status;
+}
+
+static int ask(struct attachment *attachment, enum user_request asked, const char *name,
+               const char *groups)
+{
+    struct writer request = {0}, answer = {0};
+    struct fault fault;
+    int32_t outcome = OUTCOME_FAILED;
+    write_u8(&request, asked);
+    write_text(&request, name);
+    if (asked >= USER_ADD && describe_new_user(name, groups, &request, &fault) != QM_OK) {
+        complain("%s", fault.text);
+    } else if (attachment_call(attachment, SERVICE_USER, writer_span(&request), &outcome,
+                               &answer)) {
+        if (outcome != OUTCOME_DONE)
+            complain("%s", writer_text(&answer));
+        else if (asked == USER_LIST)
+            fputs(writer_text(&answer), stdout);
+        else
+            printf("%s has %s.\n", attachment->qmgr_name, writer_text(&answer));
+    }
+    writer_free(&request);
+    writer_free(&answer);
+    return outcome == OUTCOME_DONE ? EXIT_DONE : EXIT_FAILED;
+}
+
+/* Returns whether the option was given at all. */
+static bool gather_groups(const struct arguments *arguments, struct writer *groups)
+{
+    for (size_t i = 0; i < arguments->options.count; i++)
+        if (option_is(&arguments->options.items[i], "group") &&
+            arguments->options.items[i].value[0] != '\0')
+            name_list_add(groups, arguments->options.items[i].value);
+    return option_text(arguments, "group", NULL) != NULL;
+}
+
+static int run(const struct arguments *arguments)
+{
+    static const char *const verbs[] = {
+        [USER_LIST] = "list", [USER_REMOVE] = "remove", [USER_ADD] = "add"};
+    enum user_request asked = 0;
+    while (asked < QM_COUNT(verbs) && !text_equal(verbs[asked], arguments->operands[0]))
+        asked++;
+    if (asked == QM_COUNT(verbs) || arguments->operand_count != (asked == USER_LIST ? 1 : 2))
+        return complain_of_usage(arguments->command, "say add USER, remove USER or list");
+    const char *name = asked == USER_LIST ? "" : arguments->operands[1];
+    struct writer groups = {0};
+    struct attachment attachment = {.connection = MQHC_UNUSABLE_HCONN};
+    struct fault fault;
+    int status = EXIT_FAILED;
+    bool has_groups = gather_groups(arguments, &groups);
+    if (has_groups && asked != USER_ADD)
+        status = complain_of_usage(arguments->command, "--group goes only with add");
+    else if (asked != USER_LIST && user_check(name, writer_text(&groups), &fault) != QM_OK)
+        complain("%s", fault.text);
+    else if (attach(&attachment, option_text(arguments, "qmgr", "")))
+        status =
+            ask(&attachment, has_groups ? USER_ADD_WITH_GROUPS : asked, name, writer_text(&groups));
+    detach(&attachment);
+    writer_free(&groups);
+    return finish_output(status);
+}
+
+const struct subcommand user_command = {
+    .name = "user",
+    .summary = "add, remove or list the users who log in with a password",
+    .operands = "add USER | remove USER | list",
+    .min_operands = 1,
+    .max_operands = 2,
+    .options = {QMGR_OPTION,
+                {"group", 'g', "GROUP", "a group for authority records to name; may be repeated"}},
+    .details = "add asks for the password, or reads it from the standard input. For a user who\n"
+               "exists it sets a new one, and keeps the groups unless --group is given.\n"
+               "remove also ends the user's connections. A user may do nothing until\n"
+               "SET AUTHREC or setmqaut grants it.",
+    .example = "ferry user add -m QM1 shop --group sales",
+    .run = run,
+};

@@ -1,0 +1,101 @@
+/* The commands that keep authority records and channel rules. */
+#include "tests/support/guarded.h"
+
+#define ORDERS "PROFILE('ORDERS.**') OBJTYPE(QUEUE) "
+#define BLOCKED "SET CHLAUTH(APP) TYPE(BLOCKUSER) "
+#define LOCAL_MAP "SET CHLAUTH(APP) TYPE(ADDRESSMAP) ADDRESS('127.*') "
+
+TEST(records_are_set_shown_and_deleted)
+{
+    struct venue venue = guarded_start("");
+    const struct daemon *hub = &venue.daemon;
+    guarded_add_user(&venue, "ann --group sales");
+    mqsc(hub,
+         "SET AUTHREC " ORDERS "PRINCIPAL('ann') AUTHADD(ALLMQI) AUTHRMV(ALL)\n"
+         "SET AUTHREC " ORDERS "PRINCIPAL('ann') AUTHRMV(SET,SETALL,SETID,PASSALL,PASSID,INQ)\n"
+         "SET AUTHREC PROFILE(**) OBJTYPE(QUEUE) GROUP('sales') AUTHADD(DSP)\n"
+         "SET AUTHREC PROFILE('@class') OBJTYPE(QUEUE) PRINCIPAL('ann') AUTHADD(CRT)");
+    daemon_kill(&venue.daemon);
+    daemon_resume(&venue.daemon);
+    ck_assert_str_eq(shown(hub, "AUTHREC " ORDERS "MATCH(EXACT)", "AUTHLIST"), "BROWSE,GET,PUT");
+    ck_assert_str_eq(
+        shown(hub, "ENTAUTH PRINCIPAL('ann') OBJNAME(ORDERS) OBJTYPE(QUEUE)", "AUTHLIST"),
+        "BROWSE,CRT,DSP,GET,PUT");
+    ck_assert_str_eq(shown(hub, "ENTAUTH GROUP('sales') OBJNAME(A) OBJTYPE(QUEUE)", "AUTHLIST"),
+                     "DSP");
+    ck_assert_str_eq(shown(hub, "ENTAUTH PRINCIPAL('bob') OBJTYPE(QMGR)", "AUTHLIST"), "NONE");
+    ASSERT_LACKS(mqsc(hub, "DISPLAY AUTHREC PROFILE(ORDERS.NEW) PRINCIPAL('ann')"), "sales");
+    ASSERT_CONTAINS(mqsc(hub, "DISPLAY AUTHREC PRINCIPAL('ann') MATCH(MEMBERSHIP)"),
+                    "ENTITY(sales)");
+    ASSERT_LACKS(mqsc(hub, "DISPLAY AUTHREC WHERE(ENTTYPE EQ GROUP)"), "ann");
+    mqsc(hub, "DELETE AUTHREC " ORDERS "PRINCIPAL('ann')");
+    ASSERT_CONTAINS(try_mqsc(hub, "DELETE AUTHREC " ORDERS "PRINCIPAL('ann')").out, "AMQ8459E");
+    daemon_stop(&venue.daemon);
+}
+
+TEST(rules_are_added_replaced_checked_and_removed)
+{
+    struct daemon hub = daemon_start("HUB", BLOCKED "USERLIST('a','b')\n" LOCAL_MAP "MCAUSER('x')");
+    mqsc(&hub, BLOCKED "USERLIST('c','a')\n" BLOCKED "USERLIST('b') ACTION(REMOVE)");
+    ck_assert_str_eq(shown(&hub, "CHLAUTH(A*) TYPE(BLOCKUSER)", "USERLIST"), "a,c");
+    ASSERT_CONTAINS(try_mqsc(&hub, LOCAL_MAP "MCAUSER('y')").out, "AMQ8883E");
+    mqsc(&hub, LOCAL_MAP "MCAUSER('y') ACTION(REPLACE)");
+    const char *check = "DISPLAY CHLAUTH(APP) MATCH(RUNCHECK) ADDRESS";
+    ASSERT_CONTAINS(mqsc(&hub, "%s('127.0.0.9') CLNTUSER('b')", check), "MCAUSER(y)");
+    ASSERT_CONTAINS(mqsc(&hub, "%s('127.0.0.9') CLNTUSER('c')", check), "TYPE(BLOCKUSER)");
+    ASSERT_CONTAINS(mqsc(&hub, "%s('10.0.0.9') QMNAME(SHOP)", check), "No channel rule applies");
+    mqsc(&hub, LOCAL_MAP "ACTION(REMOVE)\n" BLOCKED "ACTION(REMOVEALL)\n"
+                         "SET CHLAUTH(*) TYPE(BLOCKUSER) USERLIST(*MQADMIN) ACTION(REMOVE)");
+    ASSERT_CONTAINS(try_mqsc(&hub, LOCAL_MAP "ACTION(REMOVE)").out, "AMQ8884E");
+    ASSERT_CONTAINS(try_mqsc(&hub, "DISPLAY CHLAUTH(*)").out, "AMQ8884E");
+    daemon_stop(&hub);
+}
+
+TEST(a_slip_is_found_without_a_queue_manager)
+{
+    static const char *const slips[][2] = {
+        {"SET AUTHREC " ORDERS "AUTHADD(PUT)", "PRINCIPAL or GROUP"},
+        {"SET AUTHREC OBJTYPE(QUEUE) GROUP(G) AUTHADD(PUT)", "PROFILE"},
+        {"SET AUTHREC " ORDERS "GROUP(G)", "AUTHADD or AUTHRMV"},
+        {"SET AUTHREC " ORDERS "GROUP(G) PRINCIPAL(P) AUTHADD(PUT)", "not both"},
+        {"SET AUTHREC " ORDERS "GROUP(G,H) AUTHADD(PUT)", "one name"},
+        {"SET AUTHREC " ORDERS "GROUP(G) AUTHADD(CONNECT)", "no right over a QUEUE"},
+        {"SET AUTHREC " ORDERS "GROUP(G) AUTHADD(PUT) AUTHADD(GET)", "twice"},
+        {"SET AUTHREC PROFILE(A**) OBJTYPE(QUEUE) GROUP(G) AUTHADD(PUT)", "whole qualifier"},
+        {"SET CHLAUTH(APP) ADDRESS(*)", "TYPE"},
+        {LOCAL_MAP, "needs MCAUSER"},
+        {LOCAL_MAP "USERSRC(NOACCESS) MCAUSER(X)", "only with USERSRC(MAP)"},
+        {LOCAL_MAP "MCAUSER(X) QMNAME(Q)", "QMNAME: TYPE(ADDRESSMAP) has none"},
+        {"SET CHLAUTH(APP) TYPE(ADDRESSMAP) ADDRESS('a.example') MCAUSER(X)", "host names"},
+        {"SET CHLAUTH(APP) TYPE(USERMAP) MCAUSER(X)", "needs CLNTUSER"},
+        {"SET CHLAUTH(APP) TYPE(BLOCKADDR) ADDRLIST(*)", "every channel"},
+        {"SET CHLAUTH(APP) TYPE(SSLPEERMAP) SSLPEER(ANN) MCAUSER(X)", "SSLPEER: "},
+    };
+    for (size_t i = 0; i < QM_COUNT(slips); i++) {
+        write_file("slip.mqsc", slips[i][0]);
+        struct ran ran = shell("ferry check slip.mqsc 2>&1");
+        ck_assert_msg(ran.status == 1, "%s passed", slips[i][0]);
+        ASSERT_CONTAINS(ran.out, slips[i][1]);
+    }
+}
+
+TEST(scripts_are_rehearsed_and_may_be_repeated)
+{
+    struct daemon hub = daemon_start("HUB", LOCAL_MAP "MCAUSER('x')\n");
+    write_file("more.mqsc", LOCAL_MAP "MCAUSER('y') DESCR('it''s')\n"
+                                      "DELETE AUTHREC OBJTYPE(QMGR) GROUP(GONE)\n"
+                                      "SET AUTHREC " ORDERS "GROUP(G) AUTHADD(PUT)\n"
+                                      "SET AUTHREC " ORDERS "GROUP(G) AUTHADD(GET)\n");
+    ASSERT_CONTAINS(
+        output_of("ferry apply --dry-run more.mqsc"),
+        "- SET CHLAUTH('APP') TYPE(ADDRESSMAP) ADDRESS('127.*') MCAUSER('x') ACTION(REPLACE)\n"
+        "+ SET CHLAUTH('APP') TYPE(ADDRESSMAP) ADDRESS('127.*') MCAUSER('y') "
+        "DESCR('it''s') ACTION(REPLACE)\n"
+        "+ SET AUTHREC " ORDERS "GROUP('G') AUTHADD(GET,PUT)\n");
+    ck_assert_str_eq(shown(&hub, "CHLAUTH(APP)", "MCAUSER"), "x");
+    output_of("ferry apply more.mqsc");
+    ck_assert_str_eq(shown(&hub, "CHLAUTH(APP)", "MCAUSER"), "y");
+    ASSERT_LACKS(output_of("ferry apply more.mqsc"), "SET");
+    ASSERT_CONTAINS(daemon_log(&hub), ": applied /");
+    daemon_stop(&hub);
+}

@@ -1,0 +1,108 @@
+/* What a partner queue manager may do, with and without records and rules. */
+#include "base/text.h"
+#include "tests/support/guarded.h"
+#include "tests/support/partner.h"
+
+#define RECORD(profile, user) \
+    "SET AUTHREC OBJTYPE(QUEUE) PROFILE(" profile ") PRINCIPAL('" user "') "
+#define MCAUSER(user) "ALTER CHANNEL(" PAIR_CHANNEL ") CHLTYPE(RCVR) MCAUSER('" user "')\n"
+#define RULE "SET CHLAUTH(SHOP.*) "
+
+struct yard {
+    struct daemon depot;
+    struct partner shop;
+    int port;
+    uint64_t stored;
+};
+
+static struct yard yard_start(void)
+{
+    struct yard yard = {.port = free_port(), .shop = partner_new("SHOP")};
+    yard.depot = pair_start_receiver("DEPOT", yard.port, "");
+    mqsc(&yard.depot, "DEFINE QLOCAL(STARTS)\nDEFINE QLOCAL(WORK) INITQ(STARTS)\n"
+                      "DEFINE QALIAS(ALIAS) TARGET(ORDERS)\nDEFINE QLOCAL(BANK) USAGE(XMITQ)\n"
+                      "DEFINE QREMOTE(PAYMENTS) RNAME(PAYMENTS) RQMNAME(BANK)");
+    partner_be_trusted(&yard.shop, &yard.depot);
+    return yard;
+}
+
+static bool delivers(struct yard *yard, struct route route, const char *reply_to)
+{
+    partner_log_in(&yard->shop, yard->port);
+    struct packet batch = partner_batch(&yard->shop, yard->stored + 1, "text");
+    struct message *message = batch.messages.items[0];
+    *message->route = route;
+    message->descriptor.Report = reply_to[0] == '\0' ? MQRO_NONE : MQRO_COA_WITH_FULL_DATA;
+    TEXT_TO_FIELD(message->descriptor.ReplyToQ, reply_to);
+    TEXT_TO_FIELD(message->descriptor.ReplyToQMgr, "DEPOT");
+    partner_send(&yard->shop, batch);
+    bool is_confirmed = partner_receive(&yard->shop).type == PACKET_CONFIRM;
+    yard->stored += is_confirmed;
+    return is_confirmed;
+}
+
+static void yard_stop(struct yard *yard)
+{
+    partner_free(&yard->shop);
+    daemon_stop(&yard->depot);
+}
+
+/* The script turns the answer round. */
+static const struct {
+    struct route route;
+    bool by_default;
+    const char *script;
+} deliveries[] = {
+    {{"ORDERS", "DEPOT"}, true, RECORD("**", "qmgr:SHOP") "AUTHADD(NONE)"},
+    {{"ALIAS", "DEPOT"}, true, RECORD("ORDERS", "qmgr:SHOP") "AUTHRMV(PUT)"},
+    {{"PAYMENTS", "DEPOT"}, true, RECORD("PAYMENTS", "qmgr:SHOP") "AUTHADD(GET)"},
+    {{"ORDERS", "DEPOT"}, true, MCAUSER("shop") RECORD("ORDERS", "shop") "AUTHADD(NONE)"},
+    {{"ORDERS", "DEPOT"},
+     true,
+     RULE "TYPE(QMGRMAP) QMNAME(SH*) MCAUSER('shop')\n" RECORD("*", "shop") "AUTHADD(NONE)"},
+    {{"STARTS", "DEPOT"}, false, RECORD("STARTS", "qmgr:SHOP") "AUTHADD(PUT)"},
+    {{"SYSTEM.DEAD.LETTER.QUEUE", ""}, false, RECORD("SYSTEM.**", "qmgr:SHOP") "AUTHADD(PUT)"},
+    {{"SYSTEM.DEAD.LETTER.QUEUE", ""}, false, MCAUSER("mqm")},
+    {{"ANY", "BANK"}, false, RECORD("BANK", "qmgr:SHOP") "AUTHADD(PUT)"},
+    {{"ANY", "BANK"},
+     false,
+     "SET AUTHREC OBJTYPE(RQMNAME) PROFILE(BANK) PRINCIPAL('qmgr:SHOP') AUTHADD(PUT)"},
+};
+
+TEST_EACH(a_record_overrides_what_a_partner_may_do_by_default, deliveries)
+{
+    struct yard yard = yard_start();
+    ck_assert(delivers(&yard, deliveries[_i].route, "") == deliveries[_i].by_default);
+    mqsc(&yard.depot, "%s", deliveries[_i].script);
+    ck_assert(delivers(&yard, deliveries[_i].route, "") != deliveries[_i].by_default);
+    ASSERT_CONTAINS(daemon_log(&yard.depot),
+                    "channel " PAIR_CHANNEL " from SHOP: refused: lacks PUT");
+    yard_stop(&yard);
+}
+
+TEST(a_partner_cannot_forge_a_trigger_message)
+{
+    struct yard yard = yard_start();
+    mqsc(&yard.depot, MCAUSER("shop") RECORD("**", "shop") "AUTHADD(ALL)");
+    ck_assert(!delivers(&yard, (struct route){"STARTS", "DEPOT"}, ""));
+    ck_assert(delivers(&yard, (struct route){"ORDERS", "DEPOT"}, "STARTS"));
+    ck_assert(delivers(&yard, (struct route){"ORDERS", "DEPOT"}, "SYSTEM.DEFAULT.LOCAL.QUEUE"));
+    ck_assert_int_eq(depth_of(&yard.depot, "STARTS"), 0);
+    ck_assert_int_eq(depth_of(&yard.depot, "SYSTEM.DEFAULT.LOCAL.QUEUE"), 1);
+    yard_stop(&yard);
+}
+
+TEST(channel_rules_can_turn_a_trusted_partner_away)
+{
+    struct yard yard = yard_start();
+    mqsc(&yard.depot, RULE "TYPE(ADDRESSMAP) ADDRESS(*) USERSRC(NOACCESS)");
+    partner_dial(&yard.shop, yard.port);
+    partner_send(&yard.shop, partner_greeting(&yard.shop, PACKET_HELLO));
+    const char *cause = partner_await_close(&yard.shop);
+    ASSERT_CONTAINS(cause, "2035");
+    ASSERT_LACKS(cause, "CHLAUTH");
+    ASSERT_CONTAINS(daemon_log(&yard.depot), "the rule is CHLAUTH('SHOP.*') TYPE(ADDRESSMAP)");
+    mqsc(&yard.depot, RULE "TYPE(QMGRMAP) QMNAME(SHOP) USERSRC(CHANNEL)");
+    ck_assert(delivers(&yard, (struct route){"ORDERS", "DEPOT"}, ""));
+    yard_stop(&yard);
+}

@@ -31,7 +31,7 @@ struct cursor {
 /* A message that the handle hides from others: locked, or read ahead. */
 struct holding {
     struct place place;
-    struct message *message;
+    struct message *message; /* NULL for a locked segment that was never read. */
 };
 
 struct holdings {

@@ -18,7 +18,7 @@ static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes
     descriptor_encode(&presented->descriptor, &out->own);
     write_span(&out->own, presented->properties);
 
-    size_t length = QM_MIN(delivery_length(delivery), buffer_bytes);
+    size_t length = QM_MIN(presented->front.length + presented->body.length, buffer_bytes);
     size_t front_bytes = QM_MIN(presented->front.length, length);
     write_number(&out->own, length);
     write_bytes(&out->own, presented->front.bytes, front_bytes);

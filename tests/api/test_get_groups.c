@@ -1,7 +1,10 @@
 /* Getting groups and segments. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "tests/support/getting.h"
 #include "tests/support/parcel.h"
+
+#include <stdlib.h>
 
 #define MEMBER MQMF_MSG_IN_GROUP
 #define LAST MQMF_LAST_MSG_IN_GROUP
@@ -192,6 +195,80 @@ TEST_EACH(a_group_is_gathered_from_all_over_a_paged_out_backlog, manners)
     ck_assert_str_eq(letter.body, "axayaz");
     ASSERT_REASON(try_get(scene.mine, &letter), MQRC_NO_MSG_AVAILABLE);
     ck_assert_int_eq(depth_of(&scene.qm, "A"), manners[_i] == MQGMO_BROWSE_NEXT ? 51 : 48);
+    scene_stop(&scene);
+}
+
+/* Each segment is filled with its own letter, and they arrive last first. */
+static void put_long_message(MQLONG count, MQLONG segment_bytes, MQLONG report)
+{
+    char *body = malloc((size_t)segment_bytes);
+    for (MQLONG i = count; i-- > 0;) {
+        struct letter letter =
+            part("a", 1, i * segment_bytes, i + 1 == count ? MQMF_LAST_SEGMENT : MQMF_SEGMENT);
+        letter.md.Report = report;
+        letter.pmo.Options = MQPMO_SYNCPOINT;
+        TEXT_TO_FIELD(letter.md.ReplyToQ, "REPLIES");
+        memset(body, 'a' + i % 26, (size_t)segment_bytes);
+        MQLONG reason;
+        MQPUT(scene.mine.connection, scene.mine.object, &letter.md, &letter.pmo, segment_bytes,
+              body, &letter.completion, &reason);
+        ASSERT_REASON(reason, MQRC_NONE);
+    }
+    mq_commit(scene.mine.connection);
+    free(body);
+}
+
+static long peak_memory_kib(void)
+{
+    return strtol(output_of("awk '/^VmHWM/ {print $2}' /proc/%d/status", (int)scene.qm.process),
+                  NULL, 10);
+}
+
+TEST(a_complete_message_takes_no_more_memory_than_the_buffer_calls_for)
+{
+    enum { COUNT = 96, SEGMENT_BYTES = 512 * KIB, BUFFER_BYTES = 3 * SEGMENT_BYTES + 1 };
+    static char buffer[BUFFER_BYTES];
+    /* AddressSanitizer would otherwise hold on to all that the daemon frees. */
+    const char *checks = getenv("ASAN_OPTIONS");
+    setenv("ASAN_OPTIONS", format("%s:quarantine_size_mb=1", checks == NULL ? "" : checks), 1);
+    scene = scene_start("", "memory = 1M\ncheckpoint = 64K");
+    put_long_message(COUNT, SEGMENT_BYTES, MQRO_NONE);
+    scene_restart(&scene, daemon_stop);
+    long before_kib = peak_memory_kib();
+    struct letter letter = asking(MQGMO_COMPLETE_MSG);
+    ASSERT_REASON(try_get_within(scene.mine, &letter, 2), MQRC_TRUNCATED_MSG_FAILED);
+    ck_assert_int_eq(letter.length, COUNT * SEGMENT_BYTES);
+
+    letter = asking(MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG);
+    MQLONG reason;
+    MQGET(scene.mine.connection, scene.mine.object, &letter.md, &letter.gmo, BUFFER_BYTES, buffer,
+          &letter.length, &letter.completion, &reason);
+    ASSERT_REASON(reason, MQRC_TRUNCATED_MSG_ACCEPTED);
+    ck_assert(letter.length == COUNT * SEGMENT_BYTES && letter.gmo.ReturnedLength == BUFFER_BYTES);
+    for (size_t i = 0; i < BUFFER_BYTES; i += SEGMENT_BYTES / 2)
+        ck_assert_int_eq(buffer[i], 'a' + i / SEGMENT_BYTES);
+    ck_assert_int_lt(peak_memory_kib() - before_kib, COUNT * SEGMENT_BYTES / KIB * 3 / 4);
+    ck_assert_int_eq(depth_of(&scene.qm, "A"), 0);
+    scene_stop(&scene);
+}
+
+TEST(segments_beyond_the_buffer_are_locked_taken_and_confirmed_too)
+{
+    enum { SEGMENT_BYTES = 100 * KIB };
+    const MQLONG options = MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG;
+    scene = scene_start("", "");
+    put_long_message(3, SEGMENT_BYTES, MQRO_COD_WITH_DATA);
+    ck_assert_str_eq(get_text(scene.mine, options | MQGMO_BROWSE_FIRST | MQGMO_LOCK), "(2079)");
+    ck_assert_str_eq(get_text(scene.theirs, MQGMO_NONE), "(2033)");
+    ck_assert_str_eq(get_text(scene.mine, options | MQGMO_MSG_UNDER_CURSOR), "(2079)");
+    ck_assert_int_eq(depth_of(&scene.qm, "A"), 0);
+    struct queue_handle replies = mq_open(scene.mine.connection, "REPLIES", EVERY_USE);
+    for (MQLONG i = 0; i < 3; i++) {
+        struct letter report = get_letter(replies, MQGMO_NONE);
+        ck_assert(report.length == 100 && report.body[99] == 'a' + i);
+        ck_assert(report.md.Offset == i * SEGMENT_BYTES &&
+                  report.md.OriginalLength == SEGMENT_BYTES);
+    }
     scene_stop(&scene);
 }
 

@@ -3,30 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct member {
-    struct cursor cursor;
-    struct message *message; /* Only if it is a segment of the first message, and those are kept. */
-    MQLONG flags;
-    size_t length;
-};
-
 struct census {
     struct cursor subject;
     struct search search;
-    bool whole_group, keeps_messages;
+    bool whole_group;
     MQLONG first_sequence;
     struct map members;       /* By sequence number and offset. */
     struct grouping progress; /* How far the members reach without a gap. */
 };
 
-struct census *census_new(struct holding first, bool whole_group, bool keeps_messages)
+struct census *census_new(struct holding first, bool whole_group)
 {
     const MQMD *descriptor = &first.message->descriptor;
     struct census *census = NEW(struct census);
     struct match *match = &census->search.match;
     census->subject = cursor_at(first.place);
     census->whole_group = whole_group && (descriptor->MsgFlags & GROUP_FLAGS);
-    census->keeps_messages = keeps_messages;
     census->first_sequence = match->sequence = descriptor->MsgSeqNumber;
     census->progress.next_sequence = census->whole_group ? 1 : descriptor->MsgSeqNumber;
     match->options = MQMO_MATCH_GROUP_ID | (census->whole_group ? 0 : MQMO_MATCH_MSG_SEQ_NUMBER);
@@ -39,9 +31,8 @@ void census_free(struct census *census)
     if (census == NULL)
         return;
     struct map_cursor cursor = {0};
-    for (struct member *member; (member = map_next(&census->members, &cursor)) != NULL;
-         free(member))
-        message_release(member->message);
+    for (struct member *member; (member = map_next(&census->members, &cursor)) != NULL;)
+        free(member);
     map_free(&census->members);
     free(census);
 }
@@ -64,7 +55,6 @@ static struct member *member_at(const struct census *census, MQLONG sequence, MQ
     return map_get(&census->members, MAP_KEY(key));
 }
 
-/* A report about a segment stands for as many bytes as the segment had. */
 static void enrol(struct census *census, struct holding found)
 {
     const MQMD *descriptor = &found.message->descriptor;
@@ -74,11 +64,13 @@ static void enrol(struct census *census, struct holding found)
     struct member *member = NEW(struct member);
     *member = (struct member){.cursor = cursor_at(found.place),
                               .flags = descriptor->MsgFlags,
+                              .ccsid = descriptor->CodedCharSetId,
+                              .encoding = descriptor->Encoding,
+                              .asks_for_cod = descriptor->Report & MQRO_COD,
+                              .body_bytes = found.message->body.span.length,
                               .length = descriptor->OriginalLength > 0
                                             ? (size_t)descriptor->OriginalLength
                                             : found.message->body.span.length};
-    if (census->keeps_messages && descriptor->MsgSeqNumber == census->first_sequence)
-        member->message = message_retain(found.message);
     map_add(&census->members, MAP_KEY(key), member);
 }
 
@@ -111,44 +103,7 @@ enum search_result census_advance(struct census *census, struct queue *queue)
     }
 }
 
-bool census_segments(const struct census *census, const struct queue *queue, struct holdings *out)
+const struct member *census_segment(const struct census *census, size_t offset)
 {
-    for (size_t offset = 0;;) {
-        const struct member *member = member_at(census, census->first_sequence, (MQLONG)offset);
-        struct place place;
-        if (member == NULL ||
-            !queue_find(queue, member->cursor.priority, member->cursor.number, &place) ||
-            bitmap_has(&place.run->hidden, place.slot))
-            return false;
-        *ARRAY_ADD(out) = (struct holding){place, member->message};
-        if ((member->flags & SEGMENT_FLAGS) != MQMF_SEGMENT)
-            return true;
-        offset += QM_MAX(member->length, 1);
-    }
-}
-
-struct message *segments_join(const struct holding *segments, size_t count)
-{
-    size_t length = 0;
-    for (size_t i = 0; i < count; i++)
-        length += segments[i].message->body.span.length;
-    struct blob *body = blob_new(length);
-    struct message *whole = body == NULL ? NULL : message_copy(segments[0].message);
-    if (whole == NULL) {
-        blob_release(body);
-        return NULL;
-    }
-    blob_release(whole->body.blob);
-    whole->body = (struct slice){body, span_of(body->bytes, length)};
-    length = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct span part = segments[i].message->body.span;
-        if (part.length > 0)
-            memcpy(body->bytes + length, part.bytes, part.length);
-        length += part.length;
-    }
-    whole->descriptor.MsgFlags |= segments[count - 1].message->descriptor.MsgFlags &
-                                  (MQMF_LAST_MSG_IN_GROUP | MQMF_LAST_SEGMENT);
-    whole->descriptor.OriginalLength = (MQLONG)length;
-    return whole;
+    return offset > INT32_MAX ? NULL : member_at(census, census->first_sequence, (MQLONG)offset);
 }

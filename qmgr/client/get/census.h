@@ -7,9 +7,17 @@
 
 struct census;
 
-/* For the set that the message belongs to. With `keeps_messages`, they can be assembled afterwards.
- */
-struct census *census_new(struct holding first, bool whole_group, bool keeps_messages);
+/* What it remembers of each message, which it does not keep. */
+struct member {
+    struct cursor cursor;
+    MQLONG flags, ccsid, encoding;
+    bool asks_for_cod;
+    size_t body_bytes;
+    size_t length; /* A report about a segment stands for as many bytes as the segment had. */
+};
+
+/* For the set that the message belongs to. */
+struct census *census_new(struct holding first, bool whole_group);
 void census_free(struct census *census);
 
 /* Names the set: its group, and the message's number unless the whole group is meant. */
@@ -25,11 +33,7 @@ struct cursor census_subject(const struct census *census);
 /* SEARCH_FOUND once the set is whole; SEARCH_EXHAUSTED if it is not. */
 enum search_result census_advance(struct census *census, struct queue *queue);
 
-/* Adds the segments of the first message, in order, and without references; false if one has gone.
- */
-bool census_segments(const struct census *census, const struct queue *queue, struct holdings *out);
-
-/* One message from its segments; NULL for want of memory. */
-struct message *segments_join(const struct holding *segments, size_t count);
+/* The segment at that offset of the message that it began from, or NULL. */
+const struct member *census_segment(const struct census *census, size_t offset);
 
 #endif

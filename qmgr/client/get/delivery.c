@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "message/reason.h"
-#include "qmgr/client/get/census.h"
 #include "qmgr/client/get/holding.h"
 #include "qmgr/client/get/marks.h"
 #include "qmgr/client/put/report.h"
@@ -16,7 +15,8 @@
 
 size_t delivery_length(const struct delivery *delivery)
 {
-    return delivery->presented.front.length + delivery->presented.body.length;
+    return delivery->presented.front.length + delivery->presented.body.length +
+           delivery->omitted_bytes;
 }
 
 void delivery_free(struct delivery *delivery)
@@ -61,71 +61,75 @@ static void remember_context(struct handle *handle, const struct message *messag
 
 static bool confirms_delivery(const struct message *message)
 {
-    return message->route == NULL && (message->descriptor.Report & MQRO_COD);
+    return message != NULL && message->route == NULL && (message->descriptor.Report & MQRO_COD);
 }
 
-static void remove_parts(struct handle *handle, MQLONG options, const struct holding *parts,
-                         size_t count, const struct message *whole)
+static struct offer offer_of(const struct holding *found)
+{
+    return (struct offer){found, 1, found->message, found->message->body.span.length};
+}
+
+static void remove_parts(struct handle *handle, MQLONG options, const struct offer *offer)
 {
     struct client *client = handle->client;
-    bool under_syncpoint = request_is_under_syncpoint(options, whole);
+    bool under_syncpoint = request_is_under_syncpoint(options, offer->whole);
     struct unit *unit = under_syncpoint ? client->syncpoint : client->instant;
-    for (size_t i = 0; i < count; i++) {
-        unit_get(unit, parts[i].place);
-        if (confirms_delivery(parts[i].message))
-            report_event(client->qmgr, unit, parts[i].message, MQFB_COD);
+    for (size_t i = 0; i < offer->count; i++) {
+        unit_get(unit, offer->parts[i].place);
+        if (confirms_delivery(offer->parts[i].message))
+            report_event(client->qmgr, unit, offer->parts[i].message, MQFB_COD);
     }
-    grouping_advance_undoably(&handle->getting, client, &whole->descriptor, whole->body.span.length,
-                              options & MQGMO_LOGICAL_ORDER, under_syncpoint);
-    remember_context(handle, whole);
+    grouping_advance_undoably(&handle->getting, client, &offer->whole->descriptor,
+                              offer->body_bytes, options & MQGMO_LOGICAL_ORDER, under_syncpoint);
+    remember_context(handle, offer->whole);
     client_end_call(client);
 }
 
 static MQLONG take(struct handle *handle, const struct get_request *request,
-                   const struct holding *parts, size_t count, const struct message *whole)
+                   const struct offer *offer)
 {
     struct client *client = handle->client;
-    bool under_syncpoint = request_is_under_syncpoint(request->options, whole);
+    bool under_syncpoint = request_is_under_syncpoint(request->options, offer->whole);
     struct unit *unit = NULL;
-    MQLONG reason =
-        client_unit(client, under_syncpoint, count * (1 + confirms_delivery(whole)), &unit);
+    MQLONG reason = client_unit(client, under_syncpoint,
+                                offer->count * (1 + confirms_delivery(offer->whole)), &unit);
     if (reason == MQRC_NONE && (request->options & MQGMO_LOGICAL_ORDER))
         reason = grouping_check_syncpoint(&handle->getting.now, client, under_syncpoint);
     if (reason != MQRC_NONE)
         return reason;
     if (!(request->options & MQGMO_LOGICAL_ORDER))
         reason = grouping_warn_unfinished(&handle->getting.now, client);
-    remove_parts(handle, request->options, parts, count, whole);
+    remove_parts(handle, request->options, offer);
     return reason;
 }
 
 static void browse(struct handle *handle, const struct get_request *request,
-                   const struct holding *parts, size_t count, const struct message *whole)
+                   const struct offer *offer)
 {
     MQLONG options = request->options;
     if (!(options & MQGMO_BROWSE_MSG_UNDER_CURSOR)) {
-        handle->cursor = cursor_at(parts[0].place);
+        handle->cursor = cursor_at(offer->parts[0].place);
         if (request_open_group(handle, request) == NULL)
             handle->anchor = handle->cursor;
-        grouping_advance(&handle->browsing, &whole->descriptor, whole->body.span.length,
+        grouping_advance(&handle->browsing, &offer->whole->descriptor, offer->body_bytes,
                          options & MQGMO_LOGICAL_ORDER);
     }
-    for (size_t i = 0; i < count; i++) {
-        marks_apply(handle, options, parts[i].place);
+    for (size_t i = 0; i < offer->count; i++) {
+        marks_apply(handle, options, offer->parts[i].place);
         if (options & MQGMO_LOCK)
-            holdings_add(&handle->locked, parts[i]);
+            holdings_add(&handle->locked, offer->parts[i]);
     }
     remember_context(handle, NULL);
 }
 
 static MQLONG hand_over(struct handle *handle, const struct get_request *request,
-                        const struct holding *parts, size_t count, struct delivery *out)
+                        const struct offer *offer, struct delivery *out)
 {
     struct client *client = handle->client;
-    struct message *whole =
-        count == 1 ? message_retain(parts[0].message) : segments_join(parts, count);
-    size_t length = whole == NULL ? 0 : prepare(handle, request, parts[0].place, whole, out);
-    if (whole == NULL || out->presented.front.failed)
+    out->omitted_bytes = offer->body_bytes - offer->whole->body.span.length;
+    size_t length =
+        prepare(handle, request, offer->parts[0].place, message_retain(offer->whole), out);
+    if (out->presented.front.failed)
         return client_refuse(client, MQRC_STORAGE_NOT_AVAILABLE,
                              "the queue manager is out of memory");
     bool fits = length <= request->buffer_bytes;
@@ -134,28 +138,35 @@ static MQLONG hand_over(struct handle *handle, const struct get_request *request
                              "the message has %zu bytes, and was left on the queue", length);
     MQLONG reason = MQRC_NONE;
     if (request->options & BROWSE_OPTIONS)
-        browse(handle, request, parts, count, whole);
+        browse(handle, request, offer);
     else
-        reason = take(handle, request, parts, count, whole);
+        reason = take(handle, request, offer);
     if (!fits && reason_completion(reason) != MQCC_FAILED)
         return client_refuse(client, MQRC_TRUNCATED_MSG_ACCEPTED, "the message had %zu bytes",
                              length);
     return reason;
 }
 
-MQLONG deliver(struct handle *handle, const struct get_request *request,
-               const struct holding *parts, size_t count, struct delivery *out)
+MQLONG deliver(struct handle *handle, const struct get_request *request, const struct offer *offer,
+               struct delivery *out)
 {
-    if (request->is_for_channel && parts[0].message->route == NULL)
+    if (request->is_for_channel && offer->parts[0].message->route == NULL)
         return client_refuse(handle->client, MQRC_XQH_ERROR,
                              "the next message on %s has no destination",
                              handle->queue->object->name);
-    for (size_t i = 0; i < count; i++)
-        reveal(handle->client, parts[i].place);
-    MQLONG reason = hand_over(handle, request, parts, count, out);
+    for (size_t i = 0; i < offer->count; i++)
+        reveal(handle->client, offer->parts[i].place);
+    MQLONG reason = hand_over(handle, request, offer, out);
     if (reason_completion(reason) == MQCC_FAILED)
         delivery_free(out);
     return reason;
+}
+
+MQLONG deliver_one(struct handle *handle, const struct get_request *request, struct holding found,
+                   struct delivery *out)
+{
+    struct offer offer = offer_of(&found);
+    return deliver(handle, request, &offer, out);
 }
 
 /* A message is not read ahead if it could expire meanwhile, or its removal must be durable first.
@@ -200,6 +211,7 @@ void delivery_take_reserved(struct handle *handle)
     struct holding holding;
     if (!holdings_release_first(&handle->reserved, &holding))
         return;
-    remove_parts(handle, handle->reserved_options, &holding, 1, holding.message);
+    struct offer offer = offer_of(&holding);
+    remove_parts(handle, handle->reserved_options, &offer);
     message_release(holding.message);
 }

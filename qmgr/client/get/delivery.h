@@ -8,15 +8,26 @@
 struct delivery {
     struct message *message;
     struct presentation presented; /* Not for a channel. */
+    size_t omitted_bytes; /* The end of a joined message, which the buffer has no room for. */
     MQBYTE16 token;
 };
 
 size_t delivery_length(const struct delivery *delivery);
 void delivery_free(struct delivery *delivery);
 
-/* Takes or browses one message, or the segments of one. There is a delivery unless it fails. */
+/* One message, or the segments of one. Of a segment that is not needed, the message is NULL. */
+struct offer {
+    const struct holding *parts;
+    size_t count;
+    struct message *whole; /* Its body may stop short, though not within the getter's buffer. */
+    size_t body_bytes;
+};
+
+/* These take or browse it. There is a delivery unless they fail. */
 QM_MUST_USE MQLONG deliver(struct handle *handle, const struct get_request *request,
-                           const struct holding *parts, size_t count, struct delivery *out);
+                           const struct offer *offer, struct delivery *out);
+QM_MUST_USE MQLONG deliver_one(struct handle *handle, const struct get_request *request,
+                               struct holding found, struct delivery *out);
 
 /* Read-ahead. Reserves the next message, if the same request is sure to be able to take it later.
  */

@@ -1,9 +1,7 @@
 #include "qmgr/client/get/get.h"
 
 #include "base/clock.h"
-#include "qmgr/client/get/census.h"
-
-#include <stdlib.h>
+#include "qmgr/client/get/assembly.h"
 
 #define WHOLE_OPTIONS (MQGMO_COMPLETE_MSG | MQGMO_ALL_SEGMENTS_AVAILABLE | MQGMO_ALL_MSGS_AVAILABLE)
 #define NO_DEADLINE INT64_MAX
@@ -17,7 +15,9 @@ static bool is_particular(const struct get *get)
 
 static void end_census(struct get *get)
 {
+    assembly_free(get->assembly);
     census_free(get->census);
+    get->assembly = NULL;
     get->census = NULL;
 }
 
@@ -37,45 +37,20 @@ static bool begin_census(struct get *get, struct holding found)
     if (is_approved || !(needs_group || needs_segments))
         return false;
     get->assembles = needs_segments && (options & MQGMO_COMPLETE_MSG);
-    get->census = census_new(found, needs_group, get->assembles);
+    get->census = census_new(found, needs_group);
     return true;
-}
-
-/* Segments can be joined only as far as they share a character set and an encoding. */
-static MQLONG deliver_segments(struct get *get, const struct holdings *segments)
-{
-    const MQMD *first = &segments->items[0].message->descriptor;
-    MQLONG difference = MQRC_NONE;
-    size_t count = 1;
-    while (difference == MQRC_NONE && count < segments->count) {
-        const MQMD *next = &segments->items[count].message->descriptor;
-        if (next->CodedCharSetId != first->CodedCharSetId)
-            difference = MQRC_INCONSISTENT_CCSIDS;
-        else if (next->Encoding != first->Encoding)
-            difference = MQRC_INCONSISTENT_ENCODINGS;
-        else
-            count++;
-    }
-    MQLONG reason = deliver(get->handle, &get->request, segments->items, count, &get->delivery);
-    if (reason != MQRC_NONE || difference == MQRC_NONE)
-        return reason;
-    return client_refuse(get->handle->client, AS_WARNING(difference),
-                         "only the first %zu segments are alike; get the rest one by one", count);
 }
 
 /* Returns whether it has delivered the message that the census was for. */
 static bool conclude_census(struct get *get, bool is_whole)
 {
-    struct holdings segments = {0};
-    bool delivers =
-        is_whole && get->assembles && census_segments(get->census, get->handle->queue, &segments);
+    bool delivers = is_whole && get->assembles;
     if (delivers)
-        get->reason = deliver_segments(get, &segments);
-    else if (is_whole && !get->assembles)
+        get->reason = assembly_deliver(get->assembly, get->handle, &get->delivery);
+    else if (is_whole)
         get->approved = census_subject(get->census);
     else
         search_skip(&get->search, census_subject(get->census));
-    free(segments.items);
     end_census(get);
     return delivers;
 }
@@ -92,13 +67,23 @@ static enum search_result count_once(struct get *get)
     return result;
 }
 
+static enum search_result count_and_gather(struct get *get)
+{
+    enum search_result result = get->assembly == NULL ? count_once(get) : SEARCH_FOUND;
+    if (result != SEARCH_FOUND || !get->assembles)
+        return result;
+    if (get->assembly == NULL)
+        get->assembly = assembly_new(get->census, &get->request);
+    return assembly_advance(get->assembly, get->handle->queue);
+}
+
 /* With SEARCH_FOUND the get has its outcome. */
 static enum search_result look(struct get *get)
 {
     struct queue *queue = get->handle->queue;
     for (size_t censuses = 0; censuses < CENSUSES_A_SLICE; censuses++) {
         struct holding found;
-        enum search_result result = get->census == NULL ? SEARCH_EXHAUSTED : count_once(get);
+        enum search_result result = get->census == NULL ? SEARCH_EXHAUSTED : count_and_gather(get);
         if (result != SEARCH_FOUND && result != SEARCH_EXHAUSTED)
             return result;
         if (get->census != NULL && conclude_census(get, result == SEARCH_FOUND))
@@ -112,7 +97,7 @@ static enum search_result look(struct get *get)
         else if (begin_census(get, found))
             continue;
         else
-            get->reason = deliver(get->handle, &get->request, &found, 1, &get->delivery);
+            get->reason = deliver_one(get->handle, &get->request, found, &get->delivery);
         return SEARCH_FOUND;
     }
     return SEARCH_PAUSED;

@@ -23,6 +23,7 @@ struct get {
     /* For a get that wants only whole groups or messages. */
     struct census *census;
     bool assembles;
+    struct assembly *assembly; /* Once the census has found all the segments. */
     struct cursor approved;
     struct map unfinished; /* The sets that this search has counted in vain, by name. */
     bool has_news; /* Something arrived during this search, and may complete what it has passed. */

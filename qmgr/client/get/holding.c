@@ -5,7 +5,8 @@
 void holdings_add(struct holdings *holdings, struct holding holding)
 {
     queue_hide(holding.place);
-    message_retain(holding.message);
+    if (holding.message != NULL)
+        message_retain(holding.message);
     *ARRAY_ADD(holdings) = holding;
 }
 

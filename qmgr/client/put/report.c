@@ -54,6 +54,17 @@ static void describe(struct qmgr *qmgr, const struct message *original, MQLONG f
         report->OriginalLength = (MQLONG)original->body.span.length;
 }
 
+/* Lets go of a copy's share in its original's body. For want of memory, frees it and gives NULL. */
+static struct message *shorten(struct message *copy, size_t body_bytes)
+{
+    struct span part = span_of(copy->body.span.bytes, QM_MIN(copy->body.span.length, body_bytes));
+    blob_release(copy->body.blob);
+    if (slice_keep(&copy->body, part, NULL))
+        return copy;
+    message_release(copy);
+    return NULL;
+}
+
 static struct message *compose(struct qmgr *qmgr, const struct message *original, MQLONG feedback)
 {
     const struct report_kind *kind = kind_of(feedback);
@@ -64,19 +75,17 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
         return NULL;
     }
     describe(qmgr, original, feedback, &report->descriptor);
-    if (asked != kind->with_full_data) {
-        struct span part = span_of(
-            original->body.span.bytes,
-            QM_MIN(original->body.span.length, asked == kind->with_data ? WITH_DATA_BYTES : 0));
-        blob_release(report->body.blob);
-        if (asked != kind->with_data)
-            report->properties.span.length = 0;
-        if (!slice_keep(&report->body, part, NULL)) {
-            message_release(report);
-            return NULL;
-        }
-    }
-    return report;
+    if (asked == kind->with_full_data)
+        return report;
+    if (asked != kind->with_data)
+        report->properties.span.length = 0;
+    return shorten(report, asked == kind->with_data ? WITH_DATA_BYTES : 0);
+}
+
+struct message *report_excerpt(const struct message *original)
+{
+    struct message *excerpt = message_copy(original);
+    return excerpt == NULL ? NULL : shorten(excerpt, WITH_DATA_BYTES);
 }
 
 bool report_note_deliverer(struct message *message, const struct principal *principal)

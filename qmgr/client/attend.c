@@ -2,6 +2,7 @@
 
 #include "qmgr/client/expiry.h"
 #include "qmgr/client/get/get.h"
+#include "qmgr/client/get/marks.h"
 #include "qmgr/client/poison.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
@@ -27,6 +28,8 @@ void attend_altered(struct qmgr *qmgr, const struct object *before, const struct
         poison_after_alter(after->queue, before);
     if (!object_agrees(before, after, ATTR_EXPRYINT))
         sweeper_reschedule(qmgr->sweeper);
+    if (!object_agrees(before, after, ATTR_MARKINT))
+        marks_reschedule(qmgr);
     if (after->queue != NULL)
         triggering_after_alter(after->queue, before);
 }

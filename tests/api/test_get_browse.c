@@ -133,3 +133,17 @@ TEST(a_shared_mark_lapses_after_markint_every_time)
                          "one");
     scene_stop(&scene);
 }
+
+TEST(a_shared_mark_stays_under_nolimit_and_lapses_once_there_is_a_limit)
+{
+    scene = scene_start("ALTER QMGR MARKINT(NOLIMIT)", "");
+    put_each(scene.mine, "one");
+    struct queue_handle queue = mq_open(scene.mine.connection, "A", MQOO_BROWSE | MQOO_CO_OP);
+    get_letter(queue, NEXT_UNMARKED | MQGMO_MARK_BROWSE_CO_OP);
+    struct letter letter = asking(NEXT_UNMARKED | MQGMO_WAIT);
+    letter.gmo.WaitInterval = 200;
+    ASSERT_REASON(try_get(queue, &letter), MQRC_NO_MSG_AVAILABLE);
+    mqsc(&scene.qm, "ALTER QMGR MARKINT(20)");
+    ck_assert_str_eq(get_text(queue, NEXT_UNMARKED | MQGMO_WAIT), "one");
+    scene_stop(&scene);
+}

@@ -125,6 +125,14 @@ static void lapse(struct timer *timer)
     }
 }
 
+void marks_reschedule(struct qmgr *qmgr)
+{
+    struct map_cursor cursor = {0};
+    for (const struct object *object; (object = catalog_next(qmgr, FAMILY_QUEUE, &cursor)) != NULL;)
+        if (object->queue != NULL && object->queue->shared_marks != NULL)
+            timer_set(&object->queue->shared_marks->lapse, qmgr->loop, 0, lapse);
+}
+
 void marks_apply(struct handle *handle, MQLONG options, struct place place)
 {
     struct marks *shared = handle->queue->shared_marks;

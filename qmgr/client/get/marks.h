@@ -9,6 +9,9 @@
 void marks_join(struct queue *queue);
 void marks_leave(struct queue *queue);
 
+/* MARKINT has changed, and governs the marks that there are too. */
+void marks_reschedule(struct qmgr *qmgr);
+
 /* Marks or unmarks as the get options say. */
 void marks_apply(struct handle *handle, MQLONG options, struct place place);
 bool marks_hide(const struct handle *handle, struct place place);

@@ -136,6 +136,21 @@ TEST(a_bad_default_transmission_queue_has_its_own_reasons)
     desk_stop(&desk);
 }
 
+TEST(defxmitq_does_not_stand_in_for_an_ordinary_queue_that_has_the_queue_managers_name)
+{
+    struct desk desk = desk_start(format("%sALTER QMGR DEFXMITQ(HUB)\n"
+                                         "DEFINE QREMOTE(AT.A) RNAME(R) RQMNAME(A)\n"
+                                         "DEFINE QREMOTE(AT.ALIAS) RNAME(R) RQMNAME(TO.A)\n",
+                                         script));
+    ASSERT_REASON(reason_of_open(desk.connection, object_at("A", "R"), MQOO_OUTPUT),
+                  MQRC_XMIT_Q_USAGE_ERROR);
+    ASSERT_REASON(reason_of_open(desk.connection, object_named("AT.A"), MQOO_OUTPUT),
+                  MQRC_XMIT_Q_USAGE_ERROR);
+    ASSERT_REASON(reason_of_open(desk.connection, object_named("AT.ALIAS"), MQOO_OUTPUT),
+                  MQRC_XMIT_Q_TYPE_ERROR);
+    desk_stop(&desk);
+}
+
 TEST(only_output_goes_beyond_this_queue_manager)
 {
     static const MQLONG options[] = {MQOO_INPUT_SHARED, MQOO_BROWSE, MQOO_INQUIRE, MQOO_SET};

@@ -1,6 +1,7 @@
 #include "qmgr/client/client.h"
 
 #include "base/text.h"
+#include "qmgr/client/get/delivery.h"
 #include "qmgr/client/handle.h"
 #include "qmgr/client/poison.h"
 #include "qmgr/object/catalog.h"
@@ -33,12 +34,22 @@ void client_close_handles(struct client *client)
     map_free(&client->handles);
 }
 
+/* A local program's last words always reach us; a remote one's may be lost with the network. */
+static void settle_read_ahead(struct client *client)
+{
+    struct map_cursor cursor = {0};
+    for (struct handle *handle;
+         client->address != NULL && (handle = map_next(&client->handles, &cursor)) != NULL;)
+        delivery_forfeit_reserved(handle);
+}
+
 void client_close(struct client *client)
 {
     if (client == NULL)
         return;
     if (client->on_close != NULL)
         client->on_close(client->on_close_context, client);
+    settle_read_ahead(client);
     client_back_out(client);
     client_close_handles(client);
     unit_free(client->syncpoint);

@@ -57,6 +57,21 @@ MQLONG grouping_warn_unfinished(const struct grouping *grouping, struct client *
     return AS_WARNING(grouping_check_finished(grouping, client));
 }
 
+bool grouping_is_interrupted_by(const struct grouping *grouping, const MQMD *descriptor)
+{
+    return grouping->was_logical && (descriptor->MsgFlags & (GROUP_FLAGS | SEGMENT_FLAGS));
+}
+
+MQLONG grouping_check_persistence(const struct grouping *grouping, struct client *client,
+                                  const MQMD *descriptor)
+{
+    if (grouping_is_open(grouping) &&
+        grouping->was_persistent != (descriptor->Persistence == MQPER_PERSISTENT))
+        return client_refuse(client, MQRC_INCONSISTENT_PERSISTENCE,
+                             "a group must be wholly persistent, or wholly not");
+    return MQRC_NONE;
+}
+
 MQLONG grouping_check_syncpoint(const struct grouping *grouping, struct client *client,
                                 bool under_syncpoint)
 {

@@ -42,7 +42,13 @@ MQLONG grouping_check_finished(const struct grouping *grouping, struct client *c
 /* The warning for a call that drops logical order midway, or MQRC_NONE. */
 MQLONG grouping_warn_unfinished(const struct grouping *grouping, struct client *client);
 
+/* For a message that goes on with an open group: the failure, or MQRC_NONE. */
+QM_MUST_USE MQLONG grouping_check_persistence(const struct grouping *grouping,
+                                              struct client *client, const MQMD *descriptor);
 QM_MUST_USE MQLONG grouping_check_syncpoint(const struct grouping *grouping, struct client *client,
                                             bool under_syncpoint);
+
+/* Whether a call without logical order has come to a member of a set while that order was open. */
+bool grouping_is_interrupted_by(const struct grouping *grouping, const MQMD *descriptor);
 
 #endif

@@ -90,6 +90,17 @@ TEST(a_back_out_returns_the_handle_to_the_start_of_its_group)
     scene_stop(&scene);
 }
 
+TEST(a_get_that_drops_logical_order_and_syncpoint_in_mid_group_is_warned)
+{
+    start_with_mixed_groups();
+    get_letter(scene.mine, MQGMO_LOGICAL_ORDER | MQGMO_SYNCPOINT);
+    struct letter letter = asking(MQGMO_NONE);
+    ASSERT_REASON(try_get(scene.mine, &letter), MQRC_INCONSISTENT_UOW);
+    ck_assert_int_eq(letter.completion, MQCC_WARNING);
+    ck_assert_str_eq(letter.body, "a2");
+    scene_stop(&scene);
+}
+
 TEST(leaving_a_group_or_a_message_unfinished_is_told)
 {
     start_with_mixed_groups();

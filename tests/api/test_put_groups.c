@@ -136,6 +136,32 @@ TEST(a_group_keeps_its_persistence_and_syncpoint_and_backs_out_to_the_last_commi
     desk_stop(&desk);
 }
 
+TEST(a_change_in_mid_group_fails_in_logical_order_and_warns_a_put_that_drops_it)
+{
+    static const struct {
+        MQLONG flags, last_flags, persistence, options, reason;
+    } rows[] = {
+        {IN_GROUP, LAST, MQPER_NOT_PERSISTENT, 0, MQRC_INCONSISTENT_PERSISTENCE},
+        {MQMF_SEGMENT, MQMF_LAST_SEGMENT, MQPER_NOT_PERSISTENT, 0, MQRC_INCONSISTENT_PERSISTENCE},
+        {IN_GROUP, LAST, MQPER_PERSISTENT, MQPMO_SYNCPOINT, MQRC_INCONSISTENT_UOW},
+    };
+    struct queue_handle queue = start("DEFPSIST(YES)");
+    for (size_t i = 0; i < QM_COUNT(rows); i++) {
+        struct letter letter =
+            flagged("last", rows[i].last_flags, rows[i].options | MQPMO_LOGICAL_ORDER);
+        letter.md.Persistence = rows[i].persistence;
+        ASSERT_REASON(put_in_order(queue, rows[i].flags, 0), MQRC_NONE);
+        ASSERT_REASON(try_put(queue, &letter), rows[i].reason);
+        ck_assert_int_eq(letter.completion, MQCC_FAILED);
+        letter.pmo.Options = rows[i].options;
+        ASSERT_REASON(try_put(queue, &letter), rows[i].reason);
+        ck_assert_int_eq(letter.completion, MQCC_WARNING);
+        mq_commit(desk.connection);
+        ck_assert_str_eq(drain(queue), "abc,last");
+    }
+    desk_stop(&desk);
+}
+
 TEST(logical_order_needs_a_handle_and_a_descriptor_of_version_2)
 {
     struct queue_handle queue = start("");

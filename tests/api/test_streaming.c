@@ -1,5 +1,6 @@
 /* Puts that wait for no reply, and gets that are read ahead. */
 #include "tests/support/parcel.h"
+#include "tests/support/proxy.h"
 #include "tests/support/venue.h"
 
 #include <signal.h>
@@ -138,6 +139,40 @@ TEST_BOTH(a_killed_program_has_counted_only_what_it_saw)
     for (uint32_t number = 3; number <= 20; number++)
         parcel_expect(queue, numbered(number, number <= 5), MQGMO_SYNCPOINT);
     venue_stop(&venue, queue.connection);
+}
+
+TEST(what_a_cut_off_client_took_outside_syncpoint_is_not_delivered_again)
+{
+    const MQLONG options = MQGMO_SYNCPOINT_IF_PERSISTENT;
+    struct queue_handle local = venue_open(&venue, OVER_SOCKET, 0);
+    for (uint32_t number = 1; number <= 5; number++)
+        parcel_put(local, (struct parcel){number, 100, .is_transient = number <= 3}, 0);
+    struct proxy *proxy = proxy_start(venue.port);
+    MQHCONN connection = venue_connect(&(struct venue){.port = proxy_port(proxy)}, OVER_TLS);
+    struct queue_handle remote = mq_open(connection, "A", MQOO_INPUT_SHARED | MQOO_READ_AHEAD);
+    for (uint32_t number = 1; number <= 3; number++) {
+        parcel_expect(remote, (struct parcel){number, 100, .is_transient = true}, options);
+        proxy_swallow(proxy, PROXY_OUTWARD);
+    }
+    proxy_break(proxy);
+    AWAIT(strcmp(shown(&venue.daemon, "QLOCAL(A)", "IPPROCS"), "1") == 0);
+    parcel_expect(local, numbered(4, 0), 0);
+    parcel_expect(local, numbered(5, 0), 0);
+    ck_assert_int_eq(depth_of(&venue.daemon, "A"), 0);
+    ASSERT_REASON(REASON_OF(MQDISC, &connection), MQRC_CONNECTION_BROKEN);
+    proxy_stop(proxy);
+    venue_stop(&venue, local.connection);
+}
+
+TEST_BOTH(mqdisc_returns_what_was_read_ahead_outside_syncpoint)
+{
+    struct queue_handle queue = venue_open(&venue, _i, MQOO_READ_AHEAD);
+    output_of("ferry put -m HUB --non-persistent A one two three four");
+    ck_assert_str_eq(get_text(queue, 0), "one");
+    ck_assert_str_eq(get_text(queue, 0), "two");
+    mq_disconnect(queue.connection);
+    ck_assert_str_eq(output_of("ferry get -m HUB A"), "three\nfour\n");
+    daemon_stop(&venue.daemon);
 }
 
 TEST(a_crash_loses_nothing_persistent_that_was_read_ahead)

@@ -85,6 +85,20 @@ static void remove_parts(struct handle *handle, MQLONG options, const struct off
     client_end_call(client);
 }
 
+/* What fails in logical order is only a warning for a get that drops it. */
+static MQLONG check_order(struct handle *handle, MQLONG options, const MQMD *descriptor,
+                          bool under_syncpoint)
+{
+    const struct grouping *grouping = &handle->getting.now;
+    if (options & MQGMO_LOGICAL_ORDER)
+        return grouping_check_syncpoint(grouping, handle->client, under_syncpoint);
+    MQLONG reason = grouping_is_interrupted_by(grouping, descriptor)
+                        ? grouping_check_syncpoint(grouping, handle->client, under_syncpoint)
+                        : MQRC_NONE;
+    return reason == MQRC_NONE ? grouping_warn_unfinished(grouping, handle->client)
+                               : AS_WARNING(reason);
+}
+
 static MQLONG take(struct handle *handle, const struct get_request *request,
                    const struct offer *offer)
 {
@@ -93,13 +107,10 @@ static MQLONG take(struct handle *handle, const struct get_request *request,
     struct unit *unit = NULL;
     MQLONG reason = client_unit(client, under_syncpoint,
                                 offer->count * (1 + confirms_delivery(offer->whole)), &unit);
-    if (reason == MQRC_NONE && (request->options & MQGMO_LOGICAL_ORDER))
-        reason = grouping_check_syncpoint(&handle->getting.now, client, under_syncpoint);
-    if (reason != MQRC_NONE)
-        return reason;
-    if (!(request->options & MQGMO_LOGICAL_ORDER))
-        reason = grouping_warn_unfinished(&handle->getting.now, client);
-    remove_parts(handle, request->options, offer);
+    if (reason == MQRC_NONE)
+        reason = check_order(handle, request->options, &offer->whole->descriptor, under_syncpoint);
+    if (reason_completion(reason) != MQCC_FAILED)
+        remove_parts(handle, request->options, offer);
     return reason;
 }
 
@@ -206,12 +217,26 @@ bool delivery_reserve(struct handle *handle, const struct get_request *request,
     return true;
 }
 
-void delivery_take_reserved(struct handle *handle)
+static bool release_reserved(struct handle *handle, bool takes_under_syncpoint)
 {
     struct holding holding;
     if (!holdings_release_first(&handle->reserved, &holding))
-        return;
+        return false;
     struct offer offer = offer_of(&holding);
-    remove_parts(handle, handle->reserved_options, &offer);
+    if (takes_under_syncpoint ||
+        !request_is_under_syncpoint(handle->reserved_options, holding.message))
+        remove_parts(handle, handle->reserved_options, &offer);
     message_release(holding.message);
+    return true;
+}
+
+void delivery_take_reserved(struct handle *handle)
+{
+    release_reserved(handle, true);
+}
+
+void delivery_forfeit_reserved(struct handle *handle)
+{
+    while (release_reserved(handle, false))
+        continue;
 }

@@ -37,4 +37,8 @@ bool delivery_reserve(struct handle *handle, const struct get_request *request,
 /* The program has now been given the oldest reserved message. */
 void delivery_take_reserved(struct handle *handle);
 
+/* The program may or may not have been given the reserved messages. Those that it would have taken
+ * outside syncpoint are not persistent, and are dropped rather than risk a second delivery. */
+void delivery_forfeit_reserved(struct handle *handle);
+
 #endif

@@ -189,6 +189,15 @@ static void complete_defaults(struct handle *handle, MQLONG options, MQMD *descr
     complete_reply_to(qmgr, descriptor);
 }
 
+static MQLONG check_consistent(struct handle *handle, MQLONG options, const MQMD *descriptor)
+{
+    const struct grouping *grouping = &handle->putting.now;
+    MQLONG reason = grouping_check_persistence(grouping, handle->client, descriptor);
+    return reason == MQRC_NONE
+               ? grouping_check_syncpoint(grouping, handle->client, options & MQPMO_SYNCPOINT)
+               : reason;
+}
+
 static MQLONG follow_logical_order(struct handle *handle, MQLONG options, MQMD *descriptor)
 {
     const struct grouping *grouping = &handle->putting.now;
@@ -196,14 +205,11 @@ static MQLONG follow_logical_order(struct handle *handle, MQLONG options, MQMD *
     if ((grouping->in_message && !(descriptor->MsgFlags & SEGMENT_FLAGS)) ||
         (goes_on && grouping->in_group != ((descriptor->MsgFlags & GROUP_FLAGS) != 0)))
         return grouping_check_finished(grouping, handle->client);
-    if (goes_on && grouping->was_persistent != (descriptor->Persistence == MQPER_PERSISTENT))
-        return client_refuse(handle->client, MQRC_INCONSISTENT_PERSISTENCE,
-                             "a group must be wholly persistent, or wholly not");
     memcpy(descriptor->GroupId, goes_on ? grouping->id : (const MQBYTE *)MQGI_NONE,
            MQ_GROUP_ID_LENGTH);
     descriptor->MsgSeqNumber = goes_on ? grouping->next_sequence : 1;
     descriptor->Offset = goes_on ? grouping->next_offset : 0;
-    return grouping_check_syncpoint(grouping, handle->client, options & MQPMO_SYNCPOINT);
+    return check_consistent(handle, options, descriptor);
 }
 
 static MQLONG complete_group(struct client *client, struct message *message)
@@ -244,9 +250,13 @@ static MQLONG find_warning(struct handle *handle, MQLONG options, const MQMD *de
         return client_refuse(handle->client, MQRC_UNKNOWN_REPORT_OPTION,
                              "ferry makes no reports of kind 0x%x",
                              (unsigned)(descriptor->Report & ~KNOWN_REPORTS));
-    return options & MQPMO_LOGICAL_ORDER
-               ? MQRC_NONE
-               : grouping_warn_unfinished(&handle->putting.now, handle->client);
+    if (options & MQPMO_LOGICAL_ORDER)
+        return MQRC_NONE;
+    MQLONG reason = grouping_is_interrupted_by(&handle->putting.now, descriptor)
+                        ? check_consistent(handle, options, descriptor)
+                        : MQRC_NONE;
+    return reason == MQRC_NONE ? grouping_warn_unfinished(&handle->putting.now, handle->client)
+                               : AS_WARNING(reason);
 }
 
 MQLONG complete_message(struct handle *handle, MQLONG options, MQHOBJ context,

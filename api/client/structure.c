@@ -59,7 +59,10 @@ MQLONG structure_read(const struct structure *type, const void *theirs, void *ou
                       type->name, type->name);
     size_t bytes = stated_bytes(type, theirs);
     if (bytes == 0)
-        return refuse(type->reason, "the %s has an unknown Version", type->name);
+        return refuse(type->reason,
+                      "the %s has an unknown Version, or the wrong byte order: C's libraries want "
+                      "native integers, and COBOL's want big-endian BINARY",
+                      type->name);
     memcpy(ours, theirs, bytes);
     return MQRC_NONE;
 }

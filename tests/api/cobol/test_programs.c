@@ -60,3 +60,11 @@ TEST(sample_answers_the_c_sample)
     ck_assert_int_eq(failed.status, 1);
     ASSERT_CONTAINS(failed.err, "2085");
 }
+
+TEST(the_trace_explains_a_program_that_has_the_wrong_byte_order)
+{
+    daemon_start("QM", "DEFINE QLOCAL(ORDERS)\n");
+    compile("api/samples/acknowledge.cob", "mqmcb -fbinary-byteorder=native");
+    ASSERT_CONTAINS(shell("FERRY_TRACE=1 ./program QM ORDERS").err,
+                    "the MQOD has an unknown Version, or the wrong byte order");
+}

@@ -193,6 +193,23 @@ TEST(a_message_longer_than_the_channel_carries_gives_2010_and_stays)
     venue_stop(&venue, local);
 }
 
+TEST(a_complete_message_longer_than_the_channel_carries_gives_2010_and_comes_in_segments)
+{
+    struct venue hub = venue_start("ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MAXMSGL(5)");
+    struct queue_handle queue =
+        mq_open(venue_connect(&hub, OVER_TLS), "A", MQOO_OUTPUT | MQOO_INPUT_SHARED);
+    static const MQLONG flags[] = {MQMF_SEGMENT, MQMF_LAST_SEGMENT};
+    for (size_t i = 0; i < QM_COUNT(flags); i++) {
+        struct letter letter = letter_of("half");
+        letter.md.MsgFlags = flags[i];
+        letter.pmo.Options = MQPMO_LOGICAL_ORDER;
+        ASSERT_REASON(try_put(queue, &letter), MQRC_NONE);
+    }
+    ck_assert_str_eq(get_text(queue, MQGMO_COMPLETE_MSG | MQGMO_ACCEPT_TRUNCATED_MSG), "(2010)");
+    ck_assert_str_eq(drain(queue), "half,half");
+    venue_stop(&hub, queue.connection);
+}
+
 TEST(a_full_or_stopped_channel_gives_2537_and_stopping_backs_out)
 {
     struct venue venue = venue_start("ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MAXINST(1)");

@@ -39,7 +39,7 @@ static void settle_read_ahead(struct client *client)
 {
     struct map_cursor cursor = {0};
     for (struct handle *handle;
-         client->address != NULL && (handle = map_next(&client->handles, &cursor)) != NULL;)
+         client->address[0] != '\0' && (handle = map_next(&client->handles, &cursor)) != NULL;)
         delivery_forfeit_reserved(handle);
 }
 

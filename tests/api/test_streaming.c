@@ -164,6 +164,23 @@ TEST(what_a_cut_off_client_took_outside_syncpoint_is_not_delivered_again)
     venue_stop(&venue, local.connection);
 }
 
+TEST(a_killed_local_program_returns_what_it_read_ahead_outside_syncpoint)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_SOCKET, 0);
+    output_of("ferry put -m HUB --non-persistent A one two three four");
+    pid_t child = fork();
+    if (child == 0) {
+        queue = mq_open(mq_connect(&venue.daemon), "A", MQOO_INPUT_SHARED | MQOO_READ_AHEAD);
+        ck_assert_str_eq(get_text(queue, 0), "one");
+        ck_assert_str_eq(get_text(queue, 0), "two");
+        raise(SIGKILL);
+    }
+    ck_assert_int_eq(await_exit(child), 128 + SIGKILL);
+    AWAIT(strcmp(shown(&venue.daemon, "QLOCAL(A)", "IPPROCS"), "1") == 0);
+    ck_assert_str_eq(drain(queue), "three,four");
+    venue_stop(&venue, queue.connection);
+}
+
 TEST_BOTH(mqdisc_returns_what_was_read_ahead_outside_syncpoint)
 {
     struct queue_handle queue = venue_open(&venue, _i, MQOO_READ_AHEAD);

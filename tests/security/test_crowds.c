@@ -13,9 +13,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define MAY_USE_A                                                                      \
-    MAY_CONNECT("nobody") "SET AUTHREC OBJTYPE(QUEUE) PROFILE(A) PRINCIPAL('nobody') " \
-                          "AUTHADD(ALL)\n"
+#define MAY_USE_A                                                \
+    MAY_CONNECT("nobody")                                        \
+    "SET AUTHREC OBJTYPE(QUEUE) PROFILE(A) PRINCIPAL('nobody') " \
+    "AUTHADD(ALL)\n"
 
 enum { CROWD = 1000 };
 

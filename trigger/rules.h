@@ -8,7 +8,8 @@
 
 enum trigger_event {
     TRIGGER_ON_PUT,
-    TRIGGER_ON_RECHECK, /* The last getter left, a monitor came, or an attribute changed. */
+    TRIGGER_ON_RECHECK, /* A monitor came, or an attribute changed. */
+    TRIGGER_ON_CLOSE,   /* The last getter left, or gave a message back. */
 };
 
 struct initiation_facts {
@@ -23,12 +24,16 @@ struct trigger_facts {
     bool is_on;
     MQLONG type;
     unsigned min_priority;
-    size_t
-        qualifying; /* Messages of at least min_priority, the new one and uncommitted ones too. */
+    size_t depth;      /* TRIGDPTH. */
+    size_t qualifying; /* Messages of at least min_priority, even new and uncommitted ones. */
     size_t input_handles;
     bool gets_allowed;
-    bool has_process;
+    bool has_process; /* Or needs none. */
     bool interval_has_passed;
+    bool none_was_made; /* The present monitor has had no trigger, or the last was dropped. */
+    bool
+        is_unanswered; /* A DEPTH trigger set NOTRIGGER, and no program has worked the queue off. */
+    bool is_owed;      /* EVERY: some of the messages have had no trigger of their own. */
     struct initiation_facts initiation;
 };
 
@@ -38,6 +43,8 @@ enum trigger_verdict {
     TRIGGER_PRIORITY_TOO_LOW,
     TRIGGER_TOO_FEW_MESSAGES,
     TRIGGER_NOT_FIRST,
+    TRIGGER_PAST_DEPTH,
+    TRIGGER_ONLY_ON_PUT,
     TRIGGER_ALREADY_SERVED,
     TRIGGER_GETS_DISABLED,
     TRIGGER_NO_PROCESS,

@@ -3,6 +3,7 @@
 #include "qmgr/client/expiry.h"
 #include "qmgr/client/get/get.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/client/initiation.h"
 #include "qmgr/client/poison.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
@@ -13,8 +14,16 @@ void attend_queue(struct queue *queue, unsigned causes)
     get_retry_parked(queue, causes & STIR_CHANGED);
     if (causes & STIR_CHANGED)
         sweeper_resume(queue->qmgr->sweeper);
-    if (causes & STIR_UNSERVED)
-        triggering_recheck(queue);
+    if (causes & (STIR_UNSERVED | STIR_RETRIGGER))
+        triggering_attend(queue, causes);
+}
+
+void attend_defined(struct qmgr *qmgr, const struct object *object)
+{
+    if (object->queue != NULL)
+        initiations_notice(qmgr, object);
+    if (object->kind == KIND_PROCESS)
+        triggering_after_process(qmgr, object->name);
 }
 
 void attend_altered(struct qmgr *qmgr, const struct object *before, const struct object *after)
@@ -30,6 +39,9 @@ void attend_altered(struct qmgr *qmgr, const struct object *before, const struct
         sweeper_reschedule(qmgr->sweeper);
     if (!object_agrees(before, after, ATTR_MARKINT))
         marks_reschedule(qmgr);
-    if (after->queue != NULL)
-        triggering_after_alter(after->queue, before);
+    if (after->queue == NULL)
+        return;
+    initiations_notice(qmgr, before);
+    initiations_notice(qmgr, after);
+    triggering_after_alter(after->queue, before);
 }

@@ -9,4 +9,7 @@
 void attend_queue(struct queue *queue, unsigned causes);
 void attend_altered(struct qmgr *qmgr, const struct object *before, const struct object *after);
 
+/* The catalog has just gained an object, or lost a local queue. */
+void attend_defined(struct qmgr *qmgr, const struct object *object);
+
 #endif

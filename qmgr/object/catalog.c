@@ -51,6 +51,7 @@ static void add_object(struct catalog *catalog, struct object *object)
         map_add(&catalog->queues_by_id, MAP_KEY(object->id), object->queue);
         index_initiation(catalog, object, true);
     }
+    attend_defined(catalog->qmgr, object);
 }
 
 static void remove_object(struct catalog *catalog, struct object *object)
@@ -58,6 +59,8 @@ static void remove_object(struct catalog *catalog, struct object *object)
     map_remove(&catalog->by_name[object_family(object)], span_of_text(object->name));
     map_remove(&catalog->queues_by_id, MAP_KEY(object->id));
     index_initiation(catalog, object, false);
+    if (object->queue != NULL)
+        attend_defined(catalog->qmgr, object);
     queue_free(object->queue);
     object_free(object);
 }

@@ -30,6 +30,7 @@ void queue_free(struct queue *queue)
         return;
     QM_ASSERT(queue->particular_gets.count == 0 && queue->general_gets.count == 0);
     loop_cancel_deferred(&queue->stir);
+    list_remove(&queue->lacks_process);
     for (unsigned priority = 0; priority < LANE_COUNT; priority++) {
         struct lane *lane = queue->lanes[priority];
         for (struct run *run; lane != NULL && (run = lane_last(lane)) != NULL;)

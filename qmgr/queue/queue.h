@@ -12,8 +12,9 @@ enum { LANE_COUNT = PRIORITY_MAX + 1 };
 /* Why a queue needs attention at the end of the turn. */
 enum stir_cause {
     STIR_SHOWN = 1,
-    STIR_UNSERVED = 2, /* Messages may be waiting with nobody to get them. */
-    STIR_CHANGED = 4,  /* Every waiting get should look again, even if there is no message. */
+    STIR_UNSERVED = 2,  /* Messages may be waiting with nobody to get them. */
+    STIR_CHANGED = 4,   /* Every waiting get should look again, even if there is no message. */
+    STIR_RETRIGGER = 8, /* An obstacle to a trigger may have gone. */
 };
 
 struct queue {
@@ -29,6 +30,9 @@ struct queue {
     size_t output_handles;
     bool held_exclusively;
     int64_t last_trigger_ms;
+    size_t
+        triggers_owed; /* EVERY: messages that waited for a monitor, and had none of their own. */
+    struct list_node lacks_process;
     int64_t last_put_ms, last_get_ms; /* By the wall clock, since the daemon started; else 0. */
     struct marks *shared_marks;       /* While handles are open with MQOO_CO_OP. */
 

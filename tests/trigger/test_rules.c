@@ -18,17 +18,36 @@ enum change {
     NO_INITQ = 1 << 11,
     INITQ_UNUSABLE = 1 << 12,
     NO_MONITOR = 1 << 13,
+    EVERY = 1 << 14,
+    DEPTH_OF_TWO = 1 << 15,
+    THIRD = 1 << 16,
+    CLOSE = 1 << 17,
+    NONE_MADE = 1 << 18,
+    UNANSWERED = 1 << 19,
+    OWED = 1 << 20,
 };
+
+static MQLONG type_of(unsigned changes)
+{
+    if (changes & (EVERY | DEPTH_OF_TWO))
+        return changes & EVERY ? MQTT_EVERY : MQTT_DEPTH;
+    return changes & TYPE_NONE ? MQTT_NONE : MQTT_FIRST;
+}
 
 static struct trigger_facts facts_with(unsigned changes)
 {
+    enum trigger_event event = changes & CLOSE ? TRIGGER_ON_CLOSE : TRIGGER_ON_PUT;
     return (struct trigger_facts){
-        .event = changes & RECHECK ? TRIGGER_ON_RECHECK : TRIGGER_ON_PUT,
+        .event = changes & RECHECK ? TRIGGER_ON_RECHECK : event,
         .is_on = !(changes & NOTRIGGER),
-        .type = changes & TYPE_NONE ? MQTT_NONE : MQTT_FIRST,
+        .type = type_of(changes),
+        .depth = 2,
+        .none_was_made = changes & NONE_MADE,
+        .is_unanswered = changes & UNANSWERED,
+        .is_owed = changes & OWED,
         .min_priority = 4,
         .priority = 4 - !!(changes & LOW_PRIORITY) + !!(changes & HIGH_PRIORITY),
-        .qualifying = 1 - !!(changes & EMPTY) + !!(changes & SECOND),
+        .qualifying = 1 - !!(changes & EMPTY) + !!(changes & SECOND) + 2 * !!(changes & THIRD),
         .interval_has_passed = changes & INTERVAL_PASSED,
         .input_handles = !!(changes & SERVED),
         .gets_allowed = !(changes & GETS_DISABLED),
@@ -65,6 +84,23 @@ static const struct {
     {RECHECK | NOTRIGGER, TRIGGER_OFF},
     {RECHECK | GETS_DISABLED, TRIGGER_GETS_DISABLED},
     {RECHECK | NO_MONITOR, TRIGGER_NO_MONITOR},
+    {CLOSE | SECOND, TRIGGER_FIRE},
+    {EVERY | SECOND | SERVED, TRIGGER_FIRE},
+    {EVERY | LOW_PRIORITY, TRIGGER_PRIORITY_TOO_LOW},
+    {EVERY | NO_MONITOR, TRIGGER_NO_MONITOR},
+    {EVERY | RECHECK, TRIGGER_FIRE},
+    {EVERY | CLOSE, TRIGGER_ONLY_ON_PUT},
+    {EVERY | CLOSE | OWED, TRIGGER_FIRE},
+    {EVERY | CLOSE | OWED | EMPTY, TRIGGER_TOO_FEW_MESSAGES},
+    {DEPTH_OF_TWO, TRIGGER_TOO_FEW_MESSAGES},
+    {DEPTH_OF_TWO | SECOND, TRIGGER_FIRE},
+    {DEPTH_OF_TWO | SECOND | SERVED, TRIGGER_ALREADY_SERVED},
+    {DEPTH_OF_TWO | THIRD | INTERVAL_PASSED, TRIGGER_PAST_DEPTH},
+    {DEPTH_OF_TWO | THIRD | NONE_MADE, TRIGGER_FIRE},
+    {DEPTH_OF_TWO | THIRD | CLOSE, TRIGGER_FIRE},
+    {DEPTH_OF_TWO | RECHECK | NOTRIGGER | UNANSWERED, TRIGGER_OFF},
+    {DEPTH_OF_TWO | RECHECK | NOTRIGGER | NONE_MADE, TRIGGER_OFF},
+    {DEPTH_OF_TWO | RECHECK | NOTRIGGER | UNANSWERED | NONE_MADE, TRIGGER_FIRE},
 };
 
 TEST(each_row_has_its_verdict)

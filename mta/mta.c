@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "mta/approach.h"
 #include "mta/carrier.h"
+#include "mta/initiator.h"
 #include "mta/listener.h"
 #include "mta/ping.h"
 #include "mta/receiver.h"
@@ -24,6 +25,7 @@ qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, st
         return status;
     }
     senders_recover(mta);
+    mta->initiator = initiator_new(mta);
     *out = mta;
     return QM_OK;
 }
@@ -36,6 +38,8 @@ void mta_resume(struct mta *mta)
 
 void mta_stop(struct mta *mta)
 {
+    initiator_free(mta->initiator);
+    mta->initiator = NULL;
     listeners_free(mta);
     senders_free(mta);
     pings_end(mta);

@@ -27,6 +27,7 @@ struct mta {
 
     struct map senders;   /* By channel name. */
     struct map listeners; /* By name. */
+    struct initiator *initiator;
     struct list receivers;
     struct list carriers;
     struct list approaches;

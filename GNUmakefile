@@ -33,7 +33,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 # ---- What there is to build ----
 
 CORE_FOLDERS := base message security journal trigger wire qmgr mta amqp replica cluster admin
-COMMAND_LINKS := runmqtrm
+COMMAND_LINKS := runmqtrm runmqtmc
 HEADERS := cmqc.h cmqxc.h cmqcfc.h cmqpsc.h cmqstrc.h
 LIBRARIES := libmqm libmqic libmqmcb libmqicb
 # A familiar command's file has the command's name.

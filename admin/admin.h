@@ -8,6 +8,7 @@
 #define SERVICE_MQSC "mqsc"                 /* One command -> its output */
 #define SERVICE_STATUS "status"             /* -> JSON */
 #define SERVICE_CERTIFICATES "certificates" /* As admin/certificates.h says */
+#define SERVICE_RUN "run"                   /* A monitor's program_run -> nothing */
 
 enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX, OUTCOME_LATER = SERVICE_LATER };
 
@@ -15,6 +16,7 @@ struct admin {
     struct qmgr *qmgr;
     struct mta *mta;
     struct server *server;
+    struct programs *programs;
 };
 
 void admin_offer_services(struct admin *admin);

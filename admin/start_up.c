@@ -1,6 +1,7 @@
 #include "admin/start_up.h"
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/programs.h"
 #include "admin/mqsc/rehearsal.h"
 #include "admin/mqsc/script.h"
 #include "admin/mqsc/unsupported.h"
@@ -53,7 +54,9 @@ static bool check(const struct command *command, struct syntax_error *error)
 static bool is_skipped(const struct pass *pass, const struct command *command)
 {
     bool ends_with_daemon =
-        command->def->run == run_start_listener || command->def->run == run_stop_listener;
+        command->def->run == run_start_listener || command->def->run == run_stop_listener ||
+        command->def->run == run_start_service || command->def->run == run_stop_service ||
+        command->def->run == run_start_initiator;
     return command->def->attribute_use == ATTRIBUTES_SHOW ||
            text_equal(command->def->verb, "PING") ||
            (pass->is_unchanged &&

@@ -1,8 +1,9 @@
 /* start_up - the MQSC scripts that a daemon applies each time it starts.
  * All are checked before any is applied. A script that has not changed since it was last applied is
  * skipped, so that what an administrator has done meanwhile stands; only its commands that start
- * and stop listeners run again, as their effect ends with the daemon. Promise: no script discards a
- * message. If one fails, renouncing the queue manager undoes all. */
+ * and stop listeners, services and channel initiators run again, as their effect ends with the
+ * daemon. Promise: no script discards a message. If one fails, renouncing the queue manager undoes
+ * all. */
 #ifndef ADMIN_START_UP_H
 #define ADMIN_START_UP_H
 

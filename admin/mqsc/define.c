@@ -1,5 +1,6 @@
 /* DEFINE, ALTER and DELETE. */
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/programs.h"
 #include "admin/mqsc/rehearsal.h"
 #include "base/text.h"
 #include "mta/channel.h"
@@ -224,7 +225,7 @@ static enum outcome check_unused(struct execution *execution, const struct comma
     if (object_family(object) == FAMILY_CHANNEL && execution->rehearsal == NULL &&
         channel_retire(mta, object, &fault) != QM_OK)
         return report_failure(execution, 8148, "%s", fault.text);
-    return OUTCOME_DONE;
+    return check_service_unused(execution, object);
 }
 
 enum outcome run_delete(struct execution *execution, const struct command *command)

@@ -1,6 +1,7 @@
 #include "admin/mqsc/grammar.h"
 
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/programs.h"
 #include "admin/mqsc/security/commands.h"
 #include "admin/mqsc/unsupported.h"
 #include "base/text.h"
@@ -94,7 +95,14 @@ const struct command_def command_defs[] = {
            WORDS("TYPE(CONFIGEV PROXYSUB)", "INCLINT()", "NAME()", "OBJECT()")),
     ACTION("RESET", "QMGR", CHG, FAMILY_QMGR, KIND_QMGR, run_nothing_to_do,
            WORDS("TYPE(STATISTICS ADVANCELOG REDUCELOG PUBSUB)", "ARCHIVED()", "CHILD()", "PARENT()")),
-    ACTION("START", "CHINIT", CTRL, FAMILY_QMGR, KIND_QMGR, run_nothing_to_do, WORDS("INITQ()")),
+    {"START", "CHINIT", FAMILY_QMGR, KIND_QMGR, run_start_initiator, ATTRIBUTES_NONE,
+     WITH(IGNSTATE), WORDS("INITQ()"), NEEDS(FULL)},
+    {"START", "SERVICE", FAMILY_SERVICE, KIND_SERVICE, run_start_service, ATTRIBUTES_NONE,
+     WITH(IGNSTATE), NULL, NEEDS(CTRL)},
+    {"STOP", "SERVICE", FAMILY_SERVICE, KIND_SERVICE, run_stop_service, ATTRIBUTES_NONE,
+     WITH(IGNSTATE), NULL, NEEDS(CTRL)},
+    STATUS("SVSTATUS", FAMILY_SERVICE, KIND_SERVICE, run_display_service_status,
+           service_status_columns),
     CHANGE_RECORDS("SET", "AUTHREC", run_set_authority, 0, set_authority_words, check_authority),
     CHANGE_RECORDS("DELETE", "AUTHREC", run_delete_authority, WITH(IGNSTATE),
                    delete_authority_words, check_authority),

@@ -45,6 +45,13 @@ static qm_status parse_scripts(struct reading *reading, const struct setting_def
     return status;
 }
 
+static qm_status parse_initiation_queues(struct reading *reading, const struct setting_def *def,
+                                         const char *value)
+{
+    (void)def;
+    return trigger_settings_list(&reading->config->trigger, value, reading->fault);
+}
+
 #define AT(member) .offset = offsetof(struct config, member)
 #define TIB (MIB * MIB)
 
@@ -63,6 +70,9 @@ static const struct setting_def settings[] = {
     {"log", "file", parse_path, AT(log.path)},
     {"log", "max_size", parse_size, AT(log.max_bytes), 4 * KIB, TIB},
     {"log", "keep", parse_count, AT(log.keep), 0, 1000},
+    {"trigger", "monitor", parse_switch, AT(trigger.has_monitor), .words = {"off", "on"}},
+    {"trigger", "queues", parse_initiation_queues, .is_list = true},
+    {"trigger", "max_running", parse_count, AT(trigger.max_running), 1, 10000},
 };
 
 struct progress {
@@ -137,7 +147,7 @@ static qm_status apply_setting(void *context, struct ini_entry *entry, struct fa
 
 struct config config_default(void)
 {
-    struct config config = {.qmgr = qmgr_default_settings()};
+    struct config config = {.qmgr = qmgr_default_settings(), .trigger = trigger_default_settings()};
     config.log = (struct log_settings){.max_bytes = 32 * MIB, .keep = 3};
     const char *log_path = getenv("FERRY_LOG_FILE");
     if (log_path != NULL)
@@ -154,4 +164,5 @@ qm_status config_read(struct config *config, const char *path, struct fault *fau
 void config_free(struct config *config)
 {
     start_up_free(&config->start_up);
+    trigger_settings_free(&config->trigger);
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_DAEMON_CONFIG_H
 #define CLI_DAEMON_CONFIG_H
 
+#include "admin/programs/programs.h"
 #include "admin/start_up.h"
 #include "base/log.h"
 
@@ -11,6 +12,7 @@ struct config {
     struct log_settings log;
     struct tls_files tls;
     const struct sources *sources; /* To read it from again; may be NULL. */
+    struct trigger_settings trigger;
 };
 
 /* The log goes to the file that FERRY_LOG_FILE names, if it is set. */

@@ -1,5 +1,6 @@
 #include "cli/daemon/daemon.h"
 
+#include "admin/programs/programs.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -79,6 +80,7 @@ static qm_status prepare(struct admin *parts, struct config *config, struct faul
     qmgr_activate(parts->qmgr);
     parts->server = server_new(parts->qmgr);
     admin_offer_services(parts);
+    parts->programs = programs_new(parts, &config->trigger);
     qm_status status = mta_new(parts->qmgr, parts->server, &parts->mta, fault);
     if (status == QM_OK)
         status = trust_load(parts->mta, &config->tls, fault);
@@ -119,11 +121,13 @@ static qm_status serve(struct daemon *daemon, struct fault *fault)
         return status;
     log_info(parts->qmgr->name, "started as process %d (ferry " FERRY_VERSION ")", (int)getpid());
     presence_announce(parts->qmgr->folder, PHASE_RUNNING);
+    programs_start(parts->programs);
     printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
     fflush(stdout);
     while (daemon->stop_requests == 0)
         loop_turn(parts->qmgr->loop);
     log_info(parts->qmgr->name, "stopping");
+    programs_stop(parts->programs);
     quiesce(daemon);
     return QM_OK;
 }
@@ -134,6 +138,7 @@ static void shut_down(struct daemon *daemon)
     reloader_free(daemon->reloader);
     server_free(parts->server);
     parts->server = NULL;
+    programs_free(parts->programs);
     if (parts->mta != NULL) {
         mta_stop(parts->mta);
         mta_drain(parts->mta);

@@ -6,6 +6,7 @@
 #include "admin/lodger.h"
 #include "admin/mqsc/execute.h"
 #include "admin/status.h"
+#include "admin/why/why.h"
 
 static int32_t serve_mqsc(void *admin, struct client *client, struct span request,
                           struct writer *answer)
@@ -30,4 +31,5 @@ void admin_offer_services(struct admin *admin)
     server_add_service(admin->server, SERVICE_USER, serve_user, admin);
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);
     server_add_service(admin->server, SERVICE_CERTIFICATES, certificates_serve, admin);
+    server_add_service(admin->server, SERVICE_WHY, why_serve, admin);
 }

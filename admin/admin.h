@@ -8,6 +8,7 @@
 #define SERVICE_MQSC "mqsc"                 /* One command -> its output */
 #define SERVICE_STATUS "status"             /* -> JSON */
 #define SERVICE_CERTIFICATES "certificates" /* As admin/certificates.h says */
+#define SERVICE_WHY "why"                   /* A name -> what holds its messages up */
 #define SERVICE_RUN "run"                   /* A monitor's program_run -> nothing */
 
 enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX, OUTCOME_LATER = SERVICE_LATER };

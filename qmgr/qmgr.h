@@ -43,7 +43,7 @@ struct qmgr {
 
     struct list clients;
     uint64_t authority_generation; /* Rises whenever a right may have been lost. */
-    struct list initiations;     /* Those who serve initiation queues from inside. */
+    struct list initiations;       /* Those who serve initiation queues from inside. */
     struct list lacking_process; /* Queues that would have triggered, had their PROCESS existed. */
     int64_t started_ms;
     uint64_t start_label; /* Tells this start from others. */

@@ -1,0 +1,56 @@
+#include "admin/why/why.h"
+
+#include "admin/why/diagnosis.h"
+#include "base/text.h"
+
+/* In the order in which a message would meet what they look for. */
+static examination *const examinations[] = {examine_attributes, examine_units, examine_channel,
+                                            examine_readers, examine_trigger};
+
+static void describe(const struct object *object, struct writer *out)
+{
+    if (object->kind == KIND_QALIAS)
+        write_format(out, "%s is an alias of %s.\n", object->name,
+                     object_text(object, ATTR_TARGET));
+    else if (object->kind == KIND_QREMOTE && object_text(object, ATTR_RNAME)[0] == '\0')
+        write_format(out, "%s stands for queue manager %s.\n", object->name,
+                     object_text(object, ATTR_RQMNAME));
+    else if (object->kind == KIND_QREMOTE)
+        write_format(out, "%s stands for %s at queue manager %s.\n", object->name,
+                     object_text(object, ATTR_RNAME), object_text(object, ATTR_RQMNAME));
+    else if (object->kind == KIND_QMODEL)
+        write_format(out, "%s is a model: each open makes a new queue, which has the messages.\n",
+                     object->name);
+    else
+        write_format(out, "%s is a %s queue with %s.\n", object->name,
+                     object_number(object, ATTR_USAGE) == MQUS_TRANSMISSION ? "transmission"
+                                                                            : "local",
+                     count_words(object->queue->depth, "message").text);
+}
+
+int32_t why_serve(void *admin, struct client *client, struct span request, struct writer *answer)
+{
+    char name[2 * NAME_BYTES];
+    text_from_field(name, sizeof name, (const char *)request.bytes, request.length);
+    if (!name_is_valid(name, NAME_LENGTH)) {
+        write_format(answer, "That cannot name a queue: use 1 to %d %s.\n", NAME_LENGTH, NAME_RULE);
+        return OUTCOME_FAILED;
+    }
+    struct diagnosis diagnosis = {.admin = admin};
+    MQLONG reason = resolve_queue(client, "", name, &diagnosis.path);
+    for (size_t i = 0; i < diagnosis.path.count; i++)
+        describe(diagnosis.path.objects[i], answer);
+    if (reason == MQRC_NONE) {
+        diagnosis.queue = path_last(&diagnosis.path)->queue;
+    } else {
+        if (diagnosis.path.count == 0)
+            write_format(answer, "%s is not defined.\n", name);
+        diagnosis_cause(&diagnosis, "An open fails with %d %s: %s.", reason, reason_name(reason),
+                        client_cause(client));
+        examine_dead_end(&diagnosis, name, reason);
+    }
+    for (size_t i = 0; diagnosis.queue != NULL && i < QM_COUNT(examinations); i++)
+        examinations[i](&diagnosis);
+    diagnosis_finish(&diagnosis, answer);
+    return reason == MQRC_NONE ? OUTCOME_DONE : OUTCOME_FAILED;
+}

@@ -24,6 +24,17 @@ TEST_EACH(a_put_starts_the_channel, namings)
     pair_stop(&pair);
 }
 
+TEST(runmqchi_has_another_queue_served)
+{
+    struct pair pair = pair_start("");
+    mqsc(&pair.shop, "ALTER QLOCAL(DEPOT) TRIGGER INITQ(SCRAP)");
+    pair_put_orders(&pair, 1);
+    pid_t initiator = spawn("exec runmqchi -m SHOP -q SCRAP >initiator.out");
+    pair_expect_all(&pair);
+    pair_stop(&pair);
+    ck_assert_int_eq(await_exit(initiator), 0);
+}
+
 TEST(a_stopped_channel_stays_stopped)
 {
     struct pair pair = pair_start("");

@@ -1,21 +1,30 @@
-#include "base/text.h"
 #include "cli/familiar/familiar.h"
 
-#define SERVED_QUEUE "SYSTEM.CHANNEL.INITQ"
+#define USUAL_QUEUE "SYSTEM.CHANNEL.INITQ"
+
+static bool start(struct attachment *attachment, const char *queue)
+{
+    struct writer answer = {0};
+    bool is_started = familiar_mqsc(attachment, &answer, "START CHINIT INITQ('%s')", queue);
+    if (is_started)
+        printf("%s serves %s itself. Waiting for it to end.\n", attachment->qmgr_name, queue);
+    else
+        fputs(writer_text(&answer), stderr);
+    fflush(stdout);
+    writer_free(&answer);
+    return is_started;
+}
 
 static int run(const struct arguments *arguments)
 {
-    if (!text_equal(option_text(arguments, "q", SERVED_QUEUE), SERVED_QUEUE)) {
-        complain("ferry starts channels only from " SERVED_QUEUE
-                 "; name that as the transmission queue's INITQ");
-        return EXIT_NOT_RUN;
-    }
+    const char *queue = option_text(arguments, "q", USUAL_QUEUE);
+    if (!name_is_valid(queue, NAME_LENGTH))
+        return complain_of_usage(arguments->command, "-q must name a queue, in 1 to %d %s",
+                                 NAME_LENGTH, NAME_RULE);
     struct attachment attachment;
-    bool is_attached = familiar_attach(&attachment, option_text(arguments, "m", ""), false, stderr);
-    if (is_attached) {
-        printf("%s serves " SERVED_QUEUE " itself. Waiting for it to end.\n", attachment.qmgr_name);
-        fflush(stdout);
-    }
+    bool is_attached =
+        familiar_attach(&attachment, option_text(arguments, "m", ""), false, stderr) &&
+        start(&attachment, queue);
     while (is_attached && familiar_keep_watch(&attachment))
         continue;
     detach(&attachment);
@@ -27,10 +36,11 @@ const struct subcommand runmqchi_command = {
     .summary = "stand in for the channel initiator, which is built in",
     .operands = "",
     .options = {{NULL, 'm', "NAME", "the queue manager, if not the default one"},
-                {NULL, 'q', "QUEUE", "the initiation queue, which must be " SERVED_QUEUE}},
+                {NULL, 'q', "QUEUE", "the initiation queue; " USUAL_QUEUE " by default"}},
     .details =
-        "A queue manager starts its triggered channels itself, so this only waits until it ends,\n"
-        "as scripts expect. The exit status is then 0, and 20 if it is not running.",
+        "Has the queue manager start the channels that trigger through that queue, and waits "
+        "until\n"
+        "it ends, as scripts expect. The exit status is then 0, and 20 if it could not begin.",
     .example = "runmqchi -m QM1 &",
     .run = run,
     .usage_status = EXIT_NOT_RUN,

@@ -81,7 +81,8 @@ TEST(what_cannot_begin_gives_20)
         {"runmqchl -c \"A') X\"", "-c must name a channel"},
         {"runmqchl -c MISSING", "AMQ8227E"},
         {"runmqchl -c A -m OTHER", "AMQ8118E"},
-        {"runmqchi -q MY.INITQ", "only from SYSTEM.CHANNEL.INITQ"},
+        {"runmqchi -q MY.INITQ", "INITQ(MY.INITQ) must name a local queue"},
+        {"runmqchi -q \"A') X\"", "-q must name a queue"},
         {"runmqchi -m OTHER", "AMQ8118E"},
     };
     daemon_start("QM", "");

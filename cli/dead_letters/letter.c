@@ -192,6 +192,9 @@ static MQLONG put_copy(struct dead_queue *queue, const struct forwarding *forwar
         MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT | MQPMO_SYNC_RESPONSE | MQPMO_FAIL_IF_QUIESCING;
     put.OriginalMsgHandle = queue->properties;
     if (forwarding->as_its_user) {
+        /* A blank alternate user would get the handler's own rights. */
+        if (text_field_length(descriptor->UserIdentifier, MQ_USER_ID_LENGTH) == 0)
+            return refuse(MQRC_NOT_AUTHORIZED, "it has no UserIdentifier for PUTAUT(CTX)");
         put.Options |= MQPMO_ALTERNATE_USER_AUTHORITY;
         memcpy(object.AlternateUserId, descriptor->UserIdentifier, sizeof object.AlternateUserId);
     }

@@ -218,6 +218,23 @@ TEST(the_handler_can_be_a_client)
     desk_stop(&desk);
 }
 
+TEST(putaut_ctx_puts_with_the_rights_of_the_messages_user)
+{
+    desk =
+        desk_start(QUEUES "SET AUTHREC PROFILE(A) OBJTYPE(QUEUE) PRINCIPAL('ann') AUTHADD(ALLMQI)\n"
+                          "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('ann') AUTHADD(SETALL)");
+    const char *const users[] = {"bob", "ann", ""};
+    for (size_t i = 0; i < QM_COUNT(users); i++) {
+        struct letter letter = dead_letter_of(format("<%s>", users[i]), "A", MQRC_Q_FULL);
+        TEXT_TO_FIELD(letter.md.UserIdentifier, users[i]);
+        bury_letter(&letter);
+    }
+    handle("ACTION(RETRY) PUTAUT(CTX)\nACTION(FWD) FWDQ(B) HEADER(NO) PUTAUT(DEF)");
+    ck_assert_str_eq(drain(queue_named("A")), "<ann>");
+    ck_assert_str_eq(drain(queue_named("B")), "<bob>,<>");
+    desk_stop(&desk);
+}
+
 TEST(a_rule_cannot_send_a_message_round_for_ever)
 {
     desk = desk_start(QUEUES "DEFINE QALIAS(GRAVE) TARGET(DEAD)\nALTER QMGR DEADQ(GRAVE)");

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/daemon/presence.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <poll.h>
 #include <stdarg.h>
@@ -64,8 +65,8 @@ static const struct failure *failure_of(int exit_status, MQLONG reason)
 static void print_failure(FILE *out, const struct failure *failure, struct fault *message)
 {
     text_make_printable(message->text);
-    if (message->text[0] >= 'a' && message->text[0] <= 'z')
-        message->text[0] = (char)(message->text[0] - 'a' + 'A');
+    if (strcspn(message->text, " ") < strcspn(message->text, "/")) /* A path keeps its case. */
+        message->text[0] = (char)toupper((unsigned char)message->text[0]);
     fflush(stdout);
     fprintf(out, "AMQ%dE: %s.\n", failure->number, message->text);
 }
@@ -83,8 +84,8 @@ int familiar_fail(int exit_status, const char *format, ...)
 
 int familiar_fail_with(qm_status status, const struct fault *fault)
 {
-    return familiar_fail(status == QM_NOT_AUTHORIZED ? EXIT_NOT_AUTHORIZED : EXIT_UNEXPECTED,
-                         "the command failed: %s", fault->text);
+    return familiar_fail(status == QM_NOT_AUTHORIZED ? EXIT_NOT_AUTHORIZED : EXIT_UNEXPECTED, "%s",
+                         fault->text);
 }
 
 void familiar_say(const struct arguments *arguments, const char *format, ...)

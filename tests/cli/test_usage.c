@@ -62,4 +62,5 @@ TEST(make_install_gives_a_tree_that_works_by_itself)
         ASSERT_CONTAINS(files, format("./%s\n", expected[i]));
     ck_assert_str_eq(output_of("find moved -lname '*/*'"), "");
     ASSERT_CONTAINS(output_of("moved/bin/runmqtrm --help"), "usage: runmqtrm");
+    output_of("cd moved/bin && ./crtmqm QM && ./strmqm QM && ./endmqm -w QM");
 }

@@ -2,6 +2,7 @@
 #include "tests/support/failure.h"
 #include "tests/support/venue.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -217,6 +218,35 @@ TEST(a_foreground_daemon_is_seen_and_ended_even_without_its_state_file)
     ck_assert(has_status("Running"));
     output_of("endmqm -w QM");
     ck_assert_int_eq(await_exit(daemon.process), 0);
+}
+
+TEST(one_that_holds_its_lock_and_does_not_answer_yet_is_starting)
+{
+    output_of("crtmqm QM");
+    int lock = open("home/QM/lock", O_RDWR | O_CLOEXEC);
+    ck_assert_int_eq(fcntl(lock, F_SETLK, &(struct flock){.l_type = F_WRLCK}), 0);
+    ck_assert(has_status("Starting"));
+    ASSERT_FAILS(shell("dltmqm QM"), 5, "AMQ8041E");
+    close(lock);
+    ck_assert(has_status("Ended normally"));
+}
+
+TEST(another_user_sees_the_status_and_can_change_nothing)
+{
+    if (geteuid() != 0)
+        test_skip("only root can act as another user");
+    output_of("umask 022; crtmqm QM && strmqm QM && cp '%s/bin/ferry' . && chmod 755 . ferry",
+              test_build_dir());
+    const char *stranger =
+        "FERRY_HOME=home setpriv --reuid 65534 --regid 65534 --clear-groups ./ferry";
+    ASSERT_CONTAINS(output_of("%s dspmq", stranger), "STATUS(Running)");
+    ASSERT_FAILS(shell("%s endmqm -p QM", stranger), 119, "AMQ8135E");
+    ASSERT_FAILS(shell("%s crtmqm OTHER", stranger), 119, "AMQ8135E");
+    ASSERT_FAILS(shell("%s dmpmqcfg", stranger), 20, "AMQ8135E");
+    output_of("endmqm -w QM");
+    ASSERT_FAILS(shell("%s dltmqm QM", stranger), 119, "AMQ8135E");
+    ASSERT_FAILS(shell("%s strmqm QM", stranger), 119, "AMQ8135E");
+    ASSERT_FAILS(shell("chown -R 65534 home/QM && strmqm QM"), 119, "Only the user who owns");
 }
 
 TEST(dltmqm_removes_a_queue_manager_and_nothing_else)

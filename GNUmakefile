@@ -33,11 +33,10 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 # ---- What there is to build ----
 
 CORE_FOLDERS := base message security journal trigger wire qmgr mta amqp replica cluster admin
-COMMAND_LINKS := runmqtrm runmqtmc
 HEADERS := cmqc.h cmqxc.h cmqcfc.h cmqpsc.h cmqstrc.h
 LIBRARIES := libmqm libmqic libmqmcb libmqicb
-# A familiar command's file has the command's name.
-COMMAND_LINKS += $(basename $(notdir $(wildcard cli/familiar/commands/*.c)))
+# A familiar command's file has the command's name; runmqtmc shares runmqtrm's.
+COMMAND_LINKS := $(basename $(notdir $(wildcard cli/familiar/commands/*.c))) runmqtmc
 
 # $(call find,FOLDERS,PATTERN) searches the folders and all below them.
 find = $(sort $(foreach folder,$1,\

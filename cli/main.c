@@ -10,10 +10,9 @@
 #include <unistd.h>
 
 static const struct subcommand *const commands[] = {
-    &run_command,   &put_command,   &get_command,      &browse_command,   &mqsc_command,
-    &check_command, &apply_command, &status_command,   &why_command,      &cert_command,
-    &trust_command, &user_command,  &runmqtrm_command, &runmqtmc_command, &reason_command,
-    &dlq_command,   NULL,
+    &run_command,   &put_command,   &get_command,    &browse_command, &mqsc_command,
+    &check_command, &apply_command, &status_command, &why_command,    &cert_command,
+    &trust_command, &user_command,  &reason_command, &dlq_command,    NULL,
 };
 
 static const struct subcommand *find_among(const struct subcommand *const *list, const char *name)

@@ -30,6 +30,8 @@ const struct subcommand *const familiar_commands[] = {
     &runmqlsr_command,
     &runmqchl_command,
     &runmqchi_command,
+    &runmqtrm_command,
+    &runmqtmc_command,
     &runmqdlq_command,
     NULL,
 };

@@ -76,5 +76,6 @@ extern const struct subcommand crtmqm_command, strmqm_command, endmqm_command, d
 extern const struct subcommand dspmq_command, dspmqver_command;
 extern const struct subcommand runmqsc_command, dmpmqcfg_command, runmqdlq_command;
 extern const struct subcommand runmqlsr_command, runmqchl_command, runmqchi_command;
+extern const struct subcommand runmqtrm_command, runmqtmc_command;
 
 #endif

@@ -4,7 +4,6 @@
 #include "api/client/verbs.h"
 #include "base/text.h"
 #include "cli/attachment.h"
-#include "cli/command.h"
 #include "cli/familiar/familiar.h"
 #include "message/reason.h"
 #include "trigger/monitor.h"

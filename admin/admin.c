@@ -1,5 +1,6 @@
 #include "admin/admin.h"
 
+#include "admin/authority/explanation.h"
 #include "admin/authority/user_service.h"
 #include "admin/certificates.h"
 #include "admin/dump/snapshot.h"
@@ -29,6 +30,7 @@ void admin_offer_services(struct admin *admin)
     server_add_service(admin->server, SERVICE_SNAPSHOT, snapshot_serve, admin);
     server_add_open_service(admin->server, SERVICE_MQSC, serve_mqsc, admin);
     server_add_service(admin->server, SERVICE_USER, serve_user, admin);
+    server_add_service(admin->server, SERVICE_WHY_USER, explanation_serve, admin);
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);
     server_add_service(admin->server, SERVICE_CERTIFICATES, certificates_serve, admin);
     server_add_service(admin->server, SERVICE_WHY, why_serve, admin);

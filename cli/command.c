@@ -188,13 +188,32 @@ static int parse(struct arguments *arguments, int argc, char **argv)
     return CARRY_ON;
 }
 
+/* Moves them behind a --, in their order. The caller frees the array. */
+static char **set_operands_apart(const struct subcommand *command, int *argc, char **argv)
+{
+    char **sorted = memory_zeroed(((size_t)*argc + 2) * sizeof *sorted);
+    int count = 0;
+    for (int i = 0; i < *argc; i++)
+        if (i == 0 || !command->is_operand(argv[i]))
+            sorted[count++] = argv[i];
+    if (count < *argc)
+        sorted[count++] = "--";
+    for (int i = 1; i < *argc; i++)
+        if (command->is_operand(argv[i]))
+            sorted[count++] = argv[i];
+    *argc = count;
+    return sorted;
+}
+
 int subcommand_run(const struct subcommand *command, int argc, char **argv)
 {
     struct arguments arguments = {.command = command};
-    int status = parse(&arguments, argc, argv);
+    char **sorted = command->is_operand == NULL ? NULL : set_operands_apart(command, &argc, argv);
+    int status = parse(&arguments, argc, sorted == NULL ? argv : sorted);
     if (status == CARRY_ON)
         status = command->run(&arguments);
     free(arguments.options.items);
+    free((void *)sorted);
     return status;
 }
 

@@ -43,6 +43,7 @@ struct subcommand {
     int usage_status;   /* For the commands that scripts know by another program's name; else 0. */
     bool uses_one_dash; /* Even for options that have a name, as in -ic. */
     struct refused_option refused[MAX_OPTIONS]; /* Needs uses_one_dash. */
+    bool (*is_operand)(const char *argument);   /* Or NULL: for those that look like options. */
 };
 
 struct given_option {

@@ -19,7 +19,7 @@ static void complete_principal(struct rights_inquiry *inquiry)
     struct user user;
     if (inquiry->has_account)
         *principal = local_user_principal(&inquiry->account);
-    else if (text_starts_with(principal->name, PARTNER_PREFIX))
+    else if (principal_names_partner(principal->name))
         TEXT_COPY(principal->partner, principal->name + strlen(PARTNER_PREFIX));
     else
         principal->is_administrator = text_equal(principal->name, ADMINISTRATOR_NAME);

@@ -1,12 +1,13 @@
 #include "admin/dump/snapshot.h"
 
+#include "qmgr/access/access.h"
 #include "qmgr/client/dynamic.h"
 
 #include <stdlib.h>
 
 #define SNAPSHOT_MAX_BYTES (100 * MIB)
 
-enum role { ROLE_TEMPLATE, ROLE_SELECTED };
+enum role { ROLE_TEMPLATE, ROLE_SELECTED, ROLE_COMMANDS };
 
 struct taking {
     const struct qmgr *qmgr;
@@ -18,6 +19,8 @@ void selection_encode(const struct selection *selection, struct writer *out)
 {
     write_u32(out, selection->families);
     write_text(out, selection->pattern);
+    write_u32(out, selection->grant_types);
+    write_u8(out, selection->has_channel_rules);
 }
 
 static void add(struct taking *taking, enum role role, const struct object *object)
@@ -46,6 +49,30 @@ static void add_family(struct taking *taking, enum family family, const char *pa
     free(objects.items);
 }
 
+static void add_access(struct taking *taking, const struct selection *selection)
+{
+    struct writer *commands = &taking->scratch;
+    struct channel_rules rules = access_rules(taking->qmgr);
+    size_t count = 0;
+    const struct grant **grants = grants_list(&taking->qmgr->access->grants, &count);
+    commands->length = 0;
+    for (size_t i = 0; selection->has_channel_rules && i < rules.count; i++)
+        if (name_matches(selection->pattern, rules.items[i].fields[RULE_CHANNEL]))
+            channel_rule_format_command(&rules.items[i], commands);
+    for (size_t i = 0; i < count; i++) {
+        if (!(selection->grant_types & 1U << grants[i]->type) ||
+            !name_matches(selection->pattern, grants[i]->profile))
+            continue;
+        grant_format_command(grants[i], commands);
+        write_format(commands, "\n");
+    }
+    write_u8(taking->out, ROLE_COMMANDS);
+    write_span(taking->out, writer_span(commands));
+    taking->out->failed |= commands->failed;
+    free(rules.items);
+    free((void *)grants);
+}
+
 int32_t snapshot_serve(void *context, struct client *client, struct span request,
                        struct writer *answer)
 {
@@ -54,12 +81,15 @@ int32_t snapshot_serve(void *context, struct client *client, struct span request
     struct reader in = reader_of(request);
     struct selection selection = {.families = read_u32(&in)};
     READ_TEXT(&in, selection.pattern);
+    selection.grant_types = read_u32(&in);
+    selection.has_channel_rules = read_u8(&in);
     for (const struct kind_def *def = kind_defs; def < kind_defs + KIND_COUNT; def++)
         if (def->template_name != NULL)
             add(&taking, ROLE_TEMPLATE, catalog_find(taking.qmgr, def->family, def->template_name));
     for (enum family family = 0; read_finished(&in) && family < FAMILY_COUNT; family++)
         if (selection.families & 1U << family)
             add_family(&taking, family, selection.pattern);
+    add_access(&taking, &selection);
     writer_free(&taking.scratch);
     if (read_finished(&in) && answer->length <= SNAPSHOT_MAX_BYTES)
         return OUTCOME_DONE;
@@ -75,7 +105,12 @@ bool snapshot_decode(struct span bytes, struct snapshot *snapshot)
 {
     for (struct reader in = reader_of(bytes); in.left > 0;) {
         enum role role = read_u8(&in);
-        struct object *object = object_decode(read_span(&in));
+        struct span item = read_span(&in);
+        if (role == ROLE_COMMANDS) {
+            write_bytes(&snapshot->commands, item.bytes, item.length);
+            continue;
+        }
+        struct object *object = object_decode(item);
         if (object == NULL)
             return false;
         if (role == ROLE_SELECTED) {
@@ -95,4 +130,5 @@ void snapshot_free(struct snapshot *snapshot)
     for (size_t i = 0; i < snapshot->objects.count; i++)
         object_free(snapshot->objects.items[i]);
     free(snapshot->objects.items);
+    writer_free(&snapshot->commands);
 }

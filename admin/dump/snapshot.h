@@ -12,12 +12,15 @@
 struct selection {
     unsigned families;            /* A bit for each. */
     char pattern[NAME_BYTES + 1]; /* A name, which may end in a star. */
+    unsigned grant_types;         /* Of authority records: a bit for each object_type. */
+    bool has_channel_rules;
 };
 
 /* Zeroed means empty. */
 struct snapshot {
     struct object *templates[KIND_COUNT]; /* Selected or not; NULL for a kind that has none. */
     struct object_list objects;
+    struct writer commands; /* For what is no object. */
 };
 
 void selection_encode(const struct selection *selection, struct writer *out);

@@ -5,6 +5,7 @@
 #include "api/client/verbs.h"
 #include "base/text.h"
 #include "cli/daemon/presence.h"
+#include "cli/password_prompt.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -27,6 +28,8 @@ const struct subcommand *const familiar_commands[] = {
     &dspmqver_command,
     &runmqsc_command,
     &dmpmqcfg_command,
+    &setmqaut_command,
+    &dspmqaut_command,
     &runmqlsr_command,
     &runmqchl_command,
     &runmqchi_command,
@@ -183,6 +186,20 @@ static MQLONG inquire_name(MQHCONN connection, char name[NAME_BYTES])
                                                      .characters = field});
     text_from_field(name, NAME_BYTES, field, sizeof field);
     return reason == MQRC_NONE ? verb_close(connection, &handle, MQCO_NONE) : reason;
+}
+
+bool familiar_ask_password(const struct arguments *arguments)
+{
+    const char *user = option_text(arguments, "u", NULL);
+    struct writer password = {0};
+    struct fault fault = {"out of memory"};
+    bool has_it = user == NULL || (password_prompt(user, false, &password, &fault) == QM_OK &&
+                                   setenv("FERRY_USER", user, true) == 0 &&
+                                   setenv("FERRY_PASSWORD", writer_text(&password), true) == 0);
+    if (!has_it)
+        complain("%s", fault.text);
+    writer_wipe(&password);
+    return has_it;
 }
 
 bool familiar_attach(struct attachment *attachment, const char *name, bool as_client, FILE *report)

@@ -31,8 +31,11 @@ enum {
     {                                        \
         NULL, 'z', NULL, "print only errors" \
     }
+#define USER_OPTION                                                                               \
+    {                                                                                             \
+        NULL, 'u', "USER", "log in with a password, from the terminal or the first line of input" \
+    }
 #define NO_STANDBY "ferry has no standby instances"
-#define NO_PASSWORDS "this command cannot log in with a password"
 #define NO_COMMAND_SERVER "ferry has no command server; -c reaches a remote queue manager directly"
 
 /* Prints the message with the number that goes with that exit status, and returns the status. */
@@ -58,6 +61,9 @@ QM_MUST_USE int familiar_check_ended(const struct abode *abode);
 /* The folder above that of the program. */
 const char *familiar_installation(void);
 
+/* If -u was given, reads the password, which connections then use. Complains if it cannot. */
+QM_MUST_USE bool familiar_ask_password(const struct arguments *arguments);
+
 /* Connects locally, or else as a client, and says on `report` why it could not. */
 QM_MUST_USE bool familiar_attach(struct attachment *attachment, const char *name, bool as_client,
                                  FILE *report);
@@ -74,7 +80,8 @@ extern const struct subcommand *const familiar_commands[]; /* Ends with NULL. */
 
 extern const struct subcommand crtmqm_command, strmqm_command, endmqm_command, dltmqm_command;
 extern const struct subcommand dspmq_command, dspmqver_command;
-extern const struct subcommand runmqsc_command, dmpmqcfg_command, runmqdlq_command;
+extern const struct subcommand runmqsc_command, dmpmqcfg_command, setmqaut_command,
+    dspmqaut_command, runmqdlq_command;
 extern const struct subcommand runmqlsr_command, runmqchl_command, runmqchi_command;
 extern const struct subcommand runmqtrm_command, runmqtmc_command;
 

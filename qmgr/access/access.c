@@ -12,8 +12,7 @@
 static void review_client(struct client *client)
 {
     struct user user;
-    if (client->password_user[0] != '\0' &&
-        !users_find(client->qmgr, client->password_user, &user)) {
+    if (client->gave_password && !users_find(client->qmgr, client->proved_user, &user)) {
         client->evict(client->owner, "its user has been removed");
         return;
     }

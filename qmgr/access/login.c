@@ -150,16 +150,16 @@ static void admit(struct login *login, const struct verdict *verdict)
     client->process = from->local.process;
     TEXT_COPY(client->channel, from->channel);
     TEXT_COPY(client->address, from->address);
-    TEXT_COPY(client->password_user, login->password == PASSWORD_RIGHT ? from->user : "");
+    client->gave_password = login->password == PASSWORD_RIGHT;
+    TEXT_COPY(client->proved_user, client->gave_password ? from->user : from->certified_user);
     MQLONG reason = authority_check(client, OBJTYPE_QMGR, "", RIGHT_CONNECT);
     if (reason != MQRC_NONE) {
         client_close(client);
         finish(login, NULL, reason);
         return;
     }
-    const char *proved = login->password == PASSWORD_RIGHT ? from->user : from->subject;
-    audit(client, "logged in, known by %s%s%.200s", verdict->why, proved[0] == '\0' ? "" : " of ",
-          proved);
+    audit(client, "logged in with %s%s%.200s", verdict->why,
+          from->subject[0] == '\0' ? "" : ", showing ", from->subject);
     finish(login, client, MQRC_NONE);
 }
 
@@ -294,7 +294,7 @@ qm_status login_partner(struct qmgr *qmgr, const struct credentials *credentials
         return fault_set(fault, QM_NOT_AUTHORIZED, "%s does not admit %s (2035); its log says why",
                          qmgr->name, caller.partner);
     log_info(AUDIT_SUBJECT,
-             "user %s, channel %s from %s: logged in, known by certificate of %.200s", out->name,
+             "user %s, channel %s from %s: logged in with a certificate, showing %.200s", out->name,
              caller.channel, caller.address, caller.subject);
     return QM_OK;
 }

@@ -1,5 +1,7 @@
 #include "qmgr/client/audit.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -20,5 +22,10 @@ void audit_event(enum log_level level, const struct client *client, const char *
         fault_set(&place, QM_OK, "channel %s from %s", client->channel, client->address);
     else
         fault_set(&place, QM_OK, "process %d", client->process);
-    log_event(level, AUDIT_SUBJECT, "user %s, %s: %s", client->principal.name, place.text, event);
+    const char *name = client->principal.name;
+    if (client->proved_user[0] == '\0' || text_equal(client->proved_user, name))
+        log_event(level, AUDIT_SUBJECT, "user %s, %s: %s", name, place.text, event);
+    else
+        log_event(level, AUDIT_SUBJECT, "user %s (%s), %s: %s", name, client->proved_user,
+                  place.text, event);
 }

@@ -14,7 +14,8 @@ struct client {
     struct qmgr *qmgr;
     struct list_node node;
     struct principal principal;
-    char password_user[PRINCIPAL_BYTES]; /* Whose password it gave, if any. */
+    char proved_user[PRINCIPAL_BYTES]; /* By password or certificate, whomever it acts as. */
+    bool gave_password;
     char application[MQ_APPL_NAME_LENGTH + 1];
     int process;          /* Of a local program; else 0. */
     bool is_agent;        /* The queue manager acting for itself, beyond MAXUMSGS and reports. */

@@ -72,7 +72,10 @@ static void update_object(struct catalog *catalog, struct object *object, struct
     struct object before = *object;
     object->settings = update->settings;
     object->altered_ms = update->altered_ms;
+    object->creator = update->creator;
     update->settings = before.settings;
+    update->creator = before.creator;
+    catalog->qmgr->authority_generation += before.creator != NULL;
     index_initiation(catalog, object, true);
     if (catalog->qmgr->is_active)
         attend_altered(catalog->qmgr, &before, object);
@@ -189,8 +192,6 @@ struct object *catalog_save(struct qmgr *qmgr, struct object *draft)
     draft->id = existing == NULL ? qmgr->catalog->last_id + 1 : existing->id;
     draft->altered_ms = clock_wall_ms();
     draft->created_ms = existing == NULL ? draft->altered_ms : existing->created_ms;
-    if (existing != NULL && existing->creator != NULL)
-        draft->creator = memory_text(existing->creator);
     struct writer bytes = {0};
     object_encode(draft, &bytes);
     if (bytes.failed)

@@ -28,6 +28,7 @@ struct object *object_like(enum kind kind, const char *name, const struct object
 struct object *object_copy(const struct object *original)
 {
     struct object *copy = object_new(original->kind, original->name);
+    copy->creator = original->creator == NULL ? NULL : memory_text(original->creator);
     for (size_t i = 0; i < original->settings.count; i++) {
         enum attribute_id id = original->settings.items[i].id;
         object_set(copy, id, object_value(original, id));

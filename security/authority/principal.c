@@ -17,6 +17,12 @@ bool principal_name_is_valid(const char *name)
            name[0] != ' ' && name[strlen(name) - 1] != ' ';
 }
 
+bool principal_names_partner(const char *name)
+{
+    return text_starts_with(name, PARTNER_PREFIX) &&
+           name_is_valid(name + strlen(PARTNER_PREFIX), NAME_LENGTH);
+}
+
 struct principal principal_of_partner(const char *partner, const char *mcauser)
 {
     struct principal principal = {.is_administrator = text_equal(mcauser, ADMINISTRATOR_NAME)};

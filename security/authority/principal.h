@@ -26,6 +26,7 @@ extern const struct principal queue_manager_itself;
 
 /* For a user or a group. A partner's name is not one of these, so nobody else can take it. */
 bool principal_name_is_valid(const char *name);
+bool principal_names_partner(const char *name);
 
 /* A blank MCAUSER leaves it its own name. */
 struct principal principal_of_partner(const char *partner, const char *mcauser);

@@ -26,7 +26,7 @@ qm_status profile_check(const char *profile, struct fault *fault)
     TEXT_COPY(plain, profile);
     for (char *at = plain; (at = strpbrk(at, "*?")) != NULL;)
         *at = '_';
-    if (!name_is_valid(plain, NAME_LENGTH))
+    if (!name_is_valid(plain, NAME_LENGTH) && !text_equal(profile, PROFILE_OF_TYPE))
         return fault_set(fault, QM_INVALID, "'%.80s' is no profile: use 1 to %d %s, and * ? or **",
                          profile, NAME_LENGTH, NAME_RULE);
     const char *stars = strstr(profile, "**");

@@ -51,10 +51,10 @@ struct ruling ruling_make(const struct grants *grants, const struct question *qu
         ruling.ground = "an administrator has full rights";
         return ruling;
     }
+    /* With CHG, its backout queue or its trigger could be aimed anywhere. */
     if (question->is_creator && !question->is_initiation_queue) {
-        ruling.held = object_type_defs[question->type].rights & ~(unsigned)RIGHT_CRT;
-        ruling.ground = "whoever made a dynamic queue has every right over it";
-        return ruling;
+        ruling.held = object_type_defs[question->type].rights & ~(unsigned)(RIGHT_CHG | RIGHT_CRT);
+        ruling.ground = "whoever made a dynamic queue may use it, but not alter it";
     }
     consult(grants, principal->name, false, &ruling);
     consult_groups(grants, principal->groups, &ruling);
@@ -80,7 +80,7 @@ void ruling_format_grounds(const struct ruling *ruling, struct writer *out)
     if (ruling->record_count > RULING_MAX_RECORDS)
         write_format(out, ", with %zu more", ruling->record_count - RULING_MAX_RECORDS);
     if (ruling->ground != NULL)
-        write_format(out, "%s%s", ruling->record_count > 0 ? ", but " : "", ruling->ground);
+        write_format(out, "%s%s", ruling->record_count > 0 ? "; " : "", ruling->ground);
     else if (ruling->record_count == 0)
         write_format(out, "no authority record matches");
 }

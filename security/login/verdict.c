@@ -43,7 +43,7 @@ static struct verdict judge_local(const struct login_facts *facts)
     enum password_state password =
         facts->checking == CHECKING_NONE ? PASSWORD_ABSENT : facts->password;
     struct verdict verdict = {.outcome = VERDICT_ADMIT,
-                              .why = password == PASSWORD_RIGHT ? "password" : "Unix account",
+                              .why = password == PASSWORD_RIGHT ? "a password" : "its Unix account",
                               .principal = *facts->local};
     if (weigh_password(password, &verdict))
         return verdict;
@@ -122,9 +122,9 @@ static struct verdict judge_remote(const struct login_facts *facts, enum passwor
     if (flaw != NULL)
         return refuse(verdict, flaw);
     screen_user(facts->rules, &caller, &verdict.principal, &verdict.screening);
-    verdict.why = caller.subject[0] == '\0' ? "nothing" : "certificate";
+    verdict.why = caller.subject[0] == '\0' ? "no proof" : "a certificate";
     if (password == PASSWORD_RIGHT)
-        verdict.why = "password";
+        verdict.why = "a password";
     return verdict.screening.blocker == NULL ? verdict : refuse(verdict, BLOCKED);
 }
 
@@ -145,7 +145,7 @@ struct verdict verdict_on_partner(const struct channel_rules *rules, const struc
     struct screening screening = screen_caller(rules, caller);
     const char *mapped = mapped_user(screening.map);
     struct verdict verdict = {
-        VERDICT_ADMIT, "certificate", screening,
+        VERDICT_ADMIT, "a certificate", screening,
         principal_of_partner(caller->partner, mapped[0] == '\0' ? mcauser : mapped)};
     return screening.blocker == NULL ? verdict : refuse(verdict, BLOCKED);
 }

@@ -99,3 +99,61 @@ TEST(scripts_are_rehearsed_and_may_be_repeated)
     ASSERT_CONTAINS(daemon_log(&hub), ": applied /");
     daemon_stop(&hub);
 }
+
+TEST(setmqaut_and_dspmqaut_keep_the_same_records)
+{
+    static const struct {
+        const char *arguments;
+        int status;
+    } wrong[] = {{"-n A -p ann +put", 147},           {"-t z -n A -p ann +put", 148},
+                 {"-t q -p ann +put", 146},           {"-t q -n A +put", 149},
+                 {"-t q -n A -p ann", 150},           {"-t q -n A -p ann -puts", 151},
+                 {"-t q -n A -p \"a') b\" +put", 36}, {"-t q -n B -p ann -remove", 133}};
+    struct daemon hub = daemon_start("HUB", "");
+    output_of("setmqaut -m HUB -t q -n 'A.**' -p ann -g sales +allmqi -all +put +get -get +browse");
+    output_of("setmqaut -t qmgr -p qmgr:SHOP +connect");
+    ck_assert_str_eq(
+        output_of("dspmqaut -m HUB -t queue -n A.B -p ann"),
+        "Entity ann has the following authorizations for object A.B:\n\tbrowse\n\tput\n");
+    output_of("setmqaut -t q -n 'A.**' -g sales -put");
+    ck_assert_str_eq(shown(&hub, "AUTHREC GROUP('sales')", "AUTHLIST"), "BROWSE");
+    output_of("setmqaut -t q -n 'A.**' -p ann -remove");
+    ASSERT_LACKS(output_of("dspmqaut -t q -n A.B -p ann"), "\t");
+    ASSERT_CONTAINS(output_of("dspmqaut -t qmgr -p $(id -un)"), "\tconnect\n");
+    for (size_t i = 0; i < QM_COUNT(wrong); i++)
+        ck_assert_int_eq(shell("setmqaut %s", wrong[i].arguments).status, wrong[i].status);
+    daemon_stop(&hub);
+}
+
+TEST(a_dump_gives_another_queue_manager_the_same_records_and_rules)
+{
+    struct daemon hub = daemon_start(
+        "HUB", BLOCKED "USERLIST('a b','*MQADMIN') WARN(YES)\n"
+                       "SET CHLAUTH(A*) TYPE(SSLPEERMAP) SSLPEER('CN=ann, O=\"A, B\"') +\n"
+                       "    MCAUSER('x') DESCR('it''s')\n"
+                       "SET AUTHREC " ORDERS "GROUP('g') AUTHADD(NONE)\n"
+                       "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('qmgr:SHOP') AUTHADD(ALL)");
+    struct daemon copy = daemon_start("COPY", output_of("dmpmqcfg -m HUB"));
+    const char *display = "DISPLAY CHLAUTH(*) ALL\nDISPLAY AUTHREC";
+    ck_assert_str_eq(mqsc(&copy, "%s", display), mqsc(&hub, "%s", display));
+    ck_assert_str_eq(output_of("dmpmqcfg -m HUB -x authrec -t q | sed 1d"),
+                     "SET AUTHREC " ORDERS "GROUP('g') AUTHADD(NONE)\n");
+    ck_assert_str_eq(output_of("dmpmqcfg -m HUB -x chlauth | grep -c SET"), "2\n");
+    ASSERT_LACKS(output_of("dmpmqcfg -m HUB -x object"), "\nSET ");
+    daemon_stop(&hub);
+    daemon_stop(&copy);
+}
+
+TEST(a_remote_administrator_gives_runmqsc_a_password)
+{
+    struct venue venue =
+        guarded_start("SET CHLAUTH(APP) TYPE(USERMAP) CLNTUSER('nobody') MCAUSER('mqm')");
+    const char *runmqsc =
+        format("MQSERVER='APP/TCP/%s' runmqsc -c -u nobody HUB", address_of(venue.port));
+    ASSERT_CONTAINS(shell("printf 'guess\\nDEFINE QLOCAL(B)\\n' | %s", runmqsc).out, "AMQ8135E");
+    ASSERT_LACKS(output_of("printf '" SECRET "\\nDEFINE QLOCAL(B)\\n' | %s", runmqsc), SECRET);
+    ck_assert_int_eq(depth_of(&venue.daemon, "B"), 0);
+    ASSERT_CONTAINS(daemon_log(&venue.daemon),
+                    "user mqm (nobody), channel APP from 127.0.0.1: ran");
+    daemon_stop(&venue.daemon);
+}

@@ -290,10 +290,15 @@ TEST(a_dynamic_queue_is_its_makers_even_after_a_restart)
     MQHCONN ann = must_visit(&venue, (struct visitor){"APP", "ann", .password = SECRET});
     ASSERT_REASON(try_close(mq_open(ann, "MINE", MQOO_OUTPUT), MQCO_DELETE), MQRC_NOT_AUTHORIZED);
     mq_disconnect(ann);
+    const char *ferry = ferry_as_nobody(&venue, OVER_TLS);
+    ASSERT_CONTAINS(shell("echo 'ALTER QLOCAL(MINE) BOQNAME(A)' | %s mqsc", ferry).out, "AMQ8135E");
     maker = must_visit(&venue, nobody_by(OVER_TLS));
     ASSERT_REASON(try_close(mq_open(maker, "MINE", EVERY_USE), MQCO_DELETE), MQRC_NONE);
-    mqsc(&venue.daemon, "DEFINE QLOCAL(MINE)");
-    ASSERT_REASON(put_one(maker, "MINE", 0, ""), MQRC_NOT_AUTHORIZED);
+    model = object_named("MODEL");
+    TEXT_TO_FIELD(model.DynamicQName, "MINE");
+    ASSERT_REASON(try_open(maker, &model, MQOO_INPUT_SHARED, &made), MQRC_NONE);
+    mqsc(&venue.daemon, "DEFINE QLOCAL(MINE) REPLACE");
+    ASSERT_REASON(use_get(made), MQRC_NOT_AUTHORIZED);
     venue_stop(&venue, maker);
 }
 

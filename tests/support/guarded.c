@@ -82,7 +82,7 @@ const char *visit_as(const struct venue *venue, struct visitor visitor)
     const char *log = daemon_log(&venue->daemon) + logged_bytes;
     ASSERT_CONTAINS(log, "logged in");
     const char *name = strstr(log, opening) + strlen(opening);
-    return format("%.*s", (int)strcspn(name, ","), name);
+    return format("%.*s", (int)strcspn(name, " ,"), name);
 }
 
 struct visitor nobody_by(enum transport transport)

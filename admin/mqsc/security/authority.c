@@ -5,7 +5,6 @@
 #include "qmgr/access/access.h"
 #include "security/authority/profile.h"
 
-#include <string.h>
 #include <strings.h>
 
 #define NAMING_WORDS "GROUP()", OBJTYPE_WORD, "PRINCIPAL()", "PROFILE()"
@@ -41,7 +40,7 @@ struct grant grant_named_by(const struct command *command)
                           .is_group = word_or_blank(command, "GROUP")[0] != '\0'};
     TEXT_COPY(grant.holder, word_or_blank(command, grant.is_group ? "GROUP" : "PRINCIPAL"));
     TEXT_COPY(grant.profile, word_or_blank(command, profile_word(command)));
-    if (grant.type == OBJTYPE_QMGR && !text_equal(grant.profile, PROFILE_OF_TYPE))
+    if (grant.type == OBJTYPE_QMGR)
         TEXT_COPY(grant.profile, PROFILE_OF_QMGR);
     return grant;
 }
@@ -64,8 +63,7 @@ static bool read_rights(const struct command *command, const char *word, enum ob
 static bool check_holder(const struct term *term, struct syntax_error *error)
 {
     const char *name = term->values.count == 1 ? term->values.items[0] : "";
-    if (text_equal(term->word, "PRINCIPAL") && text_starts_with(name, PARTNER_PREFIX) &&
-        name_is_valid(name + strlen(PARTNER_PREFIX), NAME_LENGTH))
+    if (text_equal(term->word, "PRINCIPAL") && principal_names_partner(name))
         return true;
     return principal_name_is_valid(name) ||
            syntax_error_set(error, term->offset,
@@ -77,7 +75,7 @@ static bool check_profile(const struct term *term, struct syntax_error *error)
 {
     const char *profile = term->values.count == 1 ? term->values.items[0] : "";
     error->offset = term->offset;
-    return text_equal(profile, PROFILE_OF_TYPE) || profile_check(profile, &error->fault) == QM_OK;
+    return profile_check(profile, &error->fault) == QM_OK;
 }
 
 /* For DISPLAY too. */

@@ -3,12 +3,15 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/familiar/familiar.h"
+#include "security/authority/rights.h"
 
 #include <string.h>
 #include <strings.h>
 
 #define ONLY(family) (1U << FAMILY_##family)
 #define EVERY_FAMILY (ONLY(COUNT) - 1)
+#define AUTHORITY_RECORDS ONLY(COUNT)
+#define CHANNEL_RULES (2 * AUTHORITY_RECORDS)
 
 /* What an option may say. Each list ends with an empty row. */
 struct meaning {
@@ -27,13 +30,16 @@ static const struct meaning types[] = {
     {"process", "prcs", ONLY(PROCESS)},
     {"queue", "q", ONLY(QUEUE)},
     {"qmgr", NULL, ONLY(QMGR)},
+    {"rqmname", "rqmn", 0},
     {"service", "srvc", ONLY(SERVICE)},
     {"topic", "top", ONLY(TOPIC)},
     {0},
 };
 
 static const struct meaning exports[] = {
-    {"all", NULL, EVERY_FAMILY},
+    {"all", NULL, EVERY_FAMILY | AUTHORITY_RECORDS | CHANNEL_RULES},
+    {"authrec", NULL, AUTHORITY_RECORDS},
+    {"chlauth", NULL, CHANNEL_RULES},
     {"object", NULL, EVERY_FAMILY & ~ONLY(SUBSCRIPTION)},
     {"sub", NULL, ONLY(SUBSCRIPTION)},
     {0},
@@ -83,7 +89,11 @@ static bool read_options(const struct arguments *arguments, struct selection *se
     if (!choose(arguments, "t", types, &of_type) || !choose(arguments, "x", exports, &exported) ||
         !choose(arguments, "o", layouts, &layout))
         return false;
+    enum object_type type = object_type_named(option_text(arguments, "t", "all"));
+    unsigned grant_types = type == OBJTYPE_COUNT ? ~0U : 1U << type;
     selection->families = of_type & exported;
+    selection->grant_types = exported & AUTHORITY_RECORDS ? grant_types : 0;
+    selection->has_channel_rules = (exported & CHANNEL_RULES) && (of_type & ONLY(CHANNEL));
     TEXT_COPY(selection->pattern, pattern);
     *wording = (struct wording){(enum layout)layout, option_given(arguments, "a")};
     if (!is_pattern(pattern))
@@ -131,12 +141,16 @@ static int print(const struct snapshot *snapshot, const struct wording *wording)
         }
         fputs(writer_text(&text), stdout);
     }
+    if (snapshot->commands.length > 0)
+        fwrite(snapshot->commands.bytes, 1, snapshot->commands.length, stdout);
     writer_free(&text);
     return finish_output(EXIT_DONE) == EXIT_DONE ? status : EXIT_NOT_RUN;
 }
 
 static int run(const struct arguments *arguments)
 {
+    if (!familiar_ask_password(arguments))
+        return EXIT_NOT_RUN;
     struct selection selection;
     struct wording wording;
     if (!read_options(arguments, &selection, &wording))
@@ -163,13 +177,13 @@ const struct subcommand dmpmqcfg_command = {
                 {NULL, 'a', NULL, "every attribute, even where it has its default"},
                 {NULL, 't', "TYPE", "only queue, channel, process, qmgr or another type"},
                 {NULL, 'n', "NAME", "only objects of that name, which may end in *"},
-                {NULL, 'x', "PART", "all (default), object or sub"},
+                {NULL, 'x', "PART", "all (default), object, authrec, chlauth or sub"},
                 {NULL, 'o', "LAYOUT", "mqsc (default), 1line or 2line"},
                 {NULL, 'c', "default", "connect as a client, as MQSERVER or a channel table says"},
                 {NULL, 'w', "SECONDS", "time to wait for replies; no effect"},
-                {NULL, 'z', NULL, "print no notes"}},
-    .refused = {{"u", NO_PASSWORDS},
-                {"r", NO_COMMAND_SERVER},
+                {NULL, 'z', NULL, "print no notes"},
+                USER_OPTION},
+    .refused = {{"r", NO_COMMAND_SERVER},
                 {"q", NO_COMMAND_SERVER},
                 {"s", "ferry's channels settle their own sequence numbers"}},
     .details =

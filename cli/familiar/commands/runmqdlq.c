@@ -58,6 +58,8 @@ static bool handle(const struct arguments *arguments, const struct rules *rules)
 
 static int run(const struct arguments *arguments)
 {
+    if (!familiar_ask_password(arguments))
+        return EXIT_NOT_RUN;
     struct rules rules = {0};
     bool is_well =
         load_rules(option_text(arguments, "f", NULL), &rules) && handle(arguments, &rules);
@@ -71,8 +73,8 @@ const struct subcommand runmqdlq_command = {
     .operands = "[QUEUE [QMGR]]",
     .max_operands = 2,
     .options = {{NULL, 'f', "FILE", "read the rules from FILE in place of the standard input"},
-                {NULL, 'c', NULL, "connect as a client, as MQSERVER or a channel table says"}},
-    .refused = {{"u", NO_PASSWORDS}},
+                {NULL, 'c', NULL, "connect as a client, as MQSERVER or a channel table says"},
+                USER_OPTION},
     .details =
         "Gives each message on QUEUE, by default the queue manager's DEADQ, the first rule that\n"
         "matches it, such as REASON(MQRC_Q_FULL) ACTION(RETRY) RETRY(5). It waits for more\n"

@@ -40,6 +40,8 @@ static bool begin(const struct arguments *arguments, struct interpreter *interpr
 
 static int run(const struct arguments *arguments)
 {
+    if (!familiar_ask_password(arguments))
+        return EXIT_NOT_RUN;
     struct interpreter interpreter = {.attachment = {.connection = MQHC_UNUSABLE_HCONN},
                                       .path = option_text(arguments, "f", NULL),
                                       .echoes = !option_given(arguments, "e"),
@@ -62,9 +64,9 @@ const struct subcommand runmqsc_command = {
     .options = {{NULL, 'f', "FILE", "read FILE in place of the standard input"},
                 {NULL, 'e', NULL, "do not echo the commands"},
                 {NULL, 'v', NULL, "only check the syntax; needs no queue manager"},
-                {NULL, 'c', NULL, "connect as a client, as MQSERVER or a channel table says"}},
-    .refused = {{"u", NO_PASSWORDS},
-                {"w", NO_COMMAND_SERVER},
+                {NULL, 'c', NULL, "connect as a client, as MQSERVER or a channel table says"},
+                USER_OPTION},
+    .refused = {{"w", NO_COMMAND_SERVER},
                 {"m", NO_COMMAND_SERVER},
                 {"x", NO_COMMAND_SERVER},
                 {"n", "ferry reads channel tables in JSON, which you can edit directly"}},

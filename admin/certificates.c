@@ -1,9 +1,9 @@
 #include "admin/certificates.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "mta/pins.h"
 #include "mta/trust.h"
+#include "qmgr/client/audit.h"
 #include "security/peer_name.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ enum { SHOWN_DIGITS = 16, FEWEST_DIGITS = 8 };
 struct errand {
     struct mta *mta;
     struct qmgr *qmgr;
-    const char *user;
+    const struct client *client;
     enum certificate_request request;
     const char *text;
     struct writer *answer;
@@ -37,8 +37,8 @@ static qm_status add_pin(struct errand *errand)
     if (status == QM_OK) {
         const char *limit = role == PIN_CLIENT ? " as a client" : "";
         write_format(errand->answer, "%s now trusts %s%s.\n", errand->qmgr->name, pin.name, limit);
-        log_info(errand->qmgr->name, "%s has made it trust a certificate of %s%s, %.*s",
-                 errand->user, pin.name, limit, SHOWN_DIGITS, pin.fingerprint);
+        audit(errand->client, "trusted a certificate of %s%s, %.*s", pin.name, limit, SHOWN_DIGITS,
+              pin.fingerprint);
         if (keyring_judge(certificate, true, X509_V_OK, &errand->fault) != QM_OK)
             write_format(errand->answer, "Note: the certificate will be refused, as %s.\n",
                          errand->fault.text);
@@ -91,8 +91,8 @@ static qm_status remove_pins(struct errand *errand)
             break;
         write_format(errand->answer, "%s no longer trusts certificate %.*s of %s.\n",
                      errand->qmgr->name, SHOWN_DIGITS, pin->fingerprint, pin->name);
-        log_info(errand->qmgr->name, "%s has ended its trust in a certificate of %s, %.*s",
-                 errand->user, pin->name, SHOWN_DIGITS, pin->fingerprint);
+        audit(errand->client, "ended the trust in a certificate of %s, %.*s", pin->name,
+              SHOWN_DIGITS, pin->fingerprint);
         trust_review(errand->mta, pin->name);
     }
     pins_free(&pins);
@@ -131,8 +131,7 @@ static qm_status activate(struct errand *errand)
         pin_of(errand->qmgr, credentials_identity(errand->mta->credentials)->certificate);
     write_format(errand->answer, "%s now shows certificate %.*s.\n", errand->qmgr->name,
                  SHOWN_DIGITS, own.fingerprint);
-    log_info(errand->qmgr->name, "%s has activated its next certificate, %.*s", errand->user,
-             SHOWN_DIGITS, own.fingerprint);
+    audit(errand->client, "activated the next certificate, %.*s", SHOWN_DIGITS, own.fingerprint);
     return QM_OK;
 }
 
@@ -152,7 +151,7 @@ int32_t certificates_serve(void *context, struct client *client, struct span req
         return OUTCOME_FAILED;
     }
     char *text = memory_copy(request.bytes + 1, request.length - 1);
-    struct errand errand = {admin->mta,       admin->qmgr, client->principal.name,
+    struct errand errand = {admin->mta,       admin->qmgr, client,
                             request.bytes[0], text,        .answer = answer};
     qm_status status = errands[errand.request](&errand);
     free(text);

@@ -10,7 +10,7 @@
 
 struct explanation {
     struct rights_inquiry inquiry;
-    char queue[NAME_BYTES];
+    char queue[NAME_BYTES + 1];
 };
 
 static void explain_right(const struct ruling *ruling, unsigned right, struct writer *out)
@@ -92,8 +92,10 @@ int32_t explanation_serve(void *context, struct client *client, struct span requ
     struct reader in = reader_of(request);
     char user[PRINCIPAL_BYTES];
     READ_TEXT(&in, user);
-    READ_TEXT(&in, explanation.queue);
-    if (!read_finished(&in) || !name_is_valid(explanation.queue, NAME_LENGTH) ||
+    struct span queue = read_rest(&in);
+    text_from_field(explanation.queue, sizeof explanation.queue, (const char *)queue.bytes,
+                    queue.length);
+    if (in.failed || !name_is_valid(explanation.queue, NAME_LENGTH) ||
         !(principal_name_is_valid(user) || principal_names_partner(user))) {
         write_format(out, "A user's name has " PRINCIPAL_RULE ", and a queue's 1 to %d %s.\n",
                      NAME_LENGTH, NAME_RULE);

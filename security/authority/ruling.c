@@ -36,10 +36,12 @@ static void consult(const struct grants *grants, const char *holder, bool is_gro
     ruling->record_count++;
 }
 
-static void consult_groups(const struct grants *grants, const char *groups, struct ruling *ruling)
+static void consult_groups(const struct grants *grants, const char *groups, const char *done,
+                           struct ruling *ruling)
 {
     for (char group[PRINCIPAL_BYTES]; name_list_next(&groups, group);)
-        consult(grants, group, true, ruling);
+        if (!name_list_has(done, group))
+            consult(grants, group, true, ruling);
 }
 
 struct ruling ruling_make(const struct grants *grants, const struct question *question)
@@ -57,8 +59,8 @@ struct ruling ruling_make(const struct grants *grants, const struct question *qu
         ruling.ground = "whoever made a dynamic queue may use it, but not alter it";
     }
     consult(grants, principal->name, false, &ruling);
-    consult_groups(grants, principal->groups, &ruling);
-    consult_groups(grants, question->more_groups, &ruling);
+    consult_groups(grants, principal->groups, NULL, &ruling);
+    consult_groups(grants, question->more_groups, principal->groups, &ruling);
     if (principal->partner[0] != '\0' && question->type == OBJTYPE_QUEUE &&
         ruling.record_count == 0) {
         ruling.held |= question->bar_to_partners == NULL ? RIGHT_PUT : 0;

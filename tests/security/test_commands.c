@@ -157,3 +157,24 @@ TEST(a_remote_administrator_gives_runmqsc_a_password)
                     "user mqm (nobody), channel APP from 127.0.0.1: ran");
     daemon_stop(&venue.daemon);
 }
+
+TEST(why_tells_beforehand_what_a_user_may_do_and_its_commands_work)
+{
+    struct venue venue =
+        guarded_start("SET AUTHREC PROFILE(*) OBJTYPE(QUEUE) GROUP('sales') AUTHADD(PUT)");
+    guarded_add_user(&venue, "shopper --group sales");
+    const char *out = output_of("ferry why --user shopper A");
+    ASSERT_CONTAINS(out,
+                    "shopper, with a password, in sales:\n  CONNECT  no   no authority record");
+    ASSERT_CONTAINS(out, "PUT      yes  PROFILE('*') gives group sales PUT\n  GET      no");
+    output_of("ferry why --user shopper A | grep 'SET AUTHREC' | ferry mqsc");
+    ASSERT_LACKS(output_of("ferry why --user shopper A"), " no ");
+    MQHCONN connection = must_visit(&venue, (struct visitor){"APP", "shopper", .password = SECRET});
+    mq_open(connection, "A", MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE);
+    ASSERT_CONTAINS(output_of("ferry why --user $(id -un) A"), "an administrator has full rights");
+    ASSERT_CONTAINS(output_of("ferry why --user qmgr:SHOP SYSTEM.DEAD.LETTER.QUEUE"),
+                    "no   a partner may not put to a SYSTEM queue");
+    ck_assert_int_eq(shell("ferry why --user shopper MISSING").status, 1);
+    ck_assert_int_eq(shell("ferry why --user \"a'b\" A").status, 1);
+    venue_stop(&venue, connection);
+}

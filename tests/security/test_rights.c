@@ -146,11 +146,11 @@ static const char *right_for(const struct command_def *def)
 {
     static const char *const rights[][2] = {
         {"DELETE AUTHREC", NULL}, {"DELETE POLICY", NULL}, {"SET", NULL},
-        {"DEFINE", "CRT"},        {"ALTER", "CHG"},        {"DELETE", "DLT"},
-        {"DISPLAY", "DSP"},       {"PING QMGR", "DSP"},    {"CLEAR", "CLR"},
-        {"START", "CTRL"},        {"STOP", "CTRL"},        {"PING", "CTRL"},
-        {"RESET QMGR", "CHG"},    {"RESET", "CTRLX"},      {"RESOLVE", "CTRLX"},
-        {"REFRESH", "CHG"}};
+        {"START CHINIT", NULL},   {"DEFINE", "CRT"},       {"ALTER", "CHG"},
+        {"DELETE", "DLT"},        {"DISPLAY", "DSP"},      {"PING QMGR", "DSP"},
+        {"CLEAR", "CLR"},         {"START", "CTRL"},       {"STOP", "CTRL"},
+        {"PING", "CTRL"},         {"RESET QMGR", "CHG"},   {"RESET", "CTRLX"},
+        {"RESOLVE", "CTRLX"},     {"REFRESH", "CHG"}};
     for (size_t i = 0; i < QM_COUNT(rights); i++)
         if (text_starts_with(format("%s %s", def->verb, def->target), rights[i][0]))
             return rights[i][1] == NULL ? "" : rights[i][1];

@@ -107,7 +107,7 @@ const struct subcommand runmqtmc_command = {
     .options = {QMGR_OPTION,
                 QUEUE_OPTION,
                 {NULL, 'r', NULL, "connect again whenever the connection ends"}},
-    .refused = {{"u", NO_PASSWORDS}},
+    .refused = {{"u", "set FERRY_USER and FERRY_PASSWORD_FILE; its programs inherit them"}},
     .details =
         "Does what runmqtrm does, for a queue manager that MQSERVER or a channel table leads to.\n"
         "The programs run on this machine.",

@@ -16,6 +16,7 @@ static MQLONG fetch(struct attachment *attachment, MQLONG options, MQLONG wait_m
     for (MQLONG length = 64 * KIB; reason == MQRC_TRUNCATED_MSG_FAILED;) {
         MQMD descriptor = {MQMD_DEFAULT};
         MQGMO get = {MQGMO_DEFAULT};
+        descriptor.Version = MQMD_VERSION_2; /* Or an MQMDE might come before the data. */
         get.Options = options | MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING;
         get.WaitInterval = wait_ms;
         body->length = 0;
@@ -48,12 +49,16 @@ int print_messages(struct attachment *attachment, MQLONG options, MQLONG wait_ms
 {
     bool to_terminal = isatty(STDOUT_FILENO);
     struct writer body = {0};
-    bool is_well = true;
+    bool is_well = true, has_skipped = false;
     for (; is_well && count > 0; count--) {
         size_t start = 0;
         MQLONG reason = fetch(attachment, options, wait_ms, &body, &start);
         if (reason == MQRC_NO_MSG_AVAILABLE)
             break;
+        if (reason == MQRC_SECURITY_ERROR && (options & MQGMO_BROWSE_NEXT)) {
+            has_skipped = !explain(attachment, "cannot show a message", reason);
+            continue;
+        }
         is_well = reason == MQRC_NONE
                       ? print_body(span_of(body.bytes + start, body.length - start), to_terminal)
                       : explain(attachment, "cannot get", reason);
@@ -63,5 +68,5 @@ int print_messages(struct attachment *attachment, MQLONG options, MQLONG wait_ms
                 attachment, "cannot commit, so the last message may still be on the queue", reason);
     }
     writer_free(&body);
-    return is_well ? EXIT_DONE : EXIT_FAILED;
+    return is_well && !has_skipped ? EXIT_DONE : EXIT_FAILED;
 }

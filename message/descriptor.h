@@ -8,6 +8,8 @@
 
 enum { PRIORITY_MAX = 9, CCSID_UTF8 = 1208 };
 
+#define FORMAT_PROTECTED "FERRYCMS" /* The data is signed or encrypted under a policy. */
+
 /* MQMD_DEFAULT, as version 2. */
 MQMD descriptor_initial(void);
 

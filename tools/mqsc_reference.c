@@ -57,7 +57,8 @@ static void print_values(const struct attribute *attribute)
         print_choices(attribute->choices, "");
         break;
     case TYPE_FLAG:
-        printf("%s, NO%s", attribute->name, attribute->name);
+        printf("%s, %s%s", attribute->name, attribute->opposite == NULL ? "NO" : "",
+               attribute->opposite == NULL ? attribute->name : attribute->opposite);
         break;
     case TYPE_TEXT:
         printf("%s, %d bytes", attribute->is_secret ? "secret" : "text", attribute->maximum);
@@ -125,6 +126,8 @@ static void print_templates(unsigned kinds)
             printf("- %s is refused: %s.\n", def->word, def->refusal);
         else if (def->template_name != NULL)
             printf("- %s has the template `%s`.\n", def->word, def->template_name);
+        else if (kind == KIND_POLICY)
+            printf("- %s is made by SET POLICY: see [Protection](protection.md).\n", def->word);
         else
             printf("- %s can be altered, but not defined or deleted.\n", def->word);
     }

@@ -23,7 +23,8 @@ DEFINE_LAYOUT(mqi_connected, FIELD(struct mqi_connected, qmgr, FIELD_TEXT),
               FIELD(struct mqi_connected, first_message_id, FIELD_BYTES),
               FIELD(struct mqi_connected, ccsid, FIELD_LONG),
               FIELD(struct mqi_connected, heartbeat_seconds, FIELD_LONG),
-              FIELD(struct mqi_connected, max_message_bytes, FIELD_LONG));
+              FIELD(struct mqi_connected, max_message_bytes, FIELD_LONG),
+              FIELD(struct mqi_connected, has_policies, FIELD_LONG));
 
 DEFINE_LAYOUT(mqi_names, FIELD(struct mqi_names, queue, FIELD_TEXT),
               FIELD(struct mqi_names, qmgr, FIELD_TEXT));
@@ -61,7 +62,8 @@ DEFINE_LAYOUT(
     FIELD(struct mqi_get, group_id, FIELD_BYTES), FIELD(struct mqi_get, token, FIELD_BYTES));
 
 DEFINE_LAYOUT(mqi_got, FIELD(struct mqi_got, data_length, FIELD_LONG),
-              FIELD(struct mqi_got, token, FIELD_BYTES));
+              FIELD(struct mqi_got, token, FIELD_BYTES),
+              FIELD(struct mqi_got, property_form, FIELD_LONG));
 
 DEFINE_LAYOUT(mqi_status, FIELD(struct mqi_status, reason, FIELD_LONG),
               FIELD(struct mqi_status, successes, FIELD_LONG),

@@ -19,7 +19,7 @@ enum mqi_frame {
     MQI_REPLY = 1,
     MQI_CONNECT,    /* magic, version (2), mqi_connect -> mqi_connected */
     MQI_DISCONNECT, /* -> Commits. */
-    MQI_OPEN,       /* mqi_open, selection (span) -> mqi_opened */
+    MQI_OPEN,       /* mqi_open, selection (span) -> mqi_opened, and its policy if it has one */
     MQI_CLOSE,      /* mqi_close -> */
     MQI_PUT,        /* mqi_put, descriptor, properties (span), body -> receipt, mqi_names.
                      * With MQPMO_ASYNC_RESPONSE there is no reply. */
@@ -37,8 +37,15 @@ enum mqi_frame {
     MQI_RELEASE,    /* handle: the program will have none of them */
     MQI_CANCEL,     /* Ends the outstanding MQI_GET, if it has not ended. */
     MQI_HEARTBEAT,  /* Either way, at any time. */
+    MQI_POLICY, /* mqi_open, with put options -> the policy that such an MQI_PUT1 is under, if any
+                 */
+    MQI_SETTLE, /* handle, mqi_verdict (1), cause (text) -> 1 if a rejected message is out of the
+                   way */
     MQI_FRAME_LIMIT,
 };
+
+/* On a protected queue MQI_GET only offers a message, as it is stored. The library then decides. */
+enum mqi_verdict { MQI_ACCEPT, MQI_LEAVE, MQI_REJECT };
 
 struct mqi_connect {
     MQCHAR48 qmgr;
@@ -61,6 +68,7 @@ struct mqi_connected {
     MQLONG ccsid;
     MQLONG heartbeat_seconds;
     MQLONG max_message_bytes;
+    MQLONG has_policies;
 };
 
 struct mqi_names {
@@ -111,6 +119,7 @@ struct mqi_get {
 struct mqi_got {
     MQLONG data_length;
     MQBYTE16 token;
+    MQLONG property_form; /* For a message that is only offered. */
 };
 
 struct mqi_status {

@@ -67,6 +67,19 @@ static bool word_list(const struct attribute *attribute, const char *list, struc
     return is_exact;
 }
 
+static bool word_repeated(const char *name, const char *lines, struct writer *out)
+{
+    bool is_exact = true;
+    char *copy = memory_text(lines), *rest = copy;
+    for (const char *item; (item = strsep(&rest, "\n")) != NULL;) {
+        write_format(out, "%s(", name);
+        is_exact &= word_quoted(item, out);
+        write_format(out, ")%s", rest == NULL ? "" : " ");
+    }
+    free(copy);
+    return is_exact;
+}
+
 bool word_attribute(enum attribute_id id, struct value value, struct writer *out)
 {
     const struct attribute *attribute = &attributes[id];
@@ -74,6 +87,8 @@ bool word_attribute(enum attribute_id id, struct value value, struct writer *out
         attribute_format(id, value, out);
         return true;
     }
+    if (attribute->repeats)
+        return word_repeated(attribute->name, value.text, out);
     /* Cut at its commas, a list of any text would lose the blanks before them. */
     bool is_list = attribute->type == TYPE_NAMES && !attribute->lists_any_text;
     write_format(out, "%s(", attribute->name);
@@ -94,7 +109,7 @@ static bool word_heading(const struct object *object, struct writer *out)
     }
     const char *target =
         family == FAMILY_QUEUE ? kind : family_defs[is_channel ? FAMILY_CHANNEL : family].word;
-    write_format(out, "DEFINE %s(", target);
+    write_format(out, "%s %s(", family == FAMILY_POLICY ? "SET" : "DEFINE", target);
     bool is_exact = word_quoted(object->name, out);
     write_format(out, ")");
     if (is_channel || family == FAMILY_AUTHINFO)
@@ -125,7 +140,8 @@ bool word_object(const struct object *object, const struct object *template,
     size_t count = 0;
     for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++)
         if (object_has(object, id) && attribute_is_settable(id) && !attributes[id].is_secret &&
-            (wording->shows_defaults || !goes_without_saying(object, template, id)))
+            ((wording->shows_defaults && !attributes[id].repeats) ||
+             !goes_without_saying(object, template, id)))
             ids[count++] = id;
     qsort(ids, count, sizeof *ids, by_name);
     bool is_exact = word_heading(object, out);
@@ -134,6 +150,8 @@ bool word_object(const struct object *object, const struct object *template,
         is_exact &= word_attribute(ids[i], object_value(object, ids[i]), out);
     }
     write_format(out, "%s%s\n", separators[wording->layout][count > 0],
-                 object->kind == KIND_QMGR ? "FORCE" : "REPLACE");
+                 object->kind == KIND_QMGR     ? "FORCE"
+                 : object->kind == KIND_POLICY ? "ACTION(REPLACE)"
+                                               : "REPLACE");
     return is_exact;
 }

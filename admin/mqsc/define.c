@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "mta/channel.h"
 #include "mta/listener.h"
-#include "qmgr/client/handle.h"
+#include "qmgr/client/protection.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/refusal.h"
 #include "security/peer_name.h"
@@ -26,6 +26,7 @@ static const struct {
     [FAMILY_TOPIC] = {8690, 8691, 8692},
     [FAMILY_SUBSCRIPTION] = {8094, 8098, 8095},
     [FAMILY_COMMINFO] = {8858, 8859, 8860},
+    [FAMILY_POLICY] = {0, 0, 9085},
 };
 
 static const char *noun_of(const struct object *object)
@@ -59,8 +60,8 @@ static enum outcome assign(struct execution *execution, const struct command *co
     return OUTCOME_DONE;
 }
 
-static void note_harmless(struct execution *execution, const struct command *command,
-                          const struct object *draft)
+void report_harmless(struct execution *execution, const struct command *command,
+                     const struct object *draft)
 {
     struct writer names = {0};
     for (size_t i = 0; i < command->assignments.count; i++) {
@@ -150,7 +151,7 @@ static enum outcome save(struct execution *execution, const struct command *comm
         return outcome;
     }
     report_done(execution, number, "%s %s", noun_of(draft), done);
-    note_harmless(execution, command, draft);
+    report_harmless(execution, command, draft);
     if (execution->rehearsal != NULL)
         rehearsal_set(execution->rehearsal, object_family(draft), draft->name, draft);
     else
@@ -239,6 +240,8 @@ enum outcome run_delete(struct execution *execution, const struct command *comma
                        : catalog_find(execution->admin->qmgr, object_family(object), object->name);
     if (live != NULL && check_unused(execution, command, live) != OUTCOME_DONE)
         return OUTCOME_FAILED;
+    if (object != NULL && execution->rehearsal == NULL && family == FAMILY_POLICY)
+        protection_spoil_handles(execution->admin->qmgr, object);
     if (object != NULL && execution->rehearsal != NULL)
         rehearsal_set(execution->rehearsal, object_family(object), command->name, NULL);
     else if (object != NULL)

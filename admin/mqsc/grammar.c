@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
+    [KEYWORD_ACTION] = {"ACTION", "REPLACE ADD REMOVE"},
     [KEYWORD_ALL] = {"ALL", NULL},
     [KEYWORD_FORCE] = {"FORCE", NULL},
     [KEYWORD_IGNSTATE] = {"IGNSTATE", "YES NO"},
@@ -110,9 +111,12 @@ const struct command_def command_defs[] = {
     SHOW_RECORDS("AUTHREC", run_display_authority, authority_columns, check_authority),
     SHOW_RECORDS("ENTAUTH", run_display_entity, entity_columns, check_authority),
     SHOW_RECORDS("CHLAUTH", run_display_rules, rule_columns, NULL),
-    UNSUPPORTED("SET", "POLICY", policy_words),
-    UNSUPPORTED("DISPLAY", "POLICY", policy_words),
-    UNSUPPORTED("DELETE", "POLICY", policy_words),
+    {"SET", "POLICY", FAMILY_POLICY, KIND_POLICY, run_set_policy, ATTRIBUTES_SET, WITH(ACTION), NULL,
+     NEEDS(FULL)},
+    {"DELETE", "POLICY", FAMILY_POLICY, KIND_POLICY, run_delete, ATTRIBUTES_NONE, WITH(IGNSTATE),
+     NULL, NEEDS(FULL)},
+    {"DISPLAY", "POLICY", FAMILY_POLICY, KIND_POLICY, run_display, ATTRIBUTES_SHOW, SHOWN, NULL,
+     NEEDS(DSP)},
     UNSUPPORTED("CLEAR", "TOPICSTR", topic_words),
     UNSUPPORTED("DISPLAY", "PUBSUB", topic_words),
     UNSUPPORTED("DISPLAY", "SBSTATUS", topic_words),

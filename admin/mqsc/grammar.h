@@ -11,6 +11,7 @@ struct syntax_error;
 
 /* Keywords that are not attributes. */
 enum keyword {
+    KEYWORD_ACTION,
     KEYWORD_ALL,
     KEYWORD_FORCE,
     KEYWORD_IGNSTATE,

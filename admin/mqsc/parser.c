@@ -184,6 +184,8 @@ static void suggest_attribute(const struct command *command, const char *word,
             continue;
         char candidate[NAME_BYTES];
         snprintf(candidate, sizeof candidate, "NO%s", attributes[id].name);
+        if (attributes[id].opposite != NULL)
+            TEXT_COPY(candidate, attributes[id].opposite);
         text_suggest(suggestion, word, candidate);
         if (suggestion->best == candidate)
             suggestion->best = memcpy(negated, candidate, sizeof candidate);
@@ -216,11 +218,8 @@ static enum attribute_id find_attribute(const struct command *command, const cha
                                         bool *is_negated)
 {
     enum attribute_id id = attribute_named(kinds_of(command), word);
-    *is_negated = id == ATTRIBUTE_COUNT && text_starts_with(word, "NO");
-    if (!*is_negated)
-        return id;
-    id = attribute_named(kinds_of(command), word + 2);
-    return id != ATTRIBUTE_COUNT && attributes[id].type == TYPE_FLAG ? id : ATTRIBUTE_COUNT;
+    *is_negated = id == ATTRIBUTE_COUNT;
+    return *is_negated ? attribute_negated(kinds_of(command), word) : id;
 }
 
 static bool parse_assignment(struct command *command, const struct term *term,
@@ -234,7 +233,7 @@ static bool parse_assignment(struct command *command, const struct term *term,
         return syntax_error_set(error, term->offset, "%s can be displayed, but not set",
                                 term->word);
     for (size_t i = 0; i < command->assignments.count; i++)
-        if (command->assignments.items[i].id == id)
+        if (command->assignments.items[i].id == id && !attributes[id].repeats)
             return syntax_error_set(error, term->offset, "%s is given twice", attributes[id].name);
     struct assignment *assignment = ARRAY_ADD(&command->assignments);
     *assignment = (struct assignment){id, {!is_negated, ""}};

@@ -2,17 +2,6 @@
 
 #include "admin/mqsc/commands.h"
 
-const char *const policy_words[] = {"ACTION(ADD REPLACE REMOVE)",
-                                    "ENCALG()",
-                                    "ENFORCE",
-                                    "IGNSTATE(YES NO)",
-                                    "KEYREUSE()",
-                                    "RECIP()",
-                                    "SIGNALG()",
-                                    "SIGNER()",
-                                    "TOLERATE",
-                                    NULL};
-
 const char *const topic_words[] = {
     "ALL", "CLTRTYPE(RETAINED)", "SCOPE(LOCAL)", "SUBID()", "TYPE()", "WHERE()", NULL};
 
@@ -36,9 +25,7 @@ const char *command_refusal(const struct command *command)
         return command->def->attribute_use == ATTRIBUTES_SET && command->kind != KIND_COUNT
                    ? kind_refusal(command->kind, command->name)
                    : NULL;
-    if (words == topic_words || words == cluster_words)
-        return words == topic_words ? NO_TOPICS : NO_CLUSTERS;
-    return "policies are not supported yet";
+    return words == topic_words ? NO_TOPICS : NO_CLUSTERS;
 }
 
 enum outcome run_unsupported(struct execution *execution, const struct command *command)

@@ -4,6 +4,7 @@
 #include "api/client/cause.h"
 #include "api/client/opened.h"
 #include "api/client/property/carriage.h"
+#include "api/client/protection/guard.h"
 #include "api/client/remote/pulse.h"
 #include "base/text.h"
 
@@ -88,6 +89,9 @@ void conversation_free(struct conversation *conversation)
     for (struct opened *opened;
          (opened = LIST_POP(&conversation->opened, struct opened, node)) != NULL;)
         opened_remove(opened);
+    LIST_EACH (guard, &conversation->guards, struct guard, node)
+        guard_free(guard);
+    writer_free(&conversation->unsealed);
     writer_free(&conversation->scratch);
     consumers_free(&conversation->consumers);
     pthread_mutex_destroy(&conversation->in_call);

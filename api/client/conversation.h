@@ -18,6 +18,8 @@ struct conversation {
     struct mqi_connected terms;
     MQLONG sharing; /* One of MQCNO_HANDLE_SHARE_*. */
     struct list opened;
+    struct list guards; /* Of the handles whose queues are protected. */
+    struct writer unsealed;
     MQHOBJ last_list;
     struct writer scratch; /* For a message that is being converted or composed. */
     struct consumers consumers;

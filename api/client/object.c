@@ -2,6 +2,7 @@
 
 #include "api/client/cause.h"
 #include "api/client/property/charv.h"
+#include "api/client/protection/guard.h"
 #include "api/client/structure.h"
 #include "api/client/transfer/distribution.h"
 #include "api/client/verbs.h"
@@ -30,9 +31,10 @@ void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, void 
     structure_write(&mqod_structure, ours, theirs);
 }
 
-MQLONG object_open(struct line *line, const struct mqi_open *request, struct span selection,
-                   struct mqi_opened *out)
+MQLONG object_open(struct conversation *conversation, const struct mqi_open *request,
+                   struct span selection, struct mqi_opened *out)
 {
+    struct line *line = &conversation->line;
     struct writer *frame = &line_begin(line, MQI_OPEN)->own;
     layout_encode(&mqi_open_layout, request, frame);
     write_span(frame, selection);
@@ -41,15 +43,26 @@ MQLONG object_open(struct line *line, const struct mqi_open *request, struct spa
     if (reason != MQRC_NONE)
         return reason;
     layout_decode(&mqi_opened_layout, &reply, out);
-    return line_check_reply(line, &reply, reason);
+    struct guard *guard = NULL;
+    if ((reason = line_check_reply(line, &reply, reason)) == MQRC_NONE &&
+        (reason = guard_new(read_rest(&reply), request->options, &guard)) != MQRC_NONE)
+        object_close(conversation, out->handle, MQCO_NONE);
+    if (guard != NULL) {
+        guard->handle = out->handle;
+        list_append(&conversation->guards, &guard->node);
+    }
+    return reason;
 }
 
-MQLONG object_close(struct line *line, MQHOBJ handle, MQLONG options)
+MQLONG object_close(struct conversation *conversation, MQHOBJ handle, MQLONG options)
 {
     layout_encode(&mqi_close_layout, &(struct mqi_close){handle, options},
-                  &line_begin(line, MQI_CLOSE)->own);
+                  &line_begin(&conversation->line, MQI_CLOSE)->own);
     struct reader reply;
-    return line_call(line, &reply);
+    MQLONG reason = line_call(&conversation->line, &reply);
+    if (reason_completion(reason) != MQCC_FAILED)
+        guard_free(guard_find(&conversation->guards, handle));
+    return reason;
 }
 
 /* Leaves it, as UTF-8, in the writer. */
@@ -78,12 +91,11 @@ static MQLONG open_one(struct conversation *conversation, MQOD *object, void *th
     struct mqi_opened facts;
     MQLONG reason = read_selection(object, theirs, &conversation->scratch);
     if (reason == MQRC_NONE)
-        reason =
-            object_open(&conversation->line, &request, writer_span(&conversation->scratch), &facts);
+        reason = object_open(conversation, &request, writer_span(&conversation->scratch), &facts);
     if (reason != MQRC_NONE)
         return reason;
     if (opened_add(&conversation->opened, &facts, options) == NULL) {
-        object_close(&conversation->line, facts.handle, MQCO_NONE);
+        object_close(conversation, facts.handle, MQCO_NONE);
         return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
     }
     *handle = facts.handle;
@@ -128,7 +140,7 @@ static MQLONG close_opened(struct conversation *conversation, MQHOBJ handle, MQL
     if (opened->destinations != NULL)
         return distribution_close(conversation, opened, options);
     consumers_deregister(conversation, handle); /* Its last callback may close the handle itself. */
-    reason = object_close(&conversation->line, handle, options);
+    reason = object_close(conversation, handle, options);
     if (reason_completion(reason) != MQCC_FAILED &&
         opened_find(&conversation->opened, handle, &opened) == MQRC_NONE)
         opened_remove(opened);

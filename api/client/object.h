@@ -9,8 +9,8 @@ struct mqi_open object_request(const MQOD *object, MQLONG options);
 void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, void *theirs);
 
 /* These two only ask the queue manager, and remember nothing. */
-QM_MUST_USE MQLONG object_open(struct line *line, const struct mqi_open *request,
+QM_MUST_USE MQLONG object_open(struct conversation *conversation, const struct mqi_open *request,
                                struct span selection, struct mqi_opened *out);
-MQLONG object_close(struct line *line, MQHOBJ handle, MQLONG options);
+MQLONG object_close(struct conversation *conversation, MQHOBJ handle, MQLONG options);
 
 #endif

@@ -6,6 +6,7 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/get/holding.h"
+#include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
 
 #include <stdlib.h>
@@ -27,9 +28,9 @@ MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out)
 MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)
 {
     if (handle->fate != MQRC_NONE)
-        return client_refuse(handle->client, handle->fate,
-                             "the queue has been %s since it was opened",
-                             handle->fate == MQRC_Q_DELETED ? "deleted" : "changed by force");
+        return client_refuse(
+            handle->client, handle->fate, "the queue has been %s since it was opened",
+            handle->fate == MQRC_Q_DELETED ? "deleted" : "changed by force, or its policy has,");
     if (!(handle->options & needed))
         return client_refuse(handle->client, reason, "%s was not opened with the option for that",
                              path_first(&handle->path)->name);
@@ -39,6 +40,7 @@ MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)
 static void leave_queue(struct handle *handle)
 {
     struct queue *queue = handle->queue;
+    inspection_cancel(handle);
     holdings_release(&handle->locked);
     holdings_release(&handle->reserved);
     if (handle->options & MQOO_CO_OP)

@@ -48,6 +48,9 @@ struct handle {
     struct queue *queue; /* NULL unless the path ends at one. */
     MQLONG fate;         /* MQRC_NONE while it can be used. */
     bool made_queue;     /* From a model. */
+    bool follows_policy; /* A program's: it fails once its protection policy changes. */
+    bool is_protected;
+    struct inspection *inspection; /* What its library has yet to decide on. */
 
     char alternate_user[MQ_USER_ID_LENGTH + 1];
     MQLONG allowed_options; /* As of that generation of the queue manager's authority. */

@@ -41,6 +41,19 @@ enum attribute_id attribute_named(unsigned kinds, const char *name)
     return ATTRIBUTE_COUNT;
 }
 
+enum attribute_id attribute_negated(unsigned kinds, const char *word)
+{
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+        const struct attribute *flag = &attributes[id];
+        if ((flag->kinds & kinds) && flag->type == TYPE_FLAG &&
+            (flag->opposite != NULL
+                 ? text_equal(flag->opposite, word)
+                 : text_starts_with(word, "NO") && text_equal(flag->name, word + 2)))
+            return id;
+    }
+    return ATTRIBUTE_COUNT;
+}
+
 enum attribute_id attribute_selected(unsigned kinds, MQLONG selector)
 {
     for (enum attribute_id id = 0; selector != 0 && id < ATTRIBUTE_COUNT; id++)
@@ -151,11 +164,24 @@ const char *attribute_refusal(enum attribute_id id, struct value value)
     return choice == NULL ? NULL : choice->refusal;
 }
 
+static void format_repeated(const char *name, const char *lines, struct writer *out)
+{
+    for (const char *joint = ""; *lines != '\0'; joint = " ") {
+        size_t length = strcspn(lines, "\n");
+        write_format(out, "%s%s(%.*s)", joint, name, (int)length, lines);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
 void attribute_format(enum attribute_id id, struct value value, struct writer *out)
 {
     const struct attribute *attribute = &attributes[id];
     const struct choice *choice = choice_numbered(attribute, value.number);
-    if (attribute->type == TYPE_FLAG)
+    if (attribute->opposite != NULL && !value.number)
+        write_format(out, "%s", attribute->opposite);
+    else if (attribute->repeats && value.text[0] != '\0')
+        format_repeated(attribute->name, value.text, out);
+    else if (attribute->type == TYPE_FLAG)
         write_format(out, "%s%s", value.number ? "" : "NO", attribute->name);
     else if (attribute_is_text(id))
         write_format(out, "%s(%s)", attribute->name, value.text[0] == '\0' ? " " : value.text);

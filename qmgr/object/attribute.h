@@ -47,6 +47,8 @@ struct attribute {
     const struct choice *choices; /* Ends with a NULL word. */
     const char *help;
     const char *initial_text; /* NULL for blank. */
+    const char *opposite;     /* For a flag whose 0 is not written with NO. */
+    bool repeats;             /* Given once for each of its values, which it keeps one a line. */
     bool lists_any_text;
     bool is_secret; /* No object keeps it, so it cannot be stored or shown. */
 };
@@ -66,6 +68,8 @@ bool attribute_is_initial(enum attribute_id id, struct value value);
 
 /* Each looks among the attributes of some KIND_BITs, and gives ATTRIBUTE_COUNT if there is none. */
 enum attribute_id attribute_named(unsigned kinds, const char *name);
+enum attribute_id attribute_negated(unsigned kinds,
+                                    const char *word); /* The flag that it clears. */
 enum attribute_id attribute_selected(unsigned kinds, MQLONG selector);
 
 /* Checks form and range. Not for flags, whose name is their value. */

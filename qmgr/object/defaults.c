@@ -30,6 +30,12 @@ static void require_passwords(struct object *draft)
     object_set_number(draft, ATTR_CHCKCLNT, MQCHK_REQUIRED);
 }
 
+static void make_roomy(struct object *draft)
+{
+    object_set_number(draft, ATTR_MAXDEPTH, attributes[ATTR_MAXDEPTH].maximum);
+    object_set_number(draft, ATTR_MAXMSGL, attributes[ATTR_MAXMSGL].maximum);
+}
+
 /* The root has no parent to take these from. */
 static void make_root_topic(struct object *draft)
 {
@@ -58,6 +64,7 @@ static const struct system_object system_objects[] = {
     {KIND_QLOCAL, "SYSTEM.CHANNEL.INITQ", "Trigger messages for channels", NULL},
     {KIND_QLOCAL, "SYSTEM.DEAD.LETTER.QUEUE", "For DEADQ to name", NULL},
     {KIND_QLOCAL, "SYSTEM.DEFAULT.INITIATION.QUEUE", "Trigger messages for runmqtrm", NULL},
+    {KIND_QLOCAL, PROTECTION_ERROR_QUEUE, "Messages that failed their queue's policy", make_roomy},
     {KIND_QLOCAL, "SYSTEM.ADMIN.ACCOUNTING.QUEUE", UNUSED, NULL},
     {KIND_QLOCAL, "SYSTEM.ADMIN.ACTIVITY.QUEUE", UNUSED, NULL},
     {KIND_QLOCAL, "SYSTEM.ADMIN.CHANNEL.EVENT", UNUSED, NULL},

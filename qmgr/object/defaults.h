@@ -4,6 +4,7 @@
 
 #include "qmgr/qmgr.h"
 
+#define PROTECTION_ERROR_QUEUE "SYSTEM.PROTECTION.ERROR.QUEUE"
 #define COMMAND_QUEUE "SYSTEM.ADMIN.COMMAND.QUEUE"
 
 /* Defines those that are missing, so that a newer ferry adds its new ones to an old store. */

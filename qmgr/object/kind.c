@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "message/name.h"
 
+#include <cmqcfc.h>
 #include <cmqxc.h>
 
 const struct family_def family_defs[FAMILY_COUNT] = {
@@ -18,6 +19,7 @@ const struct family_def family_defs[FAMILY_COUNT] = {
     [FAMILY_TOPIC] = {"TOPIC", "topic", MQOT_TOPIC, NAME_LENGTH},
     [FAMILY_SUBSCRIPTION] = {"SUB", "subscription", MQOT_NONE, NAME_LENGTH},
     [FAMILY_COMMINFO] = {"COMMINFO", "communication information", MQOT_COMM_INFO, NAME_LENGTH},
+    [FAMILY_POLICY] = {"POLICY", "policy", MQOT_PROT_POLICY, NAME_LENGTH},
 };
 
 const struct kind_def kind_defs[KIND_COUNT] = {
@@ -52,6 +54,7 @@ const struct kind_def kind_defs[KIND_COUNT] = {
     [KIND_TOPIC] = {"TOPIC", FAMILY_TOPIC, 0, "SYSTEM.DEFAULT.TOPIC", NO_TOPICS},
     [KIND_SUBSCRIPTION] = {"SUB", FAMILY_SUBSCRIPTION, 0, NULL, NO_TOPICS},
     [KIND_COMMINFO] = {"COMMINFO", FAMILY_COMMINFO, 0, NULL, "multicast is not supported"},
+    [KIND_POLICY] = {"POLICY", FAMILY_POLICY, 0, NULL, NULL},
 };
 
 const char *kind_refusal(enum kind kind, const char *name)

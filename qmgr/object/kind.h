@@ -18,6 +18,7 @@ enum family {
     FAMILY_TOPIC,
     FAMILY_SUBSCRIPTION,
     FAMILY_COMMINFO,
+    FAMILY_POLICY,
     FAMILY_COUNT,
 };
 
@@ -47,6 +48,7 @@ enum kind {
     KIND_TOPIC,
     KIND_SUBSCRIPTION,
     KIND_COMMINFO,
+    KIND_POLICY,
     KIND_COUNT,
 };
 

@@ -40,6 +40,8 @@ static const struct verb {
     [MQI_PROBE] = {.serve = serve_probe},
     [MQI_TAKE] = {.serve = serve_take},
     [MQI_RELEASE] = {.serve = serve_release},
+    [MQI_POLICY] = {.serve = serve_policy},
+    [MQI_SETTLE] = {.serve = serve_settle},
     [MQI_CANCEL] = {.serve = serve_cancel, .is_urgent = true},
     [MQI_HEARTBEAT] = {.serve = ignore, .is_urgent = true},
 };

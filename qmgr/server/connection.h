@@ -91,7 +91,7 @@ void connection_dismiss(struct connection *connection, MQLONG reason, const char
 request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, serve_probe,
     serve_service;
 request_handler serve_open, serve_close, serve_inquire, serve_set;
-request_handler serve_put, serve_put1, serve_status;
-request_handler serve_get, serve_take, serve_release, serve_cancel;
+request_handler serve_put, serve_put1, serve_policy, serve_status;
+request_handler serve_get, serve_settle, serve_take, serve_release, serve_cancel;
 
 #endif

@@ -1,5 +1,6 @@
 /* The requests that get, and those about what was read ahead. */
 #include "qmgr/client/get/holding.h"
+#include "qmgr/client/get/inspection.h"
 #include "qmgr/server/connection.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes
     const struct presentation *presented = &delivery->presented;
     struct mqi_got got = {.data_length =
                               (MQLONG)QM_MIN(delivery_length(delivery), (size_t)INT32_MAX)};
+    got.property_form = (MQLONG)delivery->form;
     memcpy(got.token, delivery->token, sizeof got.token);
     layout_encode(&mqi_got_layout, &got, &out->own);
     descriptor_encode(&presented->descriptor, &out->own);
@@ -138,6 +140,30 @@ static struct handle *read_handle(struct connection *connection, struct request 
                    handle_find(connection->client, number, &handle) == MQRC_NONE
                ? handle
                : NULL;
+}
+
+bool serve_settle(struct connection *connection, struct request *request)
+{
+    struct fault cause;
+    MQHOBJ number = read_signed(&request->in);
+    enum mqi_verdict verdict = read_u8(&request->in);
+    READ_TEXT(&request->in, cause.text);
+    struct handle *handle = NULL;
+    if (!read_finished(&request->in) || verdict > MQI_REJECT ||
+        handle_find(connection->client, number, &handle) != MQRC_NONE)
+        return false;
+    if (handle->inspection == NULL) {
+        connection_reply(connection, client_refuse(connection->client, MQRC_Q_DELETED,
+                                                   "the queue has been deleted"));
+        return true;
+    }
+    bool is_passed_over = false;
+    MQLONG reason = verdict == MQI_REJECT  ? inspection_reject(handle, cause.text, &is_passed_over)
+                    : verdict == MQI_LEAVE ? inspection_leave(handle)
+                                           : inspection_accept(handle);
+    write_u8(&connection_begin_reply(connection, reason)->own, is_passed_over);
+    connection_end_reply(connection);
+    return true;
 }
 
 bool serve_take(struct connection *connection, struct request *request)

@@ -13,7 +13,8 @@ static void welcome(struct connection *connection, struct client *client)
     struct qmgr *qmgr = client->qmgr;
     connection->client = client;
     connection_begin_service(connection);
-    struct mqi_connected connected = {.ccsid = object_number(catalog_qmgr(qmgr), ATTR_CCSID)};
+    struct mqi_connected connected = {.ccsid = object_number(catalog_qmgr(qmgr), ATTR_CCSID),
+                                      .has_policies = catalog_count(qmgr, FAMILY_POLICY) > 0};
     if (connection->admission != NULL) {
         connected.heartbeat_seconds = connection->admission->heartbeat_seconds;
         connected.max_message_bytes = connection->admission->max_message_bytes;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "message/reason.h"
 #include "qmgr/client/inquire.h"
+#include "qmgr/client/protection.h"
 
 MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct span selection,
                      struct handle **out)
@@ -16,7 +17,12 @@ MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct
     TEXT_FROM_FIELD(alternate_user, asked->alternate_user);
     struct open_request request = {asked->object_type, name,      qmgr_name,     asked->options,
                                    dynamic_name,       selection, alternate_user};
-    return handle_open(client, &request, out);
+    MQLONG reason = handle_open(client, &request, out);
+    if (reason == MQRC_NONE && (reason = protection_adopt(*out)) != MQRC_NONE) {
+        handle_free(*out);
+        *out = NULL;
+    }
+    return reason;
 }
 
 struct mqi_names resolved_names(const struct handle *handle, bool local_queue)
@@ -39,7 +45,7 @@ static struct mqi_opened describe_opened(const struct handle *handle)
         .resolved = resolved_names(handle, handle->options & MQOO_RESOLVE_LOCAL_Q),
         .is_dynamic = handle->made_queue,
         .puts_asynchronously = object_number(first, ATTR_DEFPRESP) == MQPRT_ASYNC_RESPONSE,
-        .reads_ahead = asks && read_ahead != MQREADA_DISABLED,
+        .reads_ahead = asks && read_ahead != MQREADA_DISABLED && !handle->is_protected,
     };
 }
 
@@ -56,6 +62,7 @@ bool serve_open(struct connection *connection, struct request *request)
     if (reason == MQRC_NONE) {
         struct mqi_opened opened = describe_opened(handle);
         layout_encode(&mqi_opened_layout, &opened, &out->own);
+        protection_describe(handle, &out->own);
     }
     connection_end_reply(connection);
     return true;

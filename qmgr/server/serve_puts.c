@@ -1,6 +1,7 @@
 /* The requests that put, and the tally of those that want no reply. */
 #include "base/text.h"
 #include "message/reason.h"
+#include "qmgr/client/protection.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/server/serve_objects.h"
 
@@ -79,7 +80,7 @@ static void put_and_answer(struct connection *connection, struct handle *handle,
     else if (admission != NULL && put->body.length > (size_t)admission->max_message_bytes)
         reason = client_refuse(connection->client, MQRC_DATA_LENGTH_ERROR,
                                "the channel has MAXMSGL(%d)", admission->max_message_bytes);
-    else
+    else if ((reason = protection_check_put(handle, &put->descriptor)) == MQRC_NONE)
         reason = put_message(handle, put->fixed.options, put->fixed.context, message);
     answer(connection, handle, put, message, reason);
     message_release(message);
@@ -99,6 +100,33 @@ bool serve_put(struct connection *connection, struct request *request)
     return true;
 }
 
+static MQLONG open_for_put1(struct client *client, struct mqi_open asked, MQLONG put_options,
+                            struct handle **out)
+{
+    asked.options = put_open_options(put_options);
+    TEXT_TO_FIELD(asked.dynamic_name, "");
+    MQLONG reason = open_as_asked(client, &asked, span_of(NULL, 0), out);
+    return reason == MQRC_DYNAMIC_Q_NAME_ERROR
+               ? client_refuse(client, MQRC_Q_TYPE_ERROR, "MQPUT1 cannot put to a model queue")
+               : reason;
+}
+
+bool serve_policy(struct connection *connection, struct request *request)
+{
+    struct mqi_open asked;
+    layout_decode(&mqi_open_layout, &request->in, &asked);
+    if (!read_finished(&request->in))
+        return false;
+    struct handle *handle = NULL;
+    MQLONG reason = open_for_put1(connection->client, asked, asked.options, &handle);
+    struct rope *out = connection_begin_reply(connection, reason);
+    if (reason == MQRC_NONE)
+        protection_describe(handle, &out->own);
+    connection_end_reply(connection);
+    handle_free(handle);
+    return true;
+}
+
 bool serve_put1(struct connection *connection, struct request *request)
 {
     struct mqi_open asked;
@@ -106,13 +134,8 @@ bool serve_put1(struct connection *connection, struct request *request)
     layout_decode(&mqi_open_layout, &request->in, &asked);
     if (!decode_put(request, &put))
         return false;
-    asked.options = put_open_options(put.fixed.options);
-    TEXT_TO_FIELD(asked.dynamic_name, "");
     struct handle *handle = NULL;
-    MQLONG reason = open_as_asked(connection->client, &asked, span_of(NULL, 0), &handle);
-    if (reason == MQRC_DYNAMIC_Q_NAME_ERROR)
-        reason = client_refuse(connection->client, MQRC_Q_TYPE_ERROR,
-                               "MQPUT1 cannot put to a model queue");
+    MQLONG reason = open_for_put1(connection->client, asked, put.fixed.options, &handle);
     if (reason == MQRC_NONE)
         put_and_answer(connection, handle, &put);
     else

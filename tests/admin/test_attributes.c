@@ -16,6 +16,12 @@ static bool can_be_set(enum attribute_id id, enum kind kind)
     return belongs(id, kind) && attribute_is_settable(id);
 }
 
+/* A policy is only ever SET, which test_policies.c covers. */
+static bool can_be_altered(enum kind kind)
+{
+    return kind_defs[kind].refusal == NULL && kind != KIND_POLICY;
+}
+
 /* The kind's template, as a command names it. */
 static const char *subject(enum kind kind)
 {
@@ -123,7 +129,7 @@ TEST(every_attribute_takes_its_default_and_keeps_or_refuses_another_value)
     struct daemon daemon = daemon_start("QM", "");
     int port = free_port();
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (kind_defs[kind].refusal != NULL)
+        if (!can_be_altered(kind))
             continue;
         ASSERT_LACKS(alter_all(&daemon, kind, 0), "Note:");
         expect_all(&daemon, kind, 0);
@@ -135,7 +141,7 @@ TEST(every_attribute_takes_its_default_and_keeps_or_refuses_another_value)
     daemon_stop(&daemon);
     daemon_resume(&daemon);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (kind_defs[kind].refusal == NULL)
+        if (can_be_altered(kind))
             expect_all(&daemon, kind, port);
     daemon_stop(&daemon);
 }

@@ -22,6 +22,7 @@ static const struct {
     [FAMILY_TOPIC] = {8633, "Topic"},
     [FAMILY_SUBSCRIPTION] = {8096, "Subscription"},
     [FAMILY_COMMINFO] = {8861, "Communication Information"},
+    [FAMILY_POLICY] = {9086, "Policy"},
 };
 
 /* What stands between the parentheses; a flag, which has none, is YES or NO. */

@@ -105,6 +105,16 @@ static void give_no_message(struct conversation *conversation, struct consumer *
          was_inhibited ? AS_WARNING(MQRC_GET_ENABLED) : MQRC_NO_MSG_AVAILABLE, MQCS_NONE);
 }
 
+static void give_rejection(struct conversation *conversation, struct consumer *consumer,
+                           MQLONG reason)
+{
+    MQLONG *options = &consumer->fetch.options.Options;
+    if (*options & MQGMO_BROWSE_NEXT)
+        *options &= ~MQGMO_BROWSE_FIRST;
+    consumer->retry_at_ms = 0;
+    tell(conversation, consumer, reason, MQCS_NONE);
+}
+
 static void give_failure(struct conversation *conversation, struct consumer *consumer,
                          MQLONG reason)
 {
@@ -159,6 +169,8 @@ MQLONG round_play(struct conversation *conversation, struct round *round)
     list_append(&consumers->all, &consumer->node);
     if (fetched.has_message)
         give_message(conversation, consumer, round, &fetched, reason);
+    else if (fetched.is_passed_over)
+        give_rejection(conversation, consumer, reason);
     else if (reason == MQRC_NO_MSG_AVAILABLE)
         give_no_message(conversation, consumer);
     else

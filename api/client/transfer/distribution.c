@@ -126,7 +126,7 @@ MQLONG distribution_open(struct conversation *conversation, MQOD *object, void *
     for (size_t i = 0; i < list->destination_count; i++) {
         struct mqi_open request = request_for(object, &names[i], options);
         struct mqi_opened facts = {0};
-        reason = object_open(&conversation->line, &request, span_of(NULL, 0), &facts);
+        reason = object_open(conversation, &request, span_of(NULL, 0), &facts);
         list->destinations[i] = (struct destination){facts.handle, reason == MQRC_NONE};
         note(&outcomes, reason == MQRC_DYNAMIC_Q_NAME_ERROR ? MQRC_Q_TYPE_ERROR : reason,
              is_local(conversation, &facts.resolved));
@@ -259,10 +259,9 @@ MQLONG distribution_close(struct conversation *conversation, struct opened *list
         return refuse(MQRC_OPTION_NOT_VALID_FOR_TYPE, "a distribution list closes with no options");
     MQLONG reason = MQRC_NONE;
     for (size_t i = 0; i < list->destination_count; i++) {
-        MQLONG one =
-            list->destinations[i].is_open
-                ? object_close(&conversation->line, list->destinations[i].handle, MQCO_NONE)
-                : MQRC_NONE;
+        MQLONG one = list->destinations[i].is_open
+                         ? object_close(conversation, list->destinations[i].handle, MQCO_NONE)
+                         : MQRC_NONE;
         reason = reason == MQRC_NONE ? one : reason;
     }
     opened_remove(list);

@@ -3,6 +3,7 @@
 #include "api/client/cause.h"
 #include "api/client/opened.h"
 #include "api/client/property/carriage.h"
+#include "api/client/protection/sealing.h"
 #include "api/client/structure.h"
 #include "api/client/transfer/outgoing.h"
 #include "message/convert/convert.h"
@@ -53,7 +54,12 @@ static struct mqi_get request_of(const struct conversation *conversation, const 
         .match_options = match,
         .sequence = match & MQMO_MATCH_MSG_SEQ_NUMBER ? fetch->descriptor.MsgSeqNumber : 0,
         .offset = match & MQMO_MATCH_OFFSET ? fetch->descriptor.Offset : 0};
-    if (limit > 0 && limit < fetch->buffer_bytes) {
+    if (guard_find(&conversation->guards, fetch->handle) !=
+        NULL) { /* Only the whole can be opened. */
+        request.buffer_bytes = INT32_MAX;
+        request.options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
+    }
+    if (limit > 0 && limit < request.buffer_bytes) {
         request.buffer_bytes = limit;
         request.options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
     }
@@ -190,6 +196,11 @@ static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size
     struct fetch *fetch = &fetches[out->which];
     if (reply.left == 0 || opened_find(&conversation->opened, fetch->handle, &opened) != MQRC_NONE)
         return line_check_reply(&conversation->line, &reply, reason);
+    const struct guard *guard = guard_find(&conversation->guards, fetch->handle);
+    if (guard != NULL)
+        reason = sealing_settle(conversation, guard, fetch, &reply, reason, &out->is_passed_over);
+    if (guard != NULL && reason_completion(reason) == MQCC_FAILED)
+        return reason;
     opened->ahead_request = request_of(conversation, fetch);
     reason = accept_message(conversation, opened, fetch, &reply, out, reason);
     struct span rest = read_rest(&reply);

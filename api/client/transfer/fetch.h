@@ -19,7 +19,8 @@ struct fetch {
 struct fetched {
     size_t which;
     bool has_message;
-    struct span data; /* Borrowed until the connection's next call. */
+    bool is_passed_over; /* A message failed its policy, and the next get will not meet it. */
+    struct span data;    /* Borrowed until the connection's next call. */
     MQLONG data_length;
 };
 

@@ -2,6 +2,7 @@
 
 #include "api/client/cause.h"
 #include "api/client/property/carriage.h"
+#include "api/client/protection/sealing.h"
 #include "api/client/structure.h"
 #include "message/extension.h"
 #include "message/message.h"
@@ -127,8 +128,8 @@ static MQLONG make_ids(struct conversation *conversation, struct outgoing *outgo
     return options & ~(MQPMO_NEW_MSG_ID | MQPMO_NEW_CORREL_ID);
 }
 
-MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoing, MQHOBJ handle,
-                     const struct mqi_open *open, struct mqi_names *resolved)
+static MQLONG send_as_it_is(struct conversation *conversation, struct outgoing *outgoing,
+                            MQHOBJ handle, const struct mqi_open *open, struct mqi_names *resolved)
 {
     struct line *line = &conversation->line;
     bool wants_reply = !(outgoing->options.Options & MQPMO_ASYNC_RESPONSE);
@@ -154,6 +155,53 @@ MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoin
     layout_decode(&mqi_receipt_layout, &reply, &outgoing->given);
     layout_decode(&mqi_names_layout, &reply, resolved);
     return line_check_reply(line, &reply, reason);
+}
+
+static MQLONG send_guarded(struct conversation *conversation, const struct guard *guard,
+                           struct outgoing *outgoing, MQHOBJ handle, const struct mqi_open *open,
+                           struct mqi_names *resolved)
+{
+    if (guard == NULL)
+        return send_as_it_is(conversation, outgoing, handle, open, resolved);
+    struct outgoing sealed = *outgoing;
+    struct writer space = {0};
+    MQLONG reason = sealing_seal(conversation, guard, &sealed, &space);
+    if (reason == MQRC_NONE)
+        reason = send_as_it_is(conversation, &sealed, handle, open, resolved);
+    outgoing->given = sealed.given;
+    writer_free(&space);
+    return reason;
+}
+
+static MQLONG ask_for_guard(struct line *line, struct mqi_open open, MQLONG put_options,
+                            struct guard **out)
+{
+    open.options = put_options;
+    layout_encode(&mqi_open_layout, &open, &line_begin(line, MQI_POLICY)->own);
+    struct reader reply;
+    MQLONG reason = line_call(line, &reply);
+    return reason == MQRC_NONE ? guard_new(read_rest(&reply), MQOO_OUTPUT, out) : reason;
+}
+
+/* MQPUT1 asks first only where there are policies. The queue manager refuses what that misses. */
+MQLONG outgoing_send(struct conversation *conversation, struct outgoing *outgoing, MQHOBJ handle,
+                     const struct mqi_open *open, struct mqi_names *resolved)
+{
+    if (open == NULL)
+        return send_guarded(conversation, guard_find(&conversation->guards, handle), outgoing,
+                            handle, open, resolved);
+    if (!conversation->terms.has_policies) {
+        MQLONG reason = send_as_it_is(conversation, outgoing, handle, open, resolved);
+        if (reason != MQRC_SECURITY_ERROR)
+            return reason;
+        conversation->terms.has_policies = true;
+    }
+    struct guard *guard = NULL;
+    MQLONG reason = ask_for_guard(&conversation->line, *open, outgoing->options.Options, &guard);
+    if (reason == MQRC_NONE)
+        reason = send_guarded(conversation, guard, outgoing, handle, open, resolved);
+    guard_free(guard);
+    return reason;
 }
 
 void outgoing_write_back(struct conversation *conversation, const struct outgoing *outgoing)

@@ -27,6 +27,7 @@ static const struct meaning types[] = {
     {"comminfo", NULL, ONLY(COMMINFO)},
     {"listener", "lstr", ONLY(LISTENER)},
     {"namelist", "nl", ONLY(NAMELIST)},
+    {"policy", NULL, ONLY(POLICY)},
     {"process", "prcs", ONLY(PROCESS)},
     {"queue", "q", ONLY(QUEUE)},
     {"qmgr", NULL, ONLY(QMGR)},
@@ -40,7 +41,8 @@ static const struct meaning exports[] = {
     {"all", NULL, EVERY_FAMILY | AUTHORITY_RECORDS | CHANNEL_RULES},
     {"authrec", NULL, AUTHORITY_RECORDS},
     {"chlauth", NULL, CHANNEL_RULES},
-    {"object", NULL, EVERY_FAMILY & ~ONLY(SUBSCRIPTION)},
+    {"object", NULL, EVERY_FAMILY & ~ONLY(SUBSCRIPTION) & ~ONLY(POLICY)},
+    {"policy", NULL, ONLY(POLICY)},
     {"sub", NULL, ONLY(SUBSCRIPTION)},
     {0},
 };

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "message/reason.h"
 #include "qmgr/client/get/holding.h"
+#include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
 #include "qmgr/client/put/report.h"
 
@@ -37,8 +38,9 @@ static size_t prepare(struct handle *handle, const struct get_request *request, 
     descriptor.BackoutCount = (MQLONG)place_backout_count(place);
     if (message->expires_at_ms != 0)
         descriptor.Expiry = message_expiry_left(message, clock_wall_ms());
-    present(message, &descriptor, request_property_form(handle, request),
-            request->descriptor_version, &out->presented);
+    out->form = request_property_form(handle, request);
+    present(message, &descriptor, handle->is_protected ? PROPERTIES_APART : out->form,
+            handle->is_protected ? MQMD_VERSION_2 : request->descriptor_version, &out->presented);
     token_of(place, out->token);
     return delivery_length(out);
 }
@@ -114,12 +116,12 @@ static MQLONG take(struct handle *handle, const struct get_request *request,
     return reason;
 }
 
-static void browse(struct handle *handle, const struct get_request *request,
+static void browse(struct handle *handle, const struct get_request *request, struct cursor at,
                    const struct offer *offer)
 {
     MQLONG options = request->options;
     if (!(options & MQGMO_BROWSE_MSG_UNDER_CURSOR)) {
-        handle->cursor = cursor_at(offer->parts[0].place);
+        handle->cursor = at;
         if (request_open_group(handle, request) == NULL)
             handle->anchor = handle->cursor;
         grouping_advance(&handle->browsing, &offer->whole->descriptor, offer->body_bytes,
@@ -131,6 +133,15 @@ static void browse(struct handle *handle, const struct get_request *request,
             holdings_add(&handle->locked, offer->parts[i]);
     }
     remember_context(handle, NULL);
+}
+
+MQLONG delivery_conclude(struct handle *handle, const struct get_request *request, struct cursor at,
+                         const struct offer *offer)
+{
+    if (!(request->options & BROWSE_OPTIONS))
+        return take(handle, request, offer);
+    browse(handle, request, at, offer);
+    return MQRC_NONE;
 }
 
 static MQLONG hand_over(struct handle *handle, const struct get_request *request,
@@ -147,11 +158,11 @@ static MQLONG hand_over(struct handle *handle, const struct get_request *request
     if (!fits && !(request->options & MQGMO_ACCEPT_TRUNCATED_MSG))
         return client_refuse(client, MQRC_TRUNCATED_MSG_FAILED,
                              "the message has %zu bytes, and was left on the queue", length);
-    MQLONG reason = MQRC_NONE;
-    if (request->options & BROWSE_OPTIONS)
-        browse(handle, request, offer);
-    else
-        reason = take(handle, request, offer);
+    if (handle->is_protected) {
+        inspection_begin(handle, request, offer);
+        return MQRC_NONE;
+    }
+    MQLONG reason = delivery_conclude(handle, request, cursor_at(offer->parts[0].place), offer);
     if (!fits && reason_completion(reason) != MQCC_FAILED)
         return client_refuse(client, MQRC_TRUNCATED_MSG_ACCEPTED, "the message had %zu bytes",
                              length);
@@ -199,7 +210,7 @@ bool delivery_reserve(struct handle *handle, const struct get_request *request,
     struct search search;
     struct holding found;
     bool others_wait = handle->queue->general_gets.count > 0;
-    if ((request->options & ~READ_AHEAD_OPTIONS) || others_wait ||
+    if ((request->options & ~READ_AHEAD_OPTIONS) || others_wait || handle->is_protected ||
         request_begin_search(handle, request, &search) != MQRC_NONE ||
         search.match.options != MQMO_NONE ||
         search_advance(&search, handle->queue, &found) != SEARCH_FOUND ||

@@ -10,6 +10,7 @@ struct delivery {
     struct presentation presented; /* Not for a channel. */
     size_t omitted_bytes; /* The end of a joined message, which the buffer has no room for. */
     MQBYTE16 token;
+    enum property_form form; /* As asked for; an inspection leaves that to the library. */
 };
 
 size_t delivery_length(const struct delivery *delivery);
@@ -28,6 +29,10 @@ QM_MUST_USE MQLONG deliver(struct handle *handle, const struct get_request *requ
                            const struct offer *offer, struct delivery *out);
 QM_MUST_USE MQLONG deliver_one(struct handle *handle, const struct get_request *request,
                                struct holding found, struct delivery *out);
+
+/* The second half of deliver(), which an inspection puts off. A plain browse need give no parts. */
+QM_MUST_USE MQLONG delivery_conclude(struct handle *handle, const struct get_request *request,
+                                     struct cursor at, const struct offer *offer);
 
 /* Read-ahead. Reserves the next message, if the same request is sure to be able to take it later.
  */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "qmgr/client/get/assembly.h"
+#include "qmgr/client/get/inspection.h"
 
 #define WHOLE_OPTIONS (MQGMO_COMPLETE_MSG | MQGMO_ALL_SEGMENTS_AVAILABLE | MQGMO_ALL_MSGS_AVAILABLE)
 #define NO_DEADLINE INT64_MAX
@@ -207,10 +208,12 @@ bool get_start(struct get *get, struct handle *handle, const struct get_request 
 {
     *get = (struct get){.handle = handle, .request = *request, .finished = finished};
     holdings_release(&handle->reserved);
+    inspection_cancel(handle);
     MQLONG reason = request_check(handle, request);
     if (reason != MQRC_NONE)
         return finish(get, reason);
     bool had_lock = handle->locked.count > 0;
+    get->request.is_for_locked = had_lock && (request->options & CURSOR_OPTIONS);
     holdings_lend(&handle->locked, &get->unlocked);
     if (request->options & MQGMO_UNLOCK)
         return finish(get, had_lock ? MQRC_NONE

@@ -15,6 +15,7 @@ struct get_request {
     struct match match;
     MQLONG descriptor_version;
     bool has_message_handle;
+    bool is_for_locked; /* It is for the message that the handle had locked. */
 
     /* A channel takes messages as they are; one without a route is left, with MQRC_XQH_ERROR. */
     bool is_for_channel;

@@ -77,6 +77,10 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
     describe(qmgr, original, feedback, &report->descriptor);
     if (asked == kind->with_full_data)
         return report;
+    if (descriptor_has_format(&original->descriptor, FORMAT_PROTECTED)) {
+        asked = kind->bare; /* A piece of an envelope is of no use. */
+        TEXT_TO_FIELD(report->descriptor.Format, "");
+    }
     if (asked != kind->with_data)
         report->properties.span.length = 0;
     return shorten(report, asked == kind->with_data ? WITH_DATA_BYTES : 0);
@@ -168,21 +172,29 @@ static struct message *wrap_dead(const struct message *message, const MQDLH *hea
     return letter;
 }
 
-qm_status dead_letter(struct qmgr *qmgr, struct unit *unit, const struct message *message,
-                      const struct route *destination, MQLONG reason, struct fault *fault)
+qm_status dead_letter_to(struct qmgr *qmgr, struct unit *unit, const struct message *message,
+                         const char *queue, const struct route *destination, MQLONG reason,
+                         struct fault *fault)
 {
-    struct route dead_queue = {0};
-    TEXT_COPY(dead_queue.queue, object_text(catalog_qmgr(qmgr), ATTR_DEADQ));
-    if (dead_queue.queue[0] == '\0')
-        return fault_set(fault, QM_NOT_FOUND, "%s has no DEADQ", qmgr->name);
+    struct route refuge = {0};
+    TEXT_COPY(refuge.queue, queue);
     MQDLH header = dead_letter_header(qmgr, &message->descriptor, destination, reason);
     struct message *letter = wrap_dead(message, &header);
     if (letter == NULL)
         return fault_set(fault, QM_NO_MEMORY, "there is no memory for a dead letter");
-    MQLONG outcome = put_as(qmgr, &queue_manager_itself, unit, &dead_queue, letter, fault);
+    MQLONG outcome = put_as(qmgr, &queue_manager_itself, unit, &refuge, letter, fault);
     message_release(letter);
-    if (outcome == MQRC_NONE)
-        return QM_OK;
-    fault_prefix(fault, "the dead-letter queue cannot take it");
-    return QM_INVALID;
+    return outcome == MQRC_NONE ? QM_OK : QM_INVALID;
+}
+
+qm_status dead_letter(struct qmgr *qmgr, struct unit *unit, const struct message *message,
+                      const struct route *destination, MQLONG reason, struct fault *fault)
+{
+    const char *queue = object_text(catalog_qmgr(qmgr), ATTR_DEADQ);
+    if (queue[0] == '\0')
+        return fault_set(fault, QM_NOT_FOUND, "%s has no DEADQ", qmgr->name);
+    qm_status status = dead_letter_to(qmgr, unit, message, queue, destination, reason, fault);
+    if (status == QM_INVALID)
+        fault_prefix(fault, "the dead-letter queue cannot take it");
+    return status;
 }

@@ -24,6 +24,12 @@ QM_MUST_USE qm_status dead_letter(struct qmgr *qmgr, struct unit *unit,
                                   const struct message *message, const struct route *destination,
                                   MQLONG reason, struct fault *fault);
 
+/* The same, on another queue. */
+QM_MUST_USE qm_status dead_letter_to(struct qmgr *qmgr, struct unit *unit,
+                                     const struct message *message, const char *queue,
+                                     const struct route *destination, MQLONG reason,
+                                     struct fault *fault);
+
 /* A copy with only as much of the body as MQRO_*_WITH_DATA reports; NULL for want of memory. */
 struct message *report_excerpt(const struct message *original);
 

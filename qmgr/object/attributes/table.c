@@ -31,6 +31,7 @@
 #define TOPIC KIND_BIT(KIND_TOPIC)
 #define SUBSCRIPTION KIND_BIT(KIND_SUBSCRIPTION)
 #define COMMINFO KIND_BIT(KIND_COMMINFO)
+#define POLICY KIND_BIT(KIND_POLICY)
 
 #define STORING (QLOCAL | QMODEL)
 #define ADVERTISED (QLOCAL | QALIAS | QREMOTE) /* What a cluster can be told of. */
@@ -56,8 +57,10 @@
 #define COUNT_OR(word, number, least, first) COUNT(least, first), CHOICES({word, number})
 #define CHOICE(first, ...) .type = TYPE_CHOICE, .initial = first, CHOICES(__VA_ARGS__)
 #define FLAG(first) .type = TYPE_FLAG, .maximum = 1, .initial = first
+#define FLAG_OR(opposite_, first) FLAG(first), .opposite = opposite_
 #define TEXT(length) .type = TYPE_TEXT, .maximum = length
 #define TEXT_OF(length, first) TEXT(length), .initial_text = first
+#define REPEATED_TEXT(length) TEXT(length), .repeats = true
 #define SECRET(length) TEXT(length), .is_secret = true
 #define NAME .type = TYPE_NAME, .maximum = NAME_LENGTH
 #define NAME_OF(first) NAME, .initial_text = first

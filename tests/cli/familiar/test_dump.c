@@ -162,7 +162,7 @@ TEST(a_dump_that_fails_gives_20_and_prints_nothing)
     static const char *const mistakes[][2] = {
         {"-m OTHER", "AMQ8118E"},
         {"-t qlocal", "-t qlocal is not supported; ferry has: all authinfo"},
-        {"-x policy", "-x policy is not supported"},
+        {"-x nothing", "-x nothing is not supported"},
         {"-o grtmqmaut", "-o grtmqmaut is not supported"},
         {"-n 'A*B'", "-n must be a name"},
         {"-n ''", "-n must be a name"},

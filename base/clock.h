@@ -6,6 +6,7 @@
 #include <time.h>
 
 int64_t clock_steady_ms(void);
+int64_t clock_steady_us(void);
 int64_t clock_wall_ms(void);
 
 struct tm clock_utc(int64_t wall_ms);

@@ -81,6 +81,7 @@ void message_encode_head(const struct message *message, struct writer *out)
     if (message->route != NULL) {
         write_text(out, message->route->queue);
         write_text(out, message->route->qmgr);
+        write_u8(out, message->hops);
     }
     if (message->deliverer != NULL)
         write_text(out, message->deliverer);
@@ -100,10 +101,12 @@ struct message *message_decode(struct reader *in, struct blob *home)
     MQMD descriptor;
     descriptor_decode(in, &descriptor);
     struct route route;
+    uint8_t hops = 0;
     uint64_t flags = read_number_up_to(in, ALL_FLAGS);
     if (flags & HAS_ROUTE) {
         READ_TEXT(in, route.queue);
         READ_TEXT(in, route.qmgr);
+        hops = read_u8(in);
     }
     struct span deliverer = flags & HAS_DELIVERER ? read_span(in) : span_of(NULL, 0);
     int64_t expires_at_ms = (int64_t)read_number_up_to(in, INT64_MAX);
@@ -113,6 +116,7 @@ struct message *message_decode(struct reader *in, struct blob *home)
     if (message == NULL)
         return NULL;
     message->expires_at_ms = expires_at_ms;
+    message->hops = hops;
     message->is_hardened = flags & IS_HARDENED;
     if (deliverer.length > 0)
         message->deliverer = strndup((const char *)deliverer.bytes, deliverer.length);

@@ -78,13 +78,18 @@ void client_back_out(struct client *client)
     client->unit_serial++;
 }
 
-struct unit *client_prepare(struct client *client, struct span tag)
+struct unit *client_hand_over(struct client *client)
 {
-    struct unit *prepared = client->syncpoint;
-    client_reveal_after(client, unit_prepare(prepared, tag));
+    struct unit *unit = client->syncpoint;
     client->syncpoint = unit_new(client->qmgr);
     client->unit_serial++;
-    return prepared;
+    return unit;
+}
+
+struct unit *client_prepare(struct client *client, struct span tag)
+{
+    client_reveal_after(client, unit_prepare(client->syncpoint, tag));
+    return client_hand_over(client);
 }
 
 MQLONG client_check_quiescing(struct client *client, bool asked)

@@ -55,6 +55,9 @@ void client_back_out(struct client *client);
 /* Prepares the unit of work and gives it to the caller to decide. The client starts another. */
 struct unit *client_prepare(struct client *client, struct span tag);
 
+/* The same without a word to the journal, for work that need not outlive the daemon. */
+struct unit *client_hand_over(struct client *client);
+
 /* MQRC_Q_MGR_QUIESCING if it is, and the call has asked to be told. */
 QM_MUST_USE MQLONG client_check_quiescing(struct client *client, bool asked);
 

@@ -1,5 +1,6 @@
 #include "qmgr/object/object.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -119,6 +120,12 @@ bool object_agrees(const struct object *first, const struct object *second, enum
     struct value one = object_value(first, id);
     struct value other = object_value(second, id);
     return one.number == other.number && text_equal(one.text, other.text);
+}
+
+int64_t object_take_token(struct object *object)
+{
+    MQLONG rate = object_number(object, ATTR_MAXRATE);
+    return bucket_take(&object->bucket, rate, rate == 0 ? 0 : clock_steady_ms());
 }
 
 void object_encode(const struct object *object, struct writer *out)

@@ -5,6 +5,7 @@
 #ifndef QMGR_OBJECT_OBJECT_H
 #define QMGR_OBJECT_OBJECT_H
 
+#include "base/bucket.h"
 #include "base/memory.h"
 #include "message/name.h"
 #include "qmgr/object/attribute.h"
@@ -27,6 +28,7 @@ struct object {
     /* Only in the catalog's own objects. */
     struct queue *queue;
     size_t open_handles;
+    struct bucket bucket; /* For MAXRATE. */
 };
 
 struct object *object_new(enum kind kind, const char *name);
@@ -49,6 +51,9 @@ void object_set_text(struct object *object, enum attribute_id id, const char *te
 
 /* Whether the two have the same value for that attribute. */
 bool object_agrees(const struct object *first, const struct object *second, enum attribute_id id);
+
+/* Counts one message against its MAXRATE; returns how long that message should wait. */
+int64_t object_take_token(struct object *object);
 
 void object_encode(const struct object *object, struct writer *out);
 struct object *object_decode(struct span bytes); /* NULL if malformed. */

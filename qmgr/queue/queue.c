@@ -1,8 +1,10 @@
 #include "qmgr/queue/queue.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "qmgr/client/attend.h"
 #include "qmgr/queue/pager.h"
+#include "qmgr/queue/room.h"
 #include "qmgr/state/checkpoint.h"
 
 #include <stdlib.h>
@@ -31,6 +33,7 @@ void queue_free(struct queue *queue)
     QM_ASSERT(queue->particular_gets.count == 0 && queue->general_gets.count == 0);
     loop_cancel_deferred(&queue->stir);
     list_remove(&queue->lacks_process);
+    room_call(queue, true);
     for (unsigned priority = 0; priority < LANE_COUNT; priority++) {
         struct lane *lane = queue->lanes[priority];
         for (struct run *run; lane != NULL && (run = lane_last(lane)) != NULL;)
@@ -114,6 +117,8 @@ void queue_count_in_depth(struct place place, bool counted)
     size_t change = counted ? 1 : (size_t)-1;
     queue->depth += change;
     queue->lanes[place.run->priority]->depth += change;
+    if (!counted && queue->room_waits.count > 0)
+        queue_stir(queue, STIR_ROOM);
 }
 
 void queue_count_backout(struct place place)
@@ -137,6 +142,7 @@ static void attend(struct task *task)
     struct queue *queue = QM_OWNER(task, struct queue, stir);
     unsigned causes = queue->stir_causes;
     queue->stir_causes = 0;
+    room_call(queue, causes & STIR_CHANGED);
     attend_queue(queue, causes);
 }
 
@@ -146,6 +152,21 @@ void queue_stir(struct queue *queue, enum stir_cause cause)
         return;
     queue->stir_causes |= cause;
     loop_defer(queue->qmgr->loop, &queue->stir, attend);
+}
+
+int64_t queue_oldest_age_ms(const struct queue *queue)
+{
+    int64_t now_ms = clock_wall_ms(), oldest_ms = now_ms;
+    for (unsigned priority = 0; priority < LANE_COUNT; priority++) {
+        const struct run *run =
+            queue->lanes[priority] == NULL ? NULL : lane_run_from(queue->lanes[priority], 0);
+        if (run != NULL)
+            oldest_ms =
+                QM_MIN(oldest_ms, run->slots == NULL
+                                      ? run->opened_ms
+                                      : run->slots[bitmap_next(&run->present, 0)].arrived_ms);
+    }
+    return now_ms - oldest_ms;
 }
 
 void queue_rewind(struct queue *queue)

@@ -15,6 +15,9 @@ enum stir_cause {
     STIR_UNSERVED = 2,  /* Messages may be waiting with nobody to get them. */
     STIR_CHANGED = 4,   /* Every waiting get should look again, even if there is no message. */
     STIR_RETRIGGER = 8, /* An obstacle to a trigger may have gone. */
+    STIR_UNSERVED = 2,  /* Messages may be waiting with nobody to get them. */
+    STIR_CHANGED = 4,   /* Every waiting get should look again, even if there is no message. */
+    STIR_ROOM = 16,
 };
 
 struct queue {
@@ -38,6 +41,7 @@ struct queue {
 
     struct list particular_gets; /* Waiting to browse, or for certain messages. */
     struct list general_gets;    /* Waiting to take any message. */
+    struct list room_waits;
     unsigned stir_causes;
     struct task stir;
 };
@@ -60,6 +64,10 @@ void queue_hide(struct place place);
 void queue_count_in_depth(struct place place, bool counted);
 void queue_count_backout(struct place place);
 void queue_remove(struct place place);
+
+/* How long the oldest message has been here, counting those that are got but not committed.
+ * For one that has been paged out, it is the time of the first in its run. */
+int64_t queue_oldest_age_ms(const struct queue *queue);
 
 /* Makes waiting gets look at every message again. */
 void queue_rewind(struct queue *queue);

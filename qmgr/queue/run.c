@@ -1,5 +1,6 @@
 #include "qmgr/queue/run.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 
@@ -11,6 +12,7 @@ struct run *run_new(struct queue *queue, unsigned priority, uint64_t first_numbe
     run->queue = queue;
     run->priority = (uint8_t)priority;
     run->first_number = first_number;
+    run->opened_ms = clock_wall_ms();
     return run;
 }
 
@@ -36,7 +38,8 @@ void run_add(struct run *run, unsigned slot, struct message *message)
             memory_grow(run->slots, sizeof *run->slots, run->used_slots, &run->slot_capacity);
         run->slots[run->used_slots] = (struct slot){0};
     }
-    run->slots[slot].message = message_retain(message);
+    run->slots[slot] =
+        (struct slot){.message = message_retain(message), .arrived_ms = clock_wall_ms()};
     run->added_bytes += message->body.span.length + message->properties.span.length;
     run->resident_bytes += message_footprint(message);
     bitmap_set(&run->present, slot, true);
@@ -89,7 +92,8 @@ void run_restore(struct run *run, struct message *const *messages)
     run->slot_capacity = run->used_slots;
     run->slots = memory_zeroed(run->slot_capacity * sizeof *run->slots);
     BITMAP_EACH (slot, &run->present) {
-        run->slots[slot] = (struct slot){message_retain(messages[slot]), run->commit_index};
+        run->slots[slot] =
+            (struct slot){message_retain(messages[slot]), run->commit_index, run->opened_ms};
         run->resident_bytes += message_footprint(messages[slot]);
     }
 }

@@ -15,6 +15,7 @@ enum { RUN_SLOTS = BITMAP_BITS };
 struct slot {
     struct message *message;
     uint64_t commit_index; /* Must be committed before the message is revealed. */
+    int64_t arrived_ms;
 };
 
 struct run {
@@ -29,6 +30,7 @@ struct run {
     struct bitmap hidden; /* Put or got by an open unit of work. */
     struct bitmap transient;
     uint32_t *backout_counts; /* NULL while all are zero. */
+    int64_t opened_ms;        /* By the wall clock. */
     int64_t earliest_expiry_ms;
     uint64_t commit_index; /* The highest of any slot. */
 

@@ -68,7 +68,8 @@ static void drop(void *owner, const char *cause)
 static bool is_busy(const struct connection *connection)
 {
     return connection->awaits_service || connection->reveal.node.list != NULL ||
-           connection->gets.count > 0 || link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
+           connection->gets.count > 0 || turn_is_awaited(&connection->turn) ||
+           link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
 }
 
 static void on_resume(struct task *task);
@@ -137,6 +138,10 @@ static void serve_requests(void *owner)
             drop(connection, is_sound ? "its own request ended it" : why.text);
             return;
         }
+        if (turn_is_awaited(&connection->turn)) {
+            connection->client->origin.operation_number--;
+            return;
+        }
         if (frame.home != NULL)
             end_reservation(connection);
     }
@@ -156,6 +161,16 @@ static void on_resume(struct task *task)
     struct connection *connection = QM_OWNER(task, struct connection, resume);
     link_read_again(connection->link);
     on_readable(connection);
+}
+
+static void on_turn(struct turn *turn)
+{
+    on_readable(QM_OWNER(turn, struct connection, turn));
+}
+
+bool connection_has_turn(struct connection *connection, struct queue *queue)
+{
+    return turn_has_come(&connection->turn, connection->client, queue, on_turn);
 }
 
 static void on_ended(void *owner, const struct link_end *end)
@@ -187,7 +202,7 @@ static void on_heartbeat(struct timer *timer)
 {
     struct connection *connection = QM_OWNER(timer, struct connection, timer);
     MQLONG seconds = connection->admission->heartbeat_seconds;
-    bool is_held_up = connection->resume.node.list != NULL;
+    bool is_held_up = connection->resume.node.list != NULL || turn_is_awaited(&connection->turn);
     if (!is_held_up && clock_steady_ms() - connection->last_heard_ms > mqi_patience_ms(seconds)) {
         drop(connection, "it has fallen silent, so its work is backed out");
         return;
@@ -268,6 +283,7 @@ void connection_free(struct connection *connection)
     free(connection->credentials);
     timer_cancel(&connection->timer);
     commit_wait_cancel(&connection->reveal);
+    turn_cancel(&connection->turn);
     loop_cancel_deferred(&connection->resume);
     end_reservation(connection);
     connection_cancel_gets(connection);

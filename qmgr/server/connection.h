@@ -5,6 +5,7 @@
 #define QMGR_SERVER_CONNECTION_H
 
 #include "qmgr/client/get/get.h"
+#include "qmgr/client/turn.h"
 #include "qmgr/server/server.h"
 #include "wire/link.h"
 #include "wire/mqi.h"
@@ -51,6 +52,7 @@ struct connection {
     struct frame_mark reply;
     struct commit_wait reveal;
     struct task resume;
+    struct turn turn;
     size_t reserved_bytes;
     ARRAY(struct pending_get) gets;
 
@@ -74,6 +76,10 @@ void connection_free(struct connection *connection);
 /* Once it is admitted. Requests that were sent ahead are then served. */
 void connection_begin_service(struct connection *connection);
 void connection_cancel_gets(struct connection *connection);
+
+/* For a handler that has changed nothing yet. After false it returns, and is given the same request
+ * again later. */
+bool connection_has_turn(struct connection *connection, struct queue *queue);
 
 /* Commits, unless a put that had no reply has failed. */
 QM_MUST_USE MQLONG connection_commit(struct connection *connection);

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define READ_AHEAD_MAX_BYTES (256 * KIB)
-enum { READ_AHEAD_MAX_MESSAGES = 256 };
 
 static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes, struct rope *out)
 {
@@ -33,7 +32,11 @@ static void read_ahead(const struct pending_get *pending, struct rope *out)
     const struct get *get = &pending->get;
     struct get_request request = get->request;
     size_t end = pending->connection->reply.rope_offset + READ_AHEAD_MAX_BYTES;
-    for (size_t count = 0; count < pending->read_ahead && rope_length(out) < end; count++) {
+    size_t limit = QM_MIN(pending->read_ahead,
+                          (size_t)object_number(get->handle->queue->object, ATTR_PREFETCH));
+    if (limit > 0 && turn_limiting_channel(get->handle->client) != NULL)
+        return; /* Each message must wait for its turn. */
+    for (size_t count = 0; count < limit && rope_length(out) < end; count++) {
         struct delivery delivery = {0};
         request.buffer_bytes = QM_MIN(get->request.buffer_bytes, end - rope_length(out));
         if (!delivery_reserve(get->handle, &request, &delivery))
@@ -87,9 +90,8 @@ static struct get_request request_of(const struct connection *connection,
 static bool start_get(struct connection *connection, const struct mqi_get *asked)
 {
     struct pending_get *pending = &connection->gets.items[connection->gets.count++];
-    *pending = (struct pending_get){
-        .connection = connection,
-        .read_ahead = QM_MIN((size_t)asked->read_ahead, (size_t)READ_AHEAD_MAX_MESSAGES)};
+    *pending =
+        (struct pending_get){.connection = connection, .read_ahead = (size_t)asked->read_ahead};
     struct get_request request = request_of(connection, asked);
     struct handle *handle = NULL;
     pending->get.reason = handle_find(connection->client, asked->handle, &handle);
@@ -106,6 +108,8 @@ bool serve_get(struct connection *connection, struct request *request)
     size_t count = read_number_up_to(&request->in, MQI_MAX_GETS);
     if (count == 0)
         return false;
+    if (!connection_has_turn(connection, NULL))
+        return true;
     if (count >
         connection->gets.capacity) { /* Parked gets must not move, so the room is made first. */
         free(connection->gets.items);

@@ -71,6 +71,8 @@ static void answer(struct connection *connection, const struct handle *handle,
 static void put_and_answer(struct connection *connection, struct handle *handle,
                            const struct put_request *put)
 {
+    if (!connection_has_turn(connection, handle->queue))
+        return;
     const struct admission *admission = connection->admission;
     struct message *message = message_new(&put->descriptor, put->body, put->home);
     MQLONG reason;

@@ -41,9 +41,12 @@ qm_status server_listen(struct server *server, struct fault *fault)
 void server_quiesce(struct server *server)
 {
     server->qmgr->is_quiescing = true;
-    LIST_EACH (connection, &server->connections, struct connection, node)
+    LIST_EACH (connection, &server->connections, struct connection, node) {
         for (size_t i = 0; i < connection->gets.count; i++)
             queue_stir(connection->gets.items[i].get.handle->queue, STIR_CHANGED);
+        if (connection->turn.room.queue != NULL)
+            queue_stir(connection->turn.room.queue, STIR_CHANGED);
+    }
 }
 
 size_t server_connection_count(const struct server *server)

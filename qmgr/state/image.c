@@ -109,6 +109,7 @@ void image_set_run(struct writer *changes, const struct run *run)
     struct bitmap members = run_members(run, STORE_DURABLE);
     write_number(&value, run->content_ids[STORE_DURABLE]);
     write_number(&value, run->used_slots);
+    write_number(&value, (uint64_t)run->opened_ms);
     write_number(&value, (uint64_t)run->earliest_expiry_ms);
     for (size_t i = 0; i < BITMAP_WORDS; i++)
         write_u64(&value, members.words[i]);
@@ -139,6 +140,7 @@ static qm_status load_run(struct loader *loader, struct reader *key, struct read
     run->sealed = true;
     run->content_ids[STORE_DURABLE] = read_number(value);
     run->used_slots = (uint16_t)read_number_up_to(value, RUN_SLOTS);
+    run->opened_ms = (int64_t)read_number_up_to(value, INT64_MAX);
     run->earliest_expiry_ms = (int64_t)read_number_up_to(value, INT64_MAX);
     for (size_t i = 0; i < BITMAP_WORDS; i++)
         run->present.words[i] = read_u64(value);

@@ -62,7 +62,9 @@ const char *const queue_status_columns[] = {"TYPE(QUEUE HANDLE)",
                                             "LGETTIME",
                                             "LPUTDATE",
                                             "LPUTTIME",
+                                            "MSGAGE",
                                             "OPPROCS",
+                                            "WAITING",
                                             "UNCOM",
                                             "APPLTAG",
                                             "APPLTYPE",
@@ -91,8 +93,10 @@ static void show_queue(struct showing *showing, const struct queue *queue)
     show_text(showing, "TYPE", ITEM_HEADING, "QUEUE");
     show_count(showing, "CURDEPTH", ITEM_USUAL, queue->depth);
     show_count(showing, "IPPROCS", detail, queue->input_handles);
+    show_count(showing, "MSGAGE", detail, (uint64_t)queue_oldest_age_ms(queue) / 1000);
     show_count(showing, "OPPROCS", detail, queue->output_handles);
     show_text(showing, "UNCOM", detail, uncommitted);
+    show_count(showing, "WAITING", ITEM_ON_REQUEST, queue->room_waits.count);
     show_moment(showing, "LGETDATE", "LGETTIME", queue->last_get_ms);
     show_moment(showing, "LPUTDATE", "LPUTTIME", queue->last_put_ms);
     showing_next(showing);

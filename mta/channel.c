@@ -1,8 +1,8 @@
 #include "mta/channel.h"
 
 #include "mta/client_channel.h"
-#include "mta/receiver.h"
-#include "mta/sender.h"
+#include "mta/receiving/receiver.h"
+#include "mta/sending/sender.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/unit.h"
 

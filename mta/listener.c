@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "mta/approach.h"
 #include "mta/client_channel.h"
-#include "mta/receiver.h"
+#include "mta/receiving/receiver.h"
+#include "mta/transport/approach.h"
 #include "qmgr/object/catalog.h"
 #include "wire/acceptor.h"
 #include "wire/mqi.h"

@@ -1,13 +1,13 @@
 #include "mta/mta.h"
 
 #include "base/text.h"
-#include "mta/approach.h"
-#include "mta/carrier.h"
 #include "mta/initiator.h"
 #include "mta/listener.h"
 #include "mta/ping.h"
-#include "mta/receiver.h"
-#include "mta/sender.h"
+#include "mta/receiving/receiver.h"
+#include "mta/sending/sender.h"
+#include "mta/transport/approach.h"
+#include "mta/transport/carrier.h"
 
 #include <stdlib.h>
 #include <string.h>

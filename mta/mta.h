@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 #include "mta/credentials.h"
-#include "mta/packet.h"
+#include "mta/transport/packet.h"
 #include "qmgr/qmgr.h"
 
 struct server;

@@ -1,8 +1,8 @@
 #include "mta/ping.h"
 
 #include "base/text.h"
-#include "mta/approach.h"
-#include "mta/carrier.h"
+#include "mta/transport/approach.h"
+#include "mta/transport/carrier.h"
 #include "mta/trust.h"
 
 #include <stdlib.h>

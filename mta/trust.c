@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mta/pins.h"
-#include "mta/receiver.h"
-#include "mta/sender.h"
+#include "mta/receiving/receiver.h"
+#include "mta/sending/sender.h"
 #include "qmgr/object/catalog.h"
 #include "security/peer_name.h"
 

@@ -1,7 +1,7 @@
 /* CLEAR, PING, RESET, RESOLVE and REFRESH. */
 #include "admin/mqsc/commands.h"
 #include "mta/ping.h"
-#include "mta/sender.h"
+#include "mta/sending/sender.h"
 #include "mta/trust.h"
 #include "qmgr/object/catalog.h"
 

@@ -15,8 +15,6 @@ enum stir_cause {
     STIR_UNSERVED = 2,  /* Messages may be waiting with nobody to get them. */
     STIR_CHANGED = 4,   /* Every waiting get should look again, even if there is no message. */
     STIR_RETRIGGER = 8, /* An obstacle to a trigger may have gone. */
-    STIR_UNSERVED = 2,  /* Messages may be waiting with nobody to get them. */
-    STIR_CHANGED = 4,   /* Every waiting get should look again, even if there is no message. */
     STIR_ROOM = 16,
 };
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_PARTNER_H
 #define TESTS_SUPPORT_PARTNER_H
 
-#include "mta/packet.h"
+#include "mta/transport/packet.h"
 #include "security/identity.h"
 #include "tests/support/pair.h"
 #include "wire/stream.h"

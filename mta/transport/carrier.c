@@ -1,4 +1,4 @@
-#include "mta/carrier.h"
+#include "mta/transport/carrier.h"
 
 #include "base/clock.h"
 #include "base/text.h"

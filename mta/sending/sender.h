@@ -1,6 +1,6 @@
 /* sender - the sending end of a channel: connects, resynchronises, feeds, and retries. */
-#ifndef MTA_SENDER_H
-#define MTA_SENDER_H
+#ifndef MTA_SENDING_SENDER_H
+#define MTA_SENDING_SENDER_H
 
 #include "mta/channel.h"
 

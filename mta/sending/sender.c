@@ -1,9 +1,9 @@
-#include "mta/sender.h"
+#include "mta/sending/sender.h"
 
 #include "base/log.h"
 #include "base/text.h"
-#include "mta/approach.h"
-#include "mta/feed.h"
+#include "mta/sending/feed.h"
+#include "mta/transport/approach.h"
 #include "mta/trust.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/object/catalog.h"

@@ -1,7 +1,7 @@
 /* packet - the frames that two transmission agents exchange. docs/protocol.md specifies them.
  * Threads: any. Signing and verifying are slow, so they happen on a transmit thread. */
-#ifndef MTA_PACKET_H
-#define MTA_PACKET_H
+#ifndef MTA_TRANSPORT_PACKET_H
+#define MTA_TRANSPORT_PACKET_H
 
 #include "base/memory.h"
 #include "base/random.h"

@@ -1,4 +1,4 @@
-#include "mta/approach.h"
+#include "mta/transport/approach.h"
 
 #include "base/log.h"
 

@@ -2,8 +2,8 @@
  * Outwards that is the back-off, the look-up, the connect and the handshake; inwards, the handshake
  * and the first frame. None of it blocks, so a dead or silent peer costs the others nothing.
  * Threads: called, and calls back, on the core. */
-#ifndef MTA_APPROACH_H
-#define MTA_APPROACH_H
+#ifndef MTA_TRANSPORT_APPROACH_H
+#define MTA_TRANSPORT_APPROACH_H
 
 #include "mta/mta.h"
 #include "wire/link.h"

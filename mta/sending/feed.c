@@ -1,4 +1,4 @@
-#include "mta/feed.h"
+#include "mta/sending/feed.h"
 
 #include "message/presentation.h"
 #include "qmgr/client/get/get.h"

@@ -1,8 +1,8 @@
 /* receiver - the receiving end of a channel, for one sender and one epoch.
  * Promise: it stores only the next batch, together with that batch's id, in one unit of work, and
  *          confirms only what has committed. A batch that cannot be stored ends the epoch. */
-#ifndef MTA_RECEIVER_H
-#define MTA_RECEIVER_H
+#ifndef MTA_RECEIVING_RECEIVER_H
+#define MTA_RECEIVING_RECEIVER_H
 
 #include "mta/channel.h"
 #include "wire/link.h"

@@ -1,4 +1,4 @@
-#include "mta/packet.h"
+#include "mta/transport/packet.h"
 
 #include "base/clock.h"
 #include "base/text.h"

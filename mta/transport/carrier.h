@@ -1,8 +1,8 @@
 /* carrier - a channel's link, on a transmit thread. It encodes, signs, verifies and decodes, keeps
  * the heartbeat, and decides nothing.
  * Threads: called, and calls back, on the core. */
-#ifndef MTA_CARRIER_H
-#define MTA_CARRIER_H
+#ifndef MTA_TRANSPORT_CARRIER_H
+#define MTA_TRANSPORT_CARRIER_H
 
 #include "mta/mta.h"
 #include "wire/link.h"

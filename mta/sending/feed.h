@@ -1,10 +1,10 @@
 /* feed - one epoch of a sender: gathers batches from the transmission queue for as long as there is
  * credit, prepares each, and hands it to the carrier once the journal has it. */
-#ifndef MTA_FEED_H
-#define MTA_FEED_H
+#ifndef MTA_SENDING_FEED_H
+#define MTA_SENDING_FEED_H
 
-#include "mta/carrier.h"
-#include "mta/ledger.h"
+#include "mta/sending/ledger.h"
+#include "mta/transport/carrier.h"
 #include "qmgr/client/handle.h"
 
 struct feed;

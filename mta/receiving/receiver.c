@@ -1,11 +1,11 @@
-#include "mta/receiver.h"
+#include "mta/receiving/receiver.h"
 
 #include "base/log.h"
 #include "base/text.h"
 #include "message/presentation.h"
 #include "message/reason.h"
 #include "mta/caller.h"
-#include "mta/carrier.h"
+#include "mta/transport/carrier.h"
 #include "mta/trust.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/report.h"

@@ -1,4 +1,4 @@
-#include "mta/ledger.h"
+#include "mta/sending/ledger.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,10 +1,10 @@
 /* ledger - a sender's prepared batches: taken from the transmission queue, and not yet known to
  * have arrived. Each is a prepared unit of work, tagged with its channel, partner, epoch and
  * number, so it outlives a lost link or a crash. Only that partner's word decides it. */
-#ifndef MTA_LEDGER_H
-#define MTA_LEDGER_H
+#ifndef MTA_SENDING_LEDGER_H
+#define MTA_SENDING_LEDGER_H
 
-#include "mta/packet.h"
+#include "mta/transport/packet.h"
 #include "qmgr/client/client.h"
 
 struct prepared_batch {

@@ -7,6 +7,7 @@ make test            install what is missing, build, and run the tests
 make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
+make test-channels   a long run of random cuts and kills on a channel; SEED= and ROUNDS= vary it
 make bench           build, and measure the rates of puts and gets
 make bench-NAME      another of the benchmarks in tools/benchmarks
 make docs            generate docs/mqsc-reference.md from the table of attributes
@@ -252,7 +253,7 @@ help:
 
 # ---- Running things ----
 
-.PHONY: demo bench test test-programs test-sanitize test-threads test-node
+.PHONY: demo bench test test-programs test-sanitize test-threads test-node test-channels
 
 demo:
 	$(Q)$(INSTALL_DEPS) build
@@ -280,12 +281,17 @@ test-sanitize:
 
 THREADED_TESTS := $(call chosen,$(addprefix $(BUILD)/threads/tests/,\
     api/test_callbacks api/test_guest api/test_heartbeats api/test_streaming api/test_transports \
-    mta/test_channel end_to_end/test_storage_crash))
+    mta/test_channel mta/test_connecting end_to_end/test_storage_crash))
 test-threads:
 	$(Q)$(INSTALL_DEPS) test
 	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/threads SANITIZE=threads CFLAGS='-O1 -g1' \
 	    $(BUILD)/threads/bin/ferry $(BUILD)/threads/samples/put $(THREADED_TESTS)
 	$(Q)tools/run-tests $(BUILD)/threads $(THREADED_TESTS)
+
+SEED ?= 1
+ROUNDS ?= 500
+test-channels: all $(BUILD)/tests/mta/test_exactly_once
+	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) CK_TIMEOUT_MULTIPLIER=100 $(BUILD)/tests/mta/test_exactly_once random_harm
 
 # MQIJS_NOREDIST keeps the package from fetching IBM's own library.
 NODE_PACKAGES := $(BUILD)/node/installed

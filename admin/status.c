@@ -55,8 +55,11 @@ static void add_channel(const struct admin *admin, const struct object *channel,
 {
     if (channel_each_status(admin->mta, channel, add_instance, list) == 0 &&
         !text_starts_with(channel->name, "SYSTEM."))
-        add_instance(list,
-                     &(struct channel_status){channel, CHANNEL_INACTIVE, "", "", "", 0, 0, 0});
+        add_instance(list, &(struct channel_status){.definition = channel,
+                                                    .state = CHANNEL_INACTIVE,
+                                                    .partner = "",
+                                                    .address = "",
+                                                    .last_error = ""});
 }
 
 static void add_listener(const struct admin *admin, const struct object *listener, json_t *list)

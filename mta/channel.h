@@ -1,5 +1,5 @@
 /* channel - what the two ends have in common: starting, stopping, terms and status.
- * A sender that was started stays started across restarts; a receiver is open until it is stopped.
+ * An end that calls stays started across restarts; one that is called is open until it is stopped.
  */
 #ifndef MTA_CHANNEL_H
 #define MTA_CHANNEL_H
@@ -11,7 +11,9 @@ enum channel_state {
     CHANNEL_INACTIVE,
     CHANNEL_BINDING,
     CHANNEL_RUNNING,
+    CHANNEL_PAUSED,
     CHANNEL_RETRYING,
+    CHANNEL_STOPPING,
     CHANNEL_STOPPED
 };
 
@@ -26,6 +28,18 @@ struct channel_status {
     const char *last_error;
     uint64_t messages, batches;
     size_t batches_in_doubt;
+    int64_t last_batch_ms; /* By the wall clock; 0 for none yet. */
+
+    /* NULL outside an epoch. */
+    const struct terms *terms;
+    const struct bundle *bundle;
+};
+
+/* Logs a pause once it has lasted, as a busy channel may pause many times a second. */
+struct pause_notice {
+    struct timer timer;
+    const char *channel, *cause;
+    bool is_logged;
 };
 
 typedef void channel_visitor(void *context, const struct channel_status *status);
@@ -33,8 +47,15 @@ typedef void channel_visitor(void *context, const struct channel_status *status)
 /* Both give QM_IN_USE if it is in that state already. */
 QM_MUST_USE qm_status channel_start(struct mta *mta, const struct object *channel,
                                     struct fault *fault);
-QM_MUST_USE qm_status channel_stop(struct mta *mta, const struct object *channel,
+QM_MUST_USE qm_status channel_stop(struct mta *mta, const struct object *channel, bool is_forced,
                                    struct fault *fault);
+
+/* Settles and ends its epochs, so that new ones begin on today's terms. */
+void channel_renew(struct mta *mta, const struct object *channel, const char *cause);
+void channels_resume(struct mta *mta);
+
+/* Takes new defaults from qm.ini, and renews the channels that they change. */
+void channels_tune(struct mta *mta, const struct tuning *defaults);
 
 /* Refuses while the channel is active or in doubt; otherwise forgets it, ready for deletion. */
 QM_MUST_USE qm_status channel_retire(struct mta *mta, const struct object *channel,
@@ -43,6 +64,13 @@ QM_MUST_USE qm_status channel_retire(struct mta *mta, const struct object *chann
 /* A receiver may have several instances, and an inactive channel has none. Returns how many. */
 size_t channel_each_status(struct mta *mta, const struct object *channel, channel_visitor *visit,
                            void *context);
+bool channel_sends(const struct object *channel);
+bool channel_receives(const struct object *channel);
+
+/* Borrows the texts until it is next called. A blank cause ends the pause. */
+void pause_notice_set(struct pause_notice *notice, struct mta *mta, const char *channel,
+                      const char *cause);
+
 const char *channel_state_name(enum channel_state state);
 
 enum channel_wish channel_wish(const struct mta *mta, const char *name);

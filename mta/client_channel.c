@@ -56,8 +56,12 @@ size_t client_channel_report(struct mta *mta, const struct object *channel, chan
     LIST_EACH (client, &mta->qmgr->clients, struct client, node) {
         if (!text_equal(client->channel, channel->name))
             continue;
-        visit(context, &(struct channel_status){channel, CHANNEL_RUNNING, "", client->address, "",
-                                                client->origin.operation_number, 0, 0});
+        visit(context, &(struct channel_status){.definition = channel,
+                                                .state = CHANNEL_RUNNING,
+                                                .partner = "",
+                                                .address = client->address,
+                                                .last_error = "",
+                                                .messages = client->origin.operation_number});
         count++;
     }
     return count;

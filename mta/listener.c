@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mta/client_channel.h"
-#include "mta/receiving/receiver.h"
+#include "mta/greeting.h"
 #include "mta/transport/approach.h"
 #include "qmgr/object/catalog.h"
 #include "wire/acceptor.h"
@@ -23,7 +23,7 @@ static void on_greeted(void *owner, struct link *link, const char *cause)
     if (link != NULL && link_peek(link, &frame) && frame.type == MQI_CONNECT)
         client_channel_admit(mta, link);
     else if (link != NULL)
-        receiver_admit(mta, link);
+        greeting_answer(mta, link);
     else
         log_warning(mta->self.name, "a caller did not get as far as a greeting: %s", cause);
 }

@@ -4,7 +4,9 @@
 #include "mta/initiator.h"
 #include "mta/listener.h"
 #include "mta/ping.h"
+#include "mta/receiving/history.h"
 #include "mta/receiving/receiver.h"
+#include "mta/receiving/requester.h"
 #include "mta/sending/sender.h"
 #include "mta/transport/approach.h"
 #include "mta/transport/carrier.h"
@@ -17,6 +19,7 @@ qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, st
     struct mta *mta = NEW(struct mta);
     mta->qmgr = qmgr;
     mta->server = server;
+    mta->tuning = tuning_default();
     TEXT_COPY(mta->self.name, qmgr->name);
     memcpy(mta->self.uuid, qmgr->uuid, UUID_BYTES);
     qm_status status = credentials_new(qmgr, &mta->credentials, fault);
@@ -33,7 +36,7 @@ qm_status mta_new(struct qmgr *qmgr, struct server *server, struct mta **out, st
 void mta_resume(struct mta *mta)
 {
     listeners_resume(mta);
-    senders_resume(mta);
+    channels_resume(mta);
 }
 
 void mta_stop(struct mta *mta)
@@ -42,8 +45,9 @@ void mta_stop(struct mta *mta)
     mta->initiator = NULL;
     listeners_free(mta);
     senders_free(mta);
-    pings_end(mta);
-    receivers_end(mta, "*", "the queue manager is stopping");
+    requesters_free(mta);
+    pings_end(mta, "*", "the queue manager is stopping");
+    receivers_end(mta, "*", MANNER_ABRUPT, "the queue manager is stopping");
     approaches_cancel_all(mta);
 }
 
@@ -63,6 +67,8 @@ void mta_free(struct mta *mta)
         loop_free(mta->transmit[i]);
     timer_cancel(&mta->date_watch);
     credentials_free(mta->credentials);
+    histories_free(mta);
+    map_free(&mta->bundles);
     free(mta);
 }
 

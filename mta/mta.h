@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "mta/credentials.h"
 #include "mta/transport/packet.h"
+#include "mta/transport/tuning.h"
 #include "qmgr/qmgr.h"
 
 struct server;
@@ -24,9 +25,17 @@ struct mta {
     struct loop *retry;
     struct loop *transmit[TRANSMIT_THREADS];
     size_t next_transmit;
+    struct tuning tuning; /* From qm.ini. */
 
-    struct map senders;   /* By channel name. */
-    struct map listeners; /* By name. */
+    /* The retry thread's. */
+    struct list look_ups_waiting;
+    size_t look_ups_running;
+
+    struct map senders;    /* By channel name. */
+    struct map requesters; /* Likewise. */
+    struct map histories;  /* By their keys. */
+    struct map bundles;    /* Those that others dialled, by epoch. */
+    struct map listeners;  /* By name. */
     struct initiator *initiator;
     struct list receivers;
     struct list carriers;

@@ -1,80 +1,81 @@
 #include "mta/ping.h"
 
 #include "base/text.h"
-#include "mta/transport/approach.h"
-#include "mta/transport/carrier.h"
-#include "mta/trust.h"
+#include "mta/transport/dialler.h"
 
 #include <stdlib.h>
 
 struct ping {
-    struct mta *mta;
     struct list_node node;
-    struct packet hello;
-    struct approach *approach;
-    struct carrier *carrier;
+    char channel[CHANNEL_NAME_BYTES];
+    struct terms terms;
+    struct dialler dialler;
+    struct bundle *bundle;
     ping_callback *finished;
     void *context;
 };
 
-static void end(void *owner, const char *cause)
+static void end(struct ping *ping, const char *cause)
 {
-    struct ping *ping = owner;
-    approach_cancel(ping->approach);
-    carrier_close(ping->carrier, cause == NULL ? "it was a ping" : cause);
+    dialler_cancel(&ping->dialler);
+    bundle_close(ping->bundle, abruptly(cause == NULL ? "it was a ping" : cause));
     list_remove(&ping->node);
     ping->finished(ping->context, cause);
     free(ping);
 }
 
-static void on_packet(void *owner, struct packet *packet)
+static void on_packet(void *ping, struct packet *packet)
 {
-    end(owner, packet->type == PACKET_ACCEPT ? NULL : "the partner sent a frame out of turn");
+    end(ping, packet->type == PACKET_ACCEPT ? NULL : "the partner sent a frame out of turn");
 }
 
-static void on_dialled(void *owner, struct link *link, const char *cause)
+static void on_ended(void *owner, const struct farewell *farewell)
 {
-    static const struct carrier_handler handler = {on_packet, end, end};
     struct ping *ping = owner;
-    ping->approach = NULL;
-    if (link == NULL) {
-        end(ping, cause);
-        return;
-    }
-    struct fault fault;
-    char partner[NAME_BYTES];
-    uint8_t epoch[EPOCH_BYTES];
-    qm_status status =
-        trust_check(ping->mta, link_stream(link), ping->hello.channel, partner, &fault);
-    random_fill(epoch, sizeof epoch);
-    ping->carrier = carrier_new(ping->mta, link, epoch, &handler, ping);
-    if (status == QM_OK)
-        carrier_send(ping->carrier, &ping->hello);
-    else
-        end(ping, fault.text);
+    bundle_close(ping->bundle, *farewell);
+    ping->bundle = NULL;
+    dialler_note_failure(&ping->dialler, farewell->cause);
+}
+
+static void on_answered(struct dialler *dialler, struct bundle *bundle)
+{
+    static const struct carrier_handler handler = {on_packet, on_ended};
+    struct ping *ping = QM_OWNER(dialler, struct ping, dialler);
+    struct packet hello = {.type = PACKET_HELLO, .from = dialler->mta->self, .terms = ping->terms};
+    TEXT_COPY(hello.channel, ping->channel);
+    ping->bundle = bundle;
+    bundle_assign(bundle, &handler, ping);
+    bundle_send(bundle, &hello);
+}
+
+static void on_missed(struct dialler *dialler)
+{
+    end(QM_OWNER(dialler, struct ping, dialler), dialler->last_error.text);
 }
 
 qm_status ping_start(struct mta *mta, const struct object *channel, ping_callback *finished,
                      void *context, struct fault *fault)
 {
     struct endpoint endpoint;
-    qm_status status = endpoint_parse(object_text(channel, ATTR_CONNAME), &endpoint, fault);
-    if (status != QM_OK)
-        return status;
+    if (endpoint_parse_nth(object_text(channel, ATTR_CONNAME), 0, &endpoint, fault) != QM_OK)
+        return fault_set(fault, QM_INVALID, "the channel has no CONNAME to call");
     struct ping *ping = NEW(struct ping);
-    *ping = (struct ping){
-        .mta = mta,
-        .hello = {.type = PACKET_HELLO, .from = mta->self, .terms = channel_terms(mta, channel)},
-        .finished = finished,
-        .context = context};
-    TEXT_COPY(ping->hello.channel, channel->name);
+    *ping = (struct ping){.terms = channel_terms(mta, channel),
+                          .dialler = {.mta = mta,
+                                      .channel = ping->channel,
+                                      .answered = on_answered,
+                                      .missed = on_missed},
+                          .finished = finished,
+                          .context = context};
+    TEXT_COPY(ping->channel, channel->name);
     list_append(&mta->pings, &ping->node);
-    ping->approach = approach_dial(mta, &endpoint, 0, on_dialled, ping);
+    dialler_begin(&ping->dialler, false);
     return QM_OK;
 }
 
-void pings_end(struct mta *mta)
+void pings_end(struct mta *mta, const char *channel_pattern, const char *cause)
 {
     LIST_EACH (ping, &mta->pings, struct ping, node)
-        end(ping, "the queue manager is stopping");
+        if (name_matches(channel_pattern, ping->channel))
+            end(ping, cause);
 }

@@ -9,6 +9,6 @@ typedef void ping_callback(void *context, const char *cause);
 
 QM_MUST_USE qm_status ping_start(struct mta *mta, const struct object *channel,
                                  ping_callback *finished, void *context, struct fault *fault);
-void pings_end(struct mta *mta);
+void pings_end(struct mta *mta, const char *channel_pattern, const char *cause);
 
 #endif

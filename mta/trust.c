@@ -3,9 +3,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "mta/channel.h"
 #include "mta/pins.h"
-#include "mta/receiving/receiver.h"
-#include "mta/sending/sender.h"
 #include "qmgr/object/catalog.h"
 #include "security/peer_name.h"
 
@@ -116,10 +115,8 @@ void trust_review(struct mta *mta, const char *partner)
     for (size_t i = 0; i < channels.count; i++) {
         struct review review = {.partner = partner};
         channel_each_status(mta, channels.items[i], note_partner, &review);
-        if (review.is_concerned) {
-            sender_reconnect(mta, channels.items[i]->name);
-            receivers_end(mta, channels.items[i]->name, "the trusted certificates have changed");
-        }
+        if (review.is_concerned)
+            channel_renew(mta, channels.items[i], "the trusted certificates have changed");
     }
     free(channels.items);
 }

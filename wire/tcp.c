@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
@@ -26,6 +27,31 @@ qm_status endpoint_parse(const char *text, struct endpoint *out, struct fault *f
         return fault_set(fault, QM_INVALID, "'%s' is not an address: write host(port)", text);
     out->port = (uint16_t)number;
     return QM_OK;
+}
+
+size_t endpoint_count(const char *list)
+{
+    size_t count = 1;
+    for (; *list != '\0'; list++)
+        count += *list == ',';
+    return count;
+}
+
+qm_status endpoint_parse_nth(const char *list, size_t position, struct endpoint *out,
+                             struct fault *fault)
+{
+    for (; position > 0 && *list != '\0'; list++)
+        position -= *list == ',';
+    char text[HOST_BYTES + 16];
+    text_copy(text, QM_MIN(sizeof text, strcspn(list, ",") + 1), list);
+    return endpoint_parse(text, out, fault);
+}
+
+bool endpoint_is_numeric(const struct endpoint *endpoint)
+{
+    struct in6_addr address;
+    return inet_pton(AF_INET, endpoint->host, &address) == 1 ||
+           inet_pton(AF_INET6, endpoint->host, &address) == 1;
 }
 
 qm_status endpoint_resolve(const struct endpoint *endpoint, struct addrinfo **out,
@@ -108,6 +134,28 @@ void tcp_tune(int socket)
 {
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+}
+
+size_t tcp_buffer_bytes(int socket, bool for_sending)
+{
+    int bytes = 0;
+    getsockopt(socket, SOL_SOCKET, for_sending ? SO_SNDBUF : SO_RCVBUF, &bytes,
+               &(socklen_t){sizeof bytes});
+    return (size_t)bytes;
+}
+
+bool tcp_set_buffers(int socket, size_t send_bytes, size_t receive_bytes)
+{
+    if (send_bytes > 0)
+        setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){(int)send_bytes}, sizeof(int));
+    if (receive_bytes > 0) {
+        setsockopt(socket, SOL_SOCKET, SO_RCVBUF, &(int){(int)receive_bytes}, sizeof(int));
+        /* Or a connected socket would keep the window that its first buffer allowed. */
+        setsockopt(socket, IPPROTO_TCP, TCP_WINDOW_CLAMP,
+                   &(int){(int)tcp_buffer_bytes(socket, false)}, sizeof(int));
+    }
+    return tcp_buffer_bytes(socket, true) / 2 >= send_bytes &&
+           tcp_buffer_bytes(socket, false) / 2 >= receive_bytes;
 }
 
 void tcp_peer_text(int socket, char text[ADDRESS_TEXT_BYTES])

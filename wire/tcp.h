@@ -18,7 +18,14 @@ struct endpoint {
 /* Reads "host" or "host(port)". */
 QM_MUST_USE qm_status endpoint_parse(const char *text, struct endpoint *out, struct fault *fault);
 
-/* May block. The caller frees the list with freeaddrinfo(). */
+/* The same for a list between commas, counted from 0. */
+size_t endpoint_count(const char *list);
+QM_MUST_USE qm_status endpoint_parse_nth(const char *list, size_t position, struct endpoint *out,
+                                         struct fault *fault);
+
+bool endpoint_is_numeric(const struct endpoint *endpoint);
+
+/* Unless it is numeric, it may block. The caller frees the list with freeaddrinfo(). */
 QM_MUST_USE qm_status endpoint_resolve(const struct endpoint *endpoint, struct addrinfo **out,
                                        struct fault *fault);
 
@@ -32,6 +39,12 @@ QM_MUST_USE qm_status tcp_connect_result(int socket, struct fault *fault);
 
 /* We gather our own writes, so the kernel should not delay them. */
 void tcp_tune(int socket);
+/* 0 leaves a buffer to the kernel. Returns false if the kernel granted less than was asked. */
+bool tcp_set_buffers(int socket, size_t send_bytes, size_t receive_bytes);
+
+/* Linux doubles what it grants, to allow for its bookkeeping, and tells the double. */
+size_t tcp_buffer_bytes(int socket, bool for_sending);
+
 void tcp_peer_text(int socket, char text[ADDRESS_TEXT_BYTES]);
 
 #endif

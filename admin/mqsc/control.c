@@ -3,6 +3,8 @@
 #include "mta/channel.h"
 #include "mta/listener.h"
 
+#include <strings.h>
+
 enum outcome run_start_channel(struct execution *execution, const struct command *command)
 {
     const struct object *channel = command_object(execution, command);
@@ -15,14 +17,15 @@ enum outcome run_start_channel(struct execution *execution, const struct command
     return report_failure(execution, status == QM_IN_USE ? 9514 : 9531, "%s", fault.text);
 }
 
-/* Every MODE stops at once: a batch in flight is settled when the channel next starts. */
 enum outcome run_stop_channel(struct execution *execution, const struct command *command)
 {
     const struct object *channel = command_object(execution, command);
     if (channel == NULL)
         return report_not_found(execution, command);
     struct fault fault;
-    if (channel_stop(execution->admin->mta, channel, &fault) == QM_OK ||
+    const char *mode = command->keywords[KEYWORD_MODE];
+    bool is_forced = mode != NULL && strcasecmp(mode, "QUIESCE") != 0;
+    if (channel_stop(execution->admin->mta, channel, is_forced, &fault) == QM_OK ||
         command_ignores_state(execution, command))
         return report_done(execution, 8019, "stop of the channel accepted");
     return report_failure(execution, 9533, "%s", fault.text);

@@ -86,9 +86,28 @@ void report_harmless(struct execution *execution, const struct command *command,
     writer_free(&names);
 }
 
+static enum outcome check_channel(struct execution *execution, const struct object *draft)
+{
+    static const char *const needs[KIND_COUNT] = {
+        [KIND_SENDER] = "a sender channel needs CONNAME and XMITQ",
+        [KIND_SERVER] = "a server channel needs XMITQ",
+        [KIND_REQUESTER] = "a requester channel needs CONNAME"};
+    const char *addresses = object_text(draft, ATTR_CONNAME);
+    bool calls = draft->kind == KIND_SENDER || draft->kind == KIND_REQUESTER;
+    if ((calls && addresses[0] == '\0') ||
+        (channel_sends(draft) && object_text(draft, ATTR_XMITQ)[0] == '\0'))
+        return report_failure(execution, 8242, "%s", needs[draft->kind]);
+    for (size_t i = 0; addresses[0] != '\0' && i < endpoint_count(addresses); i++) {
+        struct endpoint endpoint;
+        struct fault fault;
+        if (endpoint_parse_nth(addresses, i, &endpoint, &fault) != QM_OK)
+            return report_failure(execution, 8242, "CONNAME %s", fault.text);
+    }
+    return OUTCOME_DONE;
+}
+
 static enum outcome check_complete(struct execution *execution, const struct object *draft)
 {
-    struct endpoint endpoint;
     struct fault fault;
     const char *refusal = object_refusal(execution->admin->qmgr, draft);
     if (refusal != NULL)
@@ -96,13 +115,9 @@ static enum outcome check_complete(struct execution *execution, const struct obj
     if (object_has(draft, ATTR_SSLPEER) &&
         peer_name_check_pattern(object_text(draft, ATTR_SSLPEER), &fault) != QM_OK)
         return report_failure(execution, 8243, "SSLPEER: %s", fault.text);
-    if (draft->kind != KIND_SENDER || object_is_template(draft))
-        return OUTCOME_DONE;
-    if (object_text(draft, ATTR_CONNAME)[0] == '\0' || object_text(draft, ATTR_XMITQ)[0] == '\0')
-        return report_failure(execution, 8242, "a sender channel needs CONNAME and XMITQ");
-    if (endpoint_parse(object_text(draft, ATTR_CONNAME), &endpoint, &fault) != QM_OK)
-        return report_failure(execution, 8242, "CONNAME %s", fault.text);
-    return OUTCOME_DONE;
+    bool moves_messages = channel_sends(draft) || channel_receives(draft);
+    return moves_messages && !object_is_template(draft) ? check_channel(execution, draft)
+                                                        : OUTCOME_DONE;
 }
 
 /* The attribute whose change would mislead the handles that are open, or NULL. */
@@ -134,6 +149,25 @@ static enum outcome check_change(struct execution *execution, const struct comma
     return OUTCOME_DONE;
 }
 
+static bool changes_behaviour(const struct object *old, const struct object *draft)
+{
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++)
+        if (object_has(draft, id) && attributes[id].class == CLASS_HONOURED &&
+            !text_equal(attributes[id].name, "DESCR") && !object_agrees(old, draft, id))
+            return true;
+    return false;
+}
+
+/* A channel takes up a change at once, by connecting anew. */
+static void store(struct admin *admin, const struct object *old, struct object *draft)
+{
+    bool renews =
+        old != NULL && object_family(old) == FAMILY_CHANNEL && changes_behaviour(old, draft);
+    const struct object *saved = catalog_save(admin->qmgr, draft);
+    if (renews)
+        channel_renew(admin->mta, saved, "the channel was altered");
+}
+
 /* Frees the draft. */
 static enum outcome save(struct execution *execution, const struct command *command,
                          const struct object *old, struct object *draft, int number,
@@ -155,7 +189,7 @@ static enum outcome save(struct execution *execution, const struct command *comm
     if (execution->rehearsal != NULL)
         rehearsal_set(execution->rehearsal, object_family(draft), draft->name, draft);
     else
-        catalog_save(execution->admin->qmgr, draft);
+        store(execution->admin, old, draft);
     return outcome;
 }
 

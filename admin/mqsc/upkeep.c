@@ -48,7 +48,7 @@ static void on_pinged(void *context, const char *cause)
 
 static void note_running(void *is_running, const struct channel_status *status)
 {
-    *(bool *)is_running = status->state == CHANNEL_RUNNING;
+    *(bool *)is_running = status->bundle != NULL;
 }
 
 /* A running channel has just the connection that a ping would make, and a second would end it. */
@@ -57,8 +57,8 @@ enum outcome run_ping_channel(struct execution *execution, const struct command 
     const struct object *channel = command_object(execution, command);
     if (channel == NULL)
         return report_not_found(execution, command);
-    if (channel->kind != KIND_SENDER)
-        return report_failure(execution, 9547, "only a sender channel can be pinged");
+    if (!channel_sends(channel))
+        return report_failure(execution, 9547, "only a sender or server channel can be pinged");
     bool is_running = false;
     channel_each_status(execution->admin->mta, channel, note_running, &is_running);
     if (is_running)
@@ -77,7 +77,7 @@ enum outcome run_reset_channel(struct execution *execution, const struct command
     const struct object *channel = command_object(execution, command);
     if (channel == NULL)
         return report_not_found(execution, command);
-    sender_reconnect(execution->admin->mta, channel->name);
+    channel_renew(execution->admin->mta, channel, "the channel was reset");
     return report_done(
         execution, 8023,
         "channel reset; its two ends agree their numbers by themselves each time they connect");
@@ -89,7 +89,7 @@ enum outcome run_resolve_channel(struct execution *execution, const struct comma
     const char *action = command_word(command, "ACTION");
     if (channel == NULL)
         return report_not_found(execution, command);
-    if (channel->kind != KIND_SENDER || action == NULL)
+    if (!channel_sends(channel) || action == NULL)
         return report_failure(
             execution, 8242,
             "RESOLVE needs a sender channel, and ACTION(COMMIT) or ACTION(BACKOUT)");

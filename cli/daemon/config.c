@@ -66,6 +66,11 @@ static const struct setting_def settings[] = {
     {"tls", "key", parse_path, AT(tls.key)},
     {"tls", "ca", parse_path, AT(tls.authorities)},
     {"tls", "crl", parse_path, AT(tls.revocations)},
+    {"socket", "count", parse_count, AT(socket.sockets), 1, MAX_SOCKETS},
+    {"socket", "delay", parse_duration, AT(socket.delay_us), 0, 10 * SECOND_US},
+    {"socket", "block_size", parse_size, AT(socket.block_bytes), KIB, 8 * MIB},
+    {"socket", "send_buffer", parse_size, AT(socket.send_buffer_bytes), 0, 512 * MIB},
+    {"socket", "receive_buffer", parse_size, AT(socket.receive_buffer_bytes), 0, 512 * MIB},
     {"log", "format", parse_switch, AT(log.is_json), .words = {"text", "json"}},
     {"log", "file", parse_path, AT(log.path)},
     {"log", "max_size", parse_size, AT(log.max_bytes), 4 * KIB, TIB},
@@ -147,7 +152,9 @@ static qm_status apply_setting(void *context, struct ini_entry *entry, struct fa
 
 struct config config_default(void)
 {
-    struct config config = {.qmgr = qmgr_default_settings(), .trigger = trigger_default_settings()};
+    struct config config = {.qmgr = qmgr_default_settings(),
+                            .socket = tuning_default(),
+                            .trigger = trigger_default_settings()};
     config.log = (struct log_settings){.max_bytes = 32 * MIB, .keep = 3};
     const char *log_path = getenv("FERRY_LOG_FILE");
     if (log_path != NULL)

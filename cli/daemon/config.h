@@ -5,12 +5,14 @@
 #include "admin/programs/programs.h"
 #include "admin/start_up.h"
 #include "base/log.h"
+#include "mta/transport/tuning.h"
 
 struct config {
     struct qmgr_settings qmgr;
     struct start_up start_up;
     struct log_settings log;
     struct tls_files tls;
+    struct tuning socket;
     const struct sources *sources; /* To read it from again; may be NULL. */
     struct trigger_settings trigger;
 };

@@ -6,6 +6,7 @@
 #include "base/version.h"
 #include "cli/daemon/presence.h"
 #include "cli/daemon/reload.h"
+#include "mta/channel.h"
 #include "mta/trust.h"
 
 #include <event2/event.h>
@@ -82,8 +83,10 @@ static qm_status prepare(struct admin *parts, struct config *config, struct faul
     admin_offer_services(parts);
     parts->programs = programs_new(parts, &config->trigger);
     qm_status status = mta_new(parts->qmgr, parts->server, &parts->mta, fault);
-    if (status == QM_OK)
+    if (status == QM_OK) {
+        channels_tune(parts->mta, &config->socket);
         status = trust_load(parts->mta, &config->tls, fault);
+    }
     if (status == QM_OK)
         status = start_up_apply(&config->start_up, parts, fault);
     start_up_free(&config->start_up);

@@ -3,6 +3,7 @@
 #include "base/file/file.h"
 #include "base/file/saved_text.h"
 #include "base/log.h"
+#include "mta/channel.h"
 #include "mta/trust.h"
 #include "qmgr/client/audit.h"
 #include "qmgr/state/checkpoint.h"
@@ -46,6 +47,7 @@ static qm_status reload(const struct reloader *reloader, bool is_dry_run,
         if (log_configure(&config.log, fault) != QM_OK)
             log_error(qmgr->name, "keeps its log as it was: %s", fault->text);
         qmgr->settings = config.qmgr;
+        channels_tune(reloader->admin->mta, &config.socket);
         checkpoint_review(qmgr->checkpointer);
     }
     config_free(&config);

@@ -1,16 +1,20 @@
 /* receiver - the receiving end of a channel, for one sender and one epoch.
  * Promise: it stores only the next batch, together with that batch's id, in one unit of work, and
- *          confirms only what has committed. A batch that cannot be stored ends the epoch. */
+ *          confirms only what has committed. */
 #ifndef MTA_RECEIVING_RECEIVER_H
 #define MTA_RECEIVING_RECEIVER_H
 
 #include "mta/channel.h"
-#include "wire/link.h"
+#include "mta/transport/bundle.h"
 
-/* Takes over a detached link whose first frame has arrived. */
-void receiver_admit(struct mta *mta, struct link *link);
+/* Takes over the bundle. The channel is defined, and the sender has been admitted. */
+void receiver_begin(struct mta *mta, struct bundle *bundle, const struct packet *hello);
 
-void receivers_end(struct mta *mta, const char *channel_pattern, const char *cause);
+/* Each ends the epochs of the channels that match. Abruptly, it is done on return. Otherwise the
+ * sender is first told what has been stored, so that nothing stays in doubt. */
+void receivers_end(struct mta *mta, const char *channel_pattern, enum manner manner,
+                   const char *cause);
+
 size_t receivers_report(struct mta *mta, const struct object *channel, channel_visitor *visit,
                         void *context);
 

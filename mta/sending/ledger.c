@@ -1,8 +1,10 @@
 #include "mta/sending/ledger.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define TAG_PURPOSE "batch"
@@ -18,18 +20,20 @@ bool ledger_read_tag(const struct unit *unit, struct batch_tag *tag)
     return read_finished(&in) && span_equal(purpose, span_of_text(TAG_PURPOSE));
 }
 
-static void add_batch(struct ledger *ledger, struct unit *unit, const struct batch_id *id)
+static void add_batch(struct ledger *ledger, struct unit *unit, const struct batch_id *id,
+                      bool is_fast)
 {
     struct prepared_batch *batch = NEW(struct prepared_batch);
     batch->id = *id;
     batch->unit = unit;
+    batch->is_fast = is_fast;
     list_append(&ledger->batches, &batch->node);
 }
 
 void ledger_adopt(struct ledger *ledger, struct unit *unit, const struct batch_tag *tag)
 {
     TEXT_COPY(ledger->partner, tag->partner);
-    add_batch(ledger, unit, &tag->id);
+    add_batch(ledger, unit, &tag->id, false);
 }
 
 /* Another would know nothing of them, so those that did arrive would be sent a second time. */
@@ -51,14 +55,19 @@ static struct span required(const struct writer *out)
     return writer_span(out);
 }
 
-void ledger_prepare(struct ledger *ledger, struct client *client, const struct batch_id *id)
+void ledger_prepare(struct ledger *ledger, struct client *client, const struct batch_id *id,
+                    bool is_fast)
 {
+    if (is_fast) {
+        add_batch(ledger, client_hand_over(client), id, true);
+        return;
+    }
     struct writer tag = {0};
     write_text(&tag, TAG_PURPOSE);
     write_text(&tag, ledger->channel);
     write_text(&tag, ledger->partner);
     batch_id_encode(id, &tag);
-    add_batch(ledger, client_prepare(client, required(&tag)), id);
+    add_batch(ledger, client_prepare(client, required(&tag)), id, false);
     writer_free(&tag);
 }
 
@@ -69,32 +78,49 @@ static void discard(struct prepared_batch *batch)
     free(batch);
 }
 
-size_t ledger_confirm(struct ledger *ledger, const struct batch_id *last)
+static void commit(struct ledger *ledger, struct prepared_batch *batch)
 {
-    size_t messages = 0;
-    LIST_EACH (batch, &ledger->batches, struct prepared_batch, node) {
-        if (!batch_id_same_epoch(&batch->id, last) || batch->id.number > last->number)
-            continue;
-        struct writer id = {0};
+    struct writer id = {0};
+    ledger->confirmed_messages += unit_message_count(batch->unit);
+    ledger->confirmed_batches++;
+    ledger->last_confirm_ms = clock_wall_ms();
+    if (!batch->is_fast) {
         batch_id_encode(&batch->id, &id);
-        messages += unit_message_count(batch->unit);
         unit_set(batch->unit, SENT_TABLE, span_of_text(ledger->channel), required(&id));
-        unit_commit(batch->unit, (struct origin){0});
-        writer_free(&id);
-        discard(batch);
     }
-    return messages;
+    unit_commit(batch->unit, (struct origin){0});
+    writer_free(&id);
+    discard(batch);
+}
+
+static bool is_covered(const struct prepared_batch *batch, const struct batch_id *last)
+{
+    return batch_id_same_epoch(&batch->id, last) && batch->id.number <= last->number;
+}
+
+void ledger_confirm(struct ledger *ledger, const struct batch_id *last)
+{
+    LIST_EACH (batch, &ledger->batches, struct prepared_batch, node)
+        if (is_covered(batch, last))
+            commit(ledger, batch);
+}
+
+void ledger_confirm_all(struct ledger *ledger)
+{
+    LIST_EACH (batch, &ledger->batches, struct prepared_batch, node)
+        commit(ledger, batch);
 }
 
 void ledger_return_all(struct ledger *ledger)
 {
     LIST_EACH (batch, &ledger->batches, struct prepared_batch, node) {
+        ledger->has_returned = true;
         unit_return(batch->unit);
         discard(batch);
     }
 }
 
-bool ledger_last_confirmed_is(const struct ledger *ledger, const struct batch_id *last)
+static bool last_confirmed_is(const struct ledger *ledger, const struct batch_id *last)
 {
     struct span stored;
     table_get(ledger->qmgr, SENT_TABLE, span_of_text(ledger->channel), &stored);
@@ -104,11 +130,49 @@ bool ledger_last_confirmed_is(const struct ledger *ledger, const struct batch_id
     return batch_id_same_epoch(&sent, last) && sent.number == last->number;
 }
 
+/* A receiver that has restarted cannot say which it stored, and none may arrive twice. */
+static void decide_fast(struct ledger *ledger, const struct packet *accept)
+{
+    size_t dropped = 0;
+    LIST_EACH (batch, &ledger->batches, struct prepared_batch, node) {
+        if (batch->is_fast && accept->run != ledger->partner_run) {
+            dropped += unit_message_count(batch->unit);
+            unit_commit(batch->unit, (struct origin){0});
+            discard(batch);
+        } else if (batch->is_fast && is_covered(batch, &accept->seen)) {
+            commit(ledger, batch);
+        }
+    }
+    ledger->partner_run = accept->run;
+    if (dropped > 0)
+        log_warning(ledger->channel,
+                    "%s has restarted, so %zu non-persistent messages on their way there may be "
+                    "lost; NPMSPEED(NORMAL) would send them again",
+                    ledger->partner, dropped);
+}
+
+void ledger_resynchronise(struct ledger *ledger, const struct packet *accept)
+{
+    ledger_confirm(ledger, &accept->last);
+    decide_fast(ledger, accept);
+    ledger_return_all(ledger);
+    if (!last_confirmed_is(ledger, &accept->last))
+        log_warning(ledger->channel,
+                    "%s last stored batch %" PRIu64 ", which is not the last that was sent from "
+                    "here; one end has been restored or rebuilt, and the channel goes on",
+                    ledger->partner, accept->last.number);
+}
+
 void ledger_free(struct ledger *ledger)
 {
     for (struct prepared_batch *batch;
-         (batch = LIST_POP(&ledger->batches, struct prepared_batch, node)) != NULL;)
+         (batch = LIST_POP(&ledger->batches, struct prepared_batch, node)) != NULL;) {
+        if (batch->is_fast) {
+            unit_return(batch->unit);
+            unit_free(batch->unit);
+        }
         free(batch);
+    }
 }
 
 void ledger_erase(struct qmgr *qmgr, const char *channel)

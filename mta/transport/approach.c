@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-enum { MAX_CALLERS = 2000 };
+/* A name server that does not answer must not take the pool from the queues. */
+enum { MAX_CALLERS = 2000, MAX_LOOK_UPS = 2 };
 
 /* The core and the retry thread take turns: start, result, release, free. A cancellation is an
  * early release, and the order of posted tasks keeps every step safe. */
@@ -26,6 +27,7 @@ struct approach {
     struct endpoint endpoint;
     int64_t delay_ms;
     struct job look_up;
+    struct list_node look_up_turn;
     bool is_looking_up, is_over, is_unwanted;
     struct addrinfo *addresses, *next_address;
     struct stream stream;
@@ -57,6 +59,7 @@ static void wind_up(struct approach *approach)
     if (approach->is_over)
         return;
     approach->is_over = true;
+    list_remove(&approach->look_up_turn);
     stop_watching(approach);
     timer_cancel(&approach->timer);
     stream_close(&approach->stream);
@@ -211,10 +214,25 @@ static void look_up(struct job *job)
         approach->next_address = approach->addresses;
 }
 
+static void on_looked_up(struct job *job);
+
+static void start_look_ups(struct mta *mta)
+{
+    for (struct approach *next;
+         mta->look_ups_running < MAX_LOOK_UPS &&
+         (next = LIST_POP(&mta->look_ups_waiting, struct approach, look_up_turn)) != NULL;) {
+        mta->look_ups_running++;
+        next->is_looking_up = true;
+        pool_submit(mta->qmgr->pool, &next->look_up, look_up, next->retry, on_looked_up);
+    }
+}
+
 static void on_looked_up(struct job *job)
 {
     struct approach *approach = QM_OWNER(job, struct approach, look_up);
     approach->is_looking_up = false;
+    approach->mta->look_ups_running--;
+    start_look_ups(approach->mta);
     if (approach->is_unwanted)
         loop_post(approach->mta->qmgr->loop, &approach->disposal, dispose);
     else
@@ -224,9 +242,13 @@ static void on_looked_up(struct job *job)
 static void on_delay_over(struct timer *timer)
 {
     struct approach *approach = QM_OWNER(timer, struct approach, timer);
-    approach->is_looking_up = true;
-    pool_submit(approach->mta->qmgr->pool, &approach->look_up, look_up, approach->retry,
-                on_looked_up);
+    if (endpoint_is_numeric(&approach->endpoint)) {
+        look_up(&approach->look_up);
+        try_next_address(approach);
+    } else {
+        list_append(&approach->mta->look_ups_waiting, &approach->look_up_turn);
+        start_look_ups(approach->mta);
+    }
 }
 
 static void on_start(struct task *task)

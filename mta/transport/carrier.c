@@ -2,14 +2,19 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "wire/tcp.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* What a batch may hold besides the body of its last message. */
-#define BATCH_SLACK_BYTES (FRAME_MAX_BYTES - MESSAGE_MAX_BYTES)
-
-enum { LINGER_MS = 2000, HURRIED_LINGER_MS = 50, HEARTBEAT_GRACE_MS = 5000 };
+enum {
+    LINGER_MS = 2000,
+    HURRIED_LINGER_MS = 50,
+    HEARTBEAT_GRACE_MS = 5000,
+    PROBE_PATIENCE_MS = 10000,
+    SURVEY_INTERVAL_MS = 1000,
+};
 
 /* The core frees it, when the transmit thread has said that it is done with it. */
 struct carrier {
@@ -27,9 +32,14 @@ struct carrier {
     /* The transmit thread's. */
     struct link *link;
     struct seal seal;
-    bool is_established, is_closed;
-    int64_t heartbeat_ms, last_sent_ms, last_heard_ms;
+    bool is_established, receives, is_closed;
+    int64_t heartbeat_ms, last_sent_ms, surveyed_ms;
+    int64_t probed_ms; /* Of the first probe since it last heard anything; else 0. */
     struct timer timer;
+
+    /* Which the core may read. */
+    _Atomic int64_t last_heard_ms;
+    atomic_size_t send_buffer_bytes, receive_buffer_bytes;
 };
 
 /* One hand-over between the core and the transmit thread. */
@@ -38,7 +48,7 @@ struct parcel {
     struct carrier *carrier;
     struct packet packet;
     struct seal seal;
-    bool is_refusal;
+    bool receives;
 };
 
 static struct parcel *parcel_new(struct carrier *carrier)
@@ -60,10 +70,8 @@ static void deliver(struct task *task)
 {
     struct parcel *parcel = QM_OWNER(task, struct parcel, task);
     struct carrier *carrier = parcel->carrier;
-    if (carrier->handler != NULL && parcel->is_refusal)
-        carrier->handler->refused(carrier->owner, parcel->packet.cause);
-    else if (carrier->handler != NULL && parcel->packet.type == PACKET_CLOSE)
-        carrier->handler->ended(carrier->owner, parcel->packet.cause);
+    if (carrier->handler != NULL && parcel->packet.type == PACKET_CLOSE)
+        carrier->handler->ended(carrier->owner, &parcel->packet.farewell);
     else if (carrier->handler != NULL)
         carrier->handler->received(carrier->owner, &parcel->packet);
     parcel_free(parcel);
@@ -100,6 +108,16 @@ static void drop_link(struct carrier *carrier)
         loop_post(carrier->mta->qmgr->loop, &carrier->disposal, dispose);
 }
 
+/* The kernel resizes the buffers as it sees fit, unless they have been set. */
+static void survey(struct carrier *carrier, int64_t now_ms)
+{
+    if (now_ms - carrier->surveyed_ms < SURVEY_INTERVAL_MS)
+        return;
+    carrier->surveyed_ms = now_ms;
+    carrier->send_buffer_bytes = tcp_buffer_bytes(link_stream(carrier->link)->socket, true);
+    carrier->receive_buffer_bytes = tcp_buffer_bytes(link_stream(carrier->link)->socket, false);
+}
+
 static void write_packet(struct carrier *carrier, struct packet *packet)
 {
     if (carrier->link == NULL)
@@ -112,9 +130,8 @@ static void write_packet(struct carrier *carrier, struct packet *packet)
 static void report_end(struct carrier *carrier, bool is_refusal, const char *cause)
 {
     struct parcel *parcel = parcel_new(carrier);
-    parcel->is_refusal = is_refusal;
-    parcel->packet.type = PACKET_CLOSE;
-    TEXT_COPY(parcel->packet.cause, cause);
+    parcel->packet = (struct packet){.type = PACKET_CLOSE, .farewell = abruptly(cause)};
+    parcel->packet.farewell.is_refusal = is_refusal;
     loop_post(carrier->mta->qmgr->loop, &parcel->task, deliver);
 }
 
@@ -126,6 +143,16 @@ static void on_link_ended(void *owner, const struct link_end *end)
     drop_link(carrier);
 }
 
+/* A CLOSE may answer a greeting that could not be read, so it counts from any epoch, as abrupt. */
+static void take_farewell(struct packet *packet, bool is_of_epoch)
+{
+    struct fault cause;
+    fault_set(&cause, QM_IO, "the partner said: %s", packet->farewell.cause);
+    TEXT_COPY(packet->farewell.cause, cause.text);
+    if (!is_of_epoch)
+        packet->farewell.manner = MANNER_ABRUPT;
+}
+
 /* Returns false once nothing more should be read. A bad frame stays, and blocks those behind it. */
 static bool take_frame(struct carrier *carrier, const struct frame *frame)
 {
@@ -133,27 +160,36 @@ static bool take_frame(struct carrier *carrier, const struct frame *frame)
     struct packet *packet = &parcel->packet;
     struct fault fault;
     qm_status status = packet_decode(frame, &carrier->seal, packet, &fault);
-    bool is_farewell = status == QM_OK && packet->type == PACKET_CLOSE;
-    if (is_farewell)
-        status = fault_set(&fault, QM_IO, "the partner said: %s", packet->cause);
-    else if (status == QM_OK && memcmp(packet->id.epoch, carrier->epoch, EPOCH_BYTES) != 0)
+    enum packet_type type = packet->type;
+    bool is_of_epoch = memcmp(packet->id.epoch, carrier->epoch, EPOCH_BYTES) == 0;
+    if (status == QM_OK && type == PACKET_CLOSE)
+        take_farewell(packet, is_of_epoch);
+    else if (status == QM_OK && !is_of_epoch)
         status = fault_set(&fault, QM_MALFORMED, "a frame belongs to another epoch");
-    bool goes_on = status == QM_OK;
-    if (!goes_on)
-        report_end(carrier, !is_farewell, fault.text);
-    if (goes_on && packet->type != PACKET_HEARTBEAT)
+    if (status != QM_OK)
+        report_end(carrier, true, fault.text);
+    else if (type == PACKET_HEARTBEAT && carrier->receives)
+        write_packet(carrier, packet);
+    if (status == QM_OK && type != PACKET_HEARTBEAT)
         loop_post(carrier->mta->qmgr->loop, &parcel->task, deliver);
     else
         parcel_free(parcel);
-    return goes_on;
+    return status == QM_OK && type != PACKET_CLOSE;
 }
 
 static void on_link_readable(void *owner)
 {
     struct carrier *carrier = owner;
-    carrier->last_heard_ms = clock_steady_ms();
+    int64_t now_ms = clock_steady_ms();
+    carrier->last_heard_ms = now_ms;
+    carrier->probed_ms = 0;
+    survey(carrier, now_ms);
     for (struct frame frame; link_peek(carrier->link, &frame) && take_frame(carrier, &frame);)
         link_consume(carrier->link);
+    /* The sender's probes may be stuck behind a long batch on a slow link. */
+    if (carrier->receives && !carrier->is_closed &&
+        now_ms - carrier->last_sent_ms >= PROBE_INTERVAL_MS)
+        write_packet(carrier, &(struct packet){.type = PACKET_HEARTBEAT});
 }
 
 static void on_timer(struct timer *timer)
@@ -185,12 +221,16 @@ static void on_establish(struct task *task)
     struct parcel *parcel = QM_OWNER(task, struct parcel, task);
     struct carrier *carrier = parcel->carrier;
     carrier->seal = parcel->seal;
-    carrier->seal.key = carrier->link == NULL ? NULL : stream_own_key(link_stream(carrier->link));
+    carrier->receives = parcel->receives;
+    if (carrier->link != NULL && carrier->receives)
+        carrier->seal.signer = stream_peer_certificate(link_stream(carrier->link));
+    else if (carrier->link != NULL)
+        carrier->seal.key = stream_own_key(link_stream(carrier->link));
     carrier->is_established = true;
     carrier->heartbeat_ms = parcel->packet.terms.heartbeat_seconds * INT64_C(1000);
     carrier->last_heard_ms = clock_steady_ms();
     timer_cancel(&carrier->timer);
-    if (carrier->link != NULL && carrier->seal.signer != NULL)
+    if (carrier->link != NULL && carrier->receives)
         link_set_limit(carrier->link, parcel->packet.terms.max_message_bytes + BATCH_SLACK_BYTES);
     if (carrier->link != NULL && carrier->heartbeat_ms > 0)
         timer_set(&carrier->timer, carrier->transmit, carrier->heartbeat_ms / 2, on_timer);
@@ -204,12 +244,27 @@ static void on_send(struct task *task)
     parcel_free(parcel);
 }
 
+static void on_probe(struct task *task)
+{
+    struct parcel *parcel = QM_OWNER(task, struct parcel, task);
+    struct carrier *carrier = parcel->carrier;
+    int64_t now_ms = clock_steady_ms();
+    parcel_free(parcel);
+    if (carrier->probed_ms == 0)
+        carrier->probed_ms = now_ms;
+    if (carrier->link != NULL && now_ms - carrier->probed_ms >= PROBE_PATIENCE_MS)
+        on_link_ended(carrier,
+                      &(struct link_end){.cause = "the partner neither confirms nor answers"});
+    else
+        write_packet(carrier, &(struct packet){.type = PACKET_HEARTBEAT});
+}
+
 static void on_close(struct task *task)
 {
     struct parcel *parcel = QM_OWNER(task, struct parcel, task);
     struct carrier *carrier = parcel->carrier;
     carrier->is_closed = true;
-    if (carrier->link == NULL || parcel->packet.cause[0] == '\0') {
+    if (carrier->link == NULL || parcel->packet.farewell.cause[0] == '\0') {
         drop_link(carrier);
     } else {
         write_packet(carrier, &parcel->packet);
@@ -238,16 +293,28 @@ struct carrier *carrier_new(struct mta *mta, struct link *link, const uint8_t ep
                                 .handler = handler,
                                 .owner = owner,
                                 .holds = 1,
-                                .link = link};
+                                .link = link,
+                                .surveyed_ms = -SURVEY_INTERVAL_MS,
+                                .last_sent_ms = clock_steady_ms(),
+                                .last_heard_ms = clock_steady_ms()};
+    survey(carrier, clock_steady_ms());
     memcpy(carrier->epoch, epoch, EPOCH_BYTES);
     list_append(&mta->carriers, &carrier->node);
     loop_post(carrier->transmit, &carrier->start, on_start);
     return carrier;
 }
 
-void carrier_establish(struct carrier *carrier, const struct seal *seal, const struct terms *terms)
+void carrier_turn_away(struct mta *mta, struct link *link, const uint8_t epoch[EPOCH_BYTES],
+                       struct farewell farewell)
+{
+    carrier_close(carrier_new(mta, link, epoch, NULL, NULL), farewell);
+}
+
+void carrier_establish(struct carrier *carrier, const struct seal *seal, const struct terms *terms,
+                       bool receives)
 {
     struct parcel *parcel = parcel_new(carrier);
+    parcel->receives = receives;
     parcel->seal = *seal;
     parcel->packet.terms = *terms;
     loop_post(carrier->transmit, &parcel->task, on_establish);
@@ -261,14 +328,26 @@ void carrier_send(struct carrier *carrier, struct packet *packet)
     loop_post(carrier->transmit, &parcel->task, on_send);
 }
 
-void carrier_close(struct carrier *carrier, const char *cause)
+void carrier_probe(struct carrier *carrier)
+{
+    loop_post(carrier->transmit, &parcel_new(carrier)->task, on_probe);
+}
+
+struct carrier_report carrier_report(const struct carrier *carrier)
+{
+    int64_t last_heard_ms = carrier->last_heard_ms;
+    return (struct carrier_report){carrier->send_buffer_bytes, carrier->receive_buffer_bytes,
+                                   clock_steady_ms() - last_heard_ms};
+}
+
+void carrier_close(struct carrier *carrier, struct farewell farewell)
 {
     if (carrier == NULL)
         return;
     struct parcel *parcel = parcel_new(carrier);
     carrier->handler = NULL;
     parcel->packet.type = PACKET_CLOSE;
-    TEXT_COPY(parcel->packet.cause, cause == NULL ? "" : cause);
+    parcel->packet.farewell = farewell;
     loop_post(carrier->transmit, &parcel->task, on_close);
 }
 

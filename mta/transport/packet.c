@@ -11,6 +11,38 @@
 #define SIGNATURE_PURPOSE "ferry batch 1"
 enum { MAGIC_BYTES = 8, SIGNATURE_LENGTH_BYTES = 2 };
 
+/* What follows the id, in this order. A greeting also has the magic and the version before it. */
+enum { GREETING = 1, TERMS = 2, HISTORY = 4, CREDIT = 8, MESSAGES = 16, MANNER = 32, CAUSE = 64 };
+
+static unsigned parts_of(enum packet_type type)
+{
+    static const unsigned parts[PACKET_TYPE_LIMIT] = {
+        [PACKET_HELLO] = GREETING | TERMS, [PACKET_ACCEPT] = GREETING | TERMS | HISTORY | CREDIT,
+        [PACKET_BATCH] = MESSAGES,         [PACKET_CONFIRM] = CREDIT,
+        [PACKET_CLOSE] = MANNER | CAUSE,   [PACKET_JOIN] = GREETING,
+        [PACKET_SUMMON] = GREETING,        [PACKET_BLOCK] = CAUSE,
+        [PACKET_FINISH] = CAUSE,
+    };
+    return type < PACKET_TYPE_LIMIT ? parts[type] : 0;
+}
+
+struct farewell farewell_of(enum manner manner, const char *cause)
+{
+    struct farewell farewell = {.manner = manner};
+    TEXT_COPY(farewell.cause, cause);
+    return farewell;
+}
+
+struct farewell abruptly(const char *cause)
+{
+    return farewell_of(MANNER_ABRUPT, cause);
+}
+
+bool farewell_settles(const struct farewell *farewell)
+{
+    return farewell->manner == MANNER_SETTLED || farewell->manner == MANNER_COME_AGAIN;
+}
+
 void batch_id_encode(const struct batch_id *id, struct writer *out)
 {
     write_bytes(out, id->epoch, EPOCH_BYTES);
@@ -34,26 +66,30 @@ static void encode_party(const struct party *party, struct writer *out)
     write_bytes(out, party->uuid, UUID_BYTES);
 }
 
-static void encode_greeting(const struct packet *packet, struct writer *out)
-{
-    write_text(out, packet->channel);
-    encode_party(&packet->from, out);
-    write_u32(out, packet->terms.max_message_bytes);
-    write_u32(out, packet->terms.batch_messages);
-    write_u32(out, packet->terms.heartbeat_seconds);
-}
-
 static void decode_greeting(struct reader *in, struct packet *packet)
 {
     READ_TEXT(in, packet->channel);
     READ_TEXT(in, packet->from.name);
     read_bytes(in, packet->from.uuid, UUID_BYTES);
-    packet->terms.max_message_bytes = read_u32(in);
-    packet->terms.batch_messages = read_u32(in);
-    packet->terms.heartbeat_seconds = read_u32(in);
     in->failed |= !name_is_valid(packet->channel, CHANNEL_NAME_LENGTH) ||
-                  !name_is_valid(packet->from.name, NAME_LENGTH) ||
-                  packet->terms.batch_messages == 0;
+                  !name_is_valid(packet->from.name, NAME_LENGTH);
+}
+
+static void encode_terms(const struct terms *terms, struct writer *out)
+{
+    write_u32(out, terms->max_message_bytes);
+    write_u32(out, terms->batch_messages);
+    write_u32(out, terms->heartbeat_seconds);
+    write_u8(out, terms->is_fast);
+}
+
+static void decode_terms(struct reader *in, struct terms *terms)
+{
+    terms->max_message_bytes = read_u32(in);
+    terms->batch_messages = read_u32(in);
+    terms->heartbeat_seconds = read_u32(in);
+    terms->is_fast = read_number_up_to(in, 1);
+    in->failed |= terms->batch_messages == 0;
 }
 
 static struct writer signature_context(const struct seal *seal)
@@ -71,6 +107,7 @@ static void encode_message(const struct message *message, int64_t now_ms, struct
 {
     struct message travelling = {.descriptor = message->descriptor,
                                  .route = message->route,
+                                 .hops = message->hops,
                                  .properties = message->properties,
                                  .body = message->body};
     travelling.descriptor.Expiry = message_expiry_left(message, now_ms);
@@ -82,6 +119,7 @@ static void encode_batch(const struct packet *packet, const struct seal *seal, s
                          size_t body_offset)
 {
     int64_t now_ms = clock_wall_ms();
+    write_u8(&out->own, packet->is_fast);
     write_number(&out->own, packet->messages.count);
     for (size_t i = 0; i < packet->messages.count; i++)
         encode_message(packet->messages.items[i], now_ms, out);
@@ -97,22 +135,34 @@ static void encode_batch(const struct packet *packet, const struct seal *seal, s
 void packet_encode(const struct packet *packet, const struct seal *seal, struct rope *out)
 {
     struct frame_mark mark = frame_begin(out, packet->type);
-    bool is_greeting = packet->type == PACKET_HELLO || packet->type == PACKET_ACCEPT;
-    if (is_greeting) {
+    unsigned parts = parts_of(packet->type);
+    struct batch_id id = packet->id;
+    if (parts & GREETING) {
         write_bytes(&out->own, MAGIC, MAGIC_BYTES);
         write_u16(&out->own, CHANNEL_PROTOCOL_VERSION);
     }
-    batch_id_encode(&packet->id, &out->own);
-    if (is_greeting)
-        encode_greeting(packet, &out->own);
-    if (packet->type == PACKET_ACCEPT)
+    if (parts & MANNER)
+        id.number = packet->farewell.last_number;
+    batch_id_encode(&id, &out->own);
+    if (parts & GREETING) {
+        write_text(&out->own, packet->channel);
+        encode_party(&packet->from, &out->own);
+    }
+    if (parts & TERMS)
+        encode_terms(&packet->terms, &out->own);
+    if (parts & HISTORY) {
         batch_id_encode(&packet->last, &out->own);
-    if (packet->type == PACKET_ACCEPT || packet->type == PACKET_CONFIRM)
+        batch_id_encode(&packet->seen, &out->own);
+        write_u64(&out->own, packet->run);
+    }
+    if (parts & CREDIT)
         write_u64(&out->own, packet->credit);
-    if (packet->type == PACKET_BATCH)
+    if (parts & MESSAGES)
         encode_batch(packet, seal, out, mark.rope_offset + FRAME_HEADER_BYTES);
-    if (packet->type == PACKET_CLOSE)
-        write_text(&out->own, packet->cause);
+    if (parts & MANNER)
+        write_u8(&out->own, (uint8_t)packet->farewell.manner);
+    if (parts & CAUSE)
+        write_text(&out->own, packet->farewell.cause);
     frame_end(out, mark);
 }
 
@@ -148,12 +198,40 @@ static qm_status check_version(struct reader *in, struct fault *fault)
 
 static void decode_messages(struct reader *in, struct blob *home, struct packet *packet)
 {
+    packet->is_fast = read_number_up_to(in, 1);
     for (size_t left = read_number_up_to(in, MAX_BATCH_MESSAGES); left > 0 && !in->failed; left--) {
         struct message *message = message_decode(in, home);
         if (message != NULL)
             *ARRAY_ADD(&packet->messages) = message;
-        in->failed |= message == NULL || message->route == NULL;
+        in->failed |= message == NULL || message->route == NULL ||
+                      (packet->is_fast && message_is_persistent(message));
     }
+}
+
+static void decode_parts(struct reader *in, unsigned parts, struct blob *home,
+                         struct packet *packet)
+{
+    batch_id_decode(in, &packet->id);
+    if (parts & GREETING)
+        decode_greeting(in, packet);
+    if (parts & TERMS)
+        decode_terms(in, &packet->terms);
+    if (parts & HISTORY) {
+        batch_id_decode(in, &packet->last);
+        batch_id_decode(in, &packet->seen);
+        packet->run = read_u64(in);
+    }
+    if (parts & CREDIT)
+        packet->credit = read_u64(in);
+    if (parts & MESSAGES)
+        decode_messages(in, home, packet);
+    if (parts & MANNER) {
+        packet->farewell.last_number = packet->id.number;
+        packet->farewell.manner = (enum manner)read_number_up_to(in, MANNER_CALLING_BACK);
+    }
+    if (parts & CAUSE)
+        READ_TEXT(in, packet->farewell.cause);
+    text_make_printable(packet->farewell.cause);
 }
 
 qm_status packet_decode(const struct frame *frame, const struct seal *seal, struct packet *packet,
@@ -161,27 +239,15 @@ qm_status packet_decode(const struct frame *frame, const struct seal *seal, stru
 {
     *packet = (struct packet){.type = frame->type};
     struct reader in = reader_of(frame->body);
-    bool is_greeting = frame->type == PACKET_HELLO || frame->type == PACKET_ACCEPT;
     if (frame->type < PACKET_HELLO || frame->type >= PACKET_TYPE_LIMIT)
         return fault_set(fault, QM_MALFORMED, "a frame has the unknown type %u", frame->type);
-    qm_status status = is_greeting ? check_version(&in, fault) : QM_OK;
-    if (frame->type == PACKET_BATCH)
+    unsigned parts = parts_of(frame->type);
+    qm_status status = parts & GREETING ? check_version(&in, fault) : QM_OK;
+    if (parts & MESSAGES)
         status = verify(&in, seal, fault);
     if (status != QM_OK)
         return status;
-
-    batch_id_decode(&in, &packet->id);
-    if (is_greeting)
-        decode_greeting(&in, packet);
-    if (frame->type == PACKET_ACCEPT)
-        batch_id_decode(&in, &packet->last);
-    if (frame->type == PACKET_ACCEPT || frame->type == PACKET_CONFIRM)
-        packet->credit = read_u64(&in);
-    if (frame->type == PACKET_BATCH)
-        decode_messages(&in, frame->home, packet);
-    if (frame->type == PACKET_CLOSE)
-        READ_TEXT(&in, packet->cause);
-    text_make_printable(packet->cause);
+    decode_parts(&in, parts, frame->home, packet);
     if (read_finished(&in))
         return QM_OK;
     packet_clear(packet);

@@ -12,6 +12,12 @@
 
 enum { CHANNEL_PROTOCOL_VERSION = 1, EPOCH_BYTES = 16, MAX_BATCH_MESSAGES = 9999 };
 
+/* A sender begins no batch while this much is unconfirmed. */
+#define WINDOW_BYTES (8 * MIB)
+
+/* What a batch may hold besides the body of its last message: a block, and that one's head. */
+#define BATCH_SLACK_BYTES (WINDOW_BYTES + FRAME_MAX_BYTES - MESSAGE_MAX_BYTES)
+
 enum packet_type {
     PACKET_HELLO = 101,
     PACKET_ACCEPT,
@@ -19,6 +25,11 @@ enum packet_type {
     PACKET_CONFIRM,
     PACKET_HEARTBEAT,
     PACKET_CLOSE,
+    PACKET_JOIN,
+    PACKET_SUMMON,
+    PACKET_BLOCK,
+    PACKET_RESUME,
+    PACKET_FINISH,
     PACKET_TYPE_LIMIT,
 };
 
@@ -38,19 +49,38 @@ struct terms {
     uint32_t max_message_bytes;
     uint32_t batch_messages;
     uint32_t heartbeat_seconds;
+    bool is_fast; /* Batches without a persistent message bypass both journals. */
+};
+
+enum manner {
+    MANNER_ABRUPT,
+    MANNER_SETTLED,    /* The receiver has committed up to `last_number`, and will store no more. */
+    MANNER_COME_AGAIN, /* Likewise, and it would welcome a new epoch at once. */
+    MANNER_CALLING_BACK, /* A sender's answer to a requester. */
+};
+
+/* How and why a connection ends. */
+struct farewell {
+    enum manner manner;
+    uint64_t last_number;
+    bool is_refusal; /* Not sent: the partner has broken the protocol. */
+    char cause[512];
 };
 
 struct packet {
     enum packet_type type;
     struct batch_id id; /* The present epoch; the number only in BATCH and CONFIRM. */
 
-    char channel[CHANNEL_NAME_BYTES]; /* HELLO */
-    struct party from;                /* HELLO, ACCEPT */
+    char channel[CHANNEL_NAME_BYTES]; /* HELLO, ACCEPT, JOIN, SUMMON */
+    struct party from;                /* The same */
     struct terms terms;               /* HELLO, ACCEPT */
-    struct batch_id last;             /* ACCEPT: the last batch that the receiver stored */
-    uint64_t credit;                  /* ACCEPT, CONFIRM: the highest number that may be sent */
+    struct batch_id last;             /* ACCEPT: the last batch that the receiver recorded */
+    struct batch_id seen; /* ACCEPT: the last, fast or not, that it stored in this run */
+    uint64_t run;         /* ACCEPT: changes when the receiver restarts */
+    uint64_t credit;      /* ACCEPT, CONFIRM: the highest number that may be sent */
+    bool is_fast;         /* BATCH */
     ARRAY(struct message *) messages; /* BATCH */
-    char cause[512];                  /* CLOSE */
+    struct farewell farewell;         /* CLOSE; just the cause in BLOCK and FINISH */
 };
 
 /* What a batch's signature covers besides the batch, and the key that makes or checks it. */
@@ -70,6 +100,10 @@ QM_MUST_USE qm_status packet_decode(const struct frame *frame, const struct seal
 
 /* Releases its messages. */
 void packet_clear(struct packet *packet);
+
+struct farewell farewell_of(enum manner manner, const char *cause);
+struct farewell abruptly(const char *cause);
+bool farewell_settles(const struct farewell *farewell);
 
 void batch_id_encode(const struct batch_id *id, struct writer *out);
 void batch_id_decode(struct reader *in, struct batch_id *id);

@@ -7,37 +7,32 @@
 
 #include <stdlib.h>
 
-#define ALTER_SENDER "ALTER CHANNEL(" PAIR_CHANNEL ") CHLTYPE(SDR) "
-#define ALTER_RECEIVER "ALTER CHANNEL(" PAIR_CHANNEL ") CHLTYPE(RCVR) "
-#define START "START CHANNEL(" PAIR_CHANNEL ")"
-#define STOP "STOP CHANNEL(" PAIR_CHANNEL ")"
-
 TEST(a_channel_retries_on_its_timers_and_then_stops)
 {
     struct pair pair = pair_start("");
     proxy_break(pair.proxy);
     pair_put_orders(&pair, 3);
     int64_t start_ms = clock_steady_ms();
-    mqsc(&pair.shop, ALTER_SENDER "SHORTRTY(1) SHORTTMR(1) LONGRTY(2) LONGTMR(0)\n" START);
+    mqsc(&pair.shop, ALTER_SENDER "SHORTRTY(1) SHORTTMR(1) LONGRTY(2) LONGTMR(0)\n" START_CHANNEL);
     pair_await_log(&pair.shop, "will retry");
     pair_await_log(&pair.shop, "stopped after 4 attempts");
     ck_assert_int_ge(clock_steady_ms() - start_ms, 1000);
     ck_assert_uint_eq(proxy_connection_count(pair.proxy), 4);
     ck_assert_str_eq(pair_status(&pair.shop, "STATUS"), "STOPPED");
     ck_assert_str_ne(pair_status(&pair.shop, "LASTERR"), "");
-    ASSERT_CONTAINS(daemon_log(&pair.shop), START " tries again");
+    ASSERT_CONTAINS(daemon_log(&pair.shop), START_CHANNEL " tries again");
 
-    mqsc(&pair.shop, ALTER_SENDER "SHORTRTY(3) SHORTTMR(0) LONGRTY(0)\n" START);
+    mqsc(&pair.shop, ALTER_SENDER "SHORTRTY(3) SHORTTMR(0) LONGRTY(0)\n" START_CHANNEL);
     pair_await_status(&pair.shop, "STATUS", "STOPPED");
     ck_assert_uint_eq(proxy_connection_count(pair.proxy), 8);
 
     /* START cuts a long wait short. */
-    mqsc(&pair.shop, ALTER_SENDER "SHORTTMR(999)\n" START);
+    mqsc(&pair.shop, ALTER_SENDER "SHORTTMR(999)\n" START_CHANNEL);
     pair_await_status(&pair.shop, "STATUS", "RETRYING");
     proxy_mend(pair.proxy);
     pair_run(&pair);
     pair_expect_all(&pair);
-    ASSERT_CONTAINS(try_mqsc(&pair.shop, START).out, "AMQ9514");
+    ASSERT_CONTAINS(try_mqsc(&pair.shop, START_CHANNEL).out, "AMQ9514");
     pair_stop(&pair);
 }
 
@@ -52,8 +47,8 @@ TEST_EACH(started_stays_started_and_stopped_stays_stopped, endings)
     daemon_resume(&pair.shop);
     pair_expect_all(&pair);
 
-    mqsc(&pair.shop, STOP);
-    mqsc(&pair.depot, STOP);
+    mqsc(&pair.shop, STOP_CHANNEL);
+    mqsc(&pair.depot, STOP_CHANNEL);
     endings[_i](&pair.shop);
     endings[_i](&pair.depot);
     daemon_resume(&pair.depot);
@@ -62,10 +57,10 @@ TEST_EACH(started_stays_started_and_stopped_stays_stopped, endings)
     ck_assert_str_eq(pair_status(&pair.shop, "STATUS"), "STOPPED");
     ck_assert_str_eq(pair_status(&pair.depot, "STATUS"), "STOPPED");
 
-    mqsc(&pair.shop, START);
+    mqsc(&pair.shop, START_CHANNEL);
     pair_await_log(&pair.shop, "is stopped at DEPOT");
     ck_assert_int_eq(depth_of(&pair.shop, "DEPOT"), 3);
-    mqsc(&pair.depot, START);
+    mqsc(&pair.depot, START_CHANNEL);
     pair_expect_all(&pair);
     pair_stop(&pair);
 }
@@ -83,7 +78,7 @@ TEST_EACH(a_destination_that_refuses_loses_nothing_and_says_why, obstacles)
     struct pair pair = pair_start("");
     mqsc(&pair.depot, "%s", obstacles[_i].harm);
     pair_put_orders(&pair, 25);
-    mqsc(&pair.shop, START);
+    mqsc(&pair.shop, START_CHANNEL);
     pair_await_log(&pair.shop, obstacles[_i].cause);
     ASSERT_CONTAINS(output_of("grep -i warn DEPOT.log"), obstacles[_i].cause);
     AWAIT(strstr(pair_status(&pair.shop, "LASTERR"), obstacles[_i].cause) != NULL);
@@ -97,7 +92,7 @@ TEST(a_queue_shallower_than_a_batch_still_gets_its_messages)
     struct pair pair = pair_start("");
     mqsc(&pair.depot, "ALTER QLOCAL(ORDERS) MAXDEPTH(4)");
     pair_put_orders(&pair, 12);
-    mqsc(&pair.shop, START);
+    mqsc(&pair.shop, START_CHANNEL);
     while (pair.orders_taken < 12)
         pair_take_orders(&pair, 1);
     pair_expect_all(&pair);
@@ -109,7 +104,7 @@ TEST(batches_fit_the_receivers_unit_of_work)
     struct pair pair = pair_start("");
     mqsc(&pair.depot, "ALTER QMGR MAXUMSGS(4)");
     pair_put_orders(&pair, 25);
-    mqsc(&pair.shop, START);
+    mqsc(&pair.shop, START_CHANNEL);
     AWAIT(depth_of(&pair.depot, "ORDERS") == 25);
     ck_assert_uint_eq(proxy_connection_count(pair.proxy), 1);
     pair_stop(&pair);
@@ -120,7 +115,7 @@ TEST(a_message_too_long_for_the_channel_waits_and_says_why)
     struct pair pair = pair_start("");
     mqsc(&pair.depot, ALTER_RECEIVER "MAXMSGL(1000)");
     output_of("ferry put -m SHOP ORDERS before $(printf %%02000d 0) after");
-    mqsc(&pair.shop, START);
+    mqsc(&pair.shop, START_CHANNEL);
     pair_await_log(&pair.shop, "the channel's MAXMSGL is 1000");
     ck_assert_str_eq(output_of("ferry get -m DEPOT ORDERS"), "before\n");
     mqsc(&pair.depot, ALTER_RECEIVER "MAXMSGL(5000)");

@@ -31,7 +31,7 @@ static void deliver(struct partner *shop, uint64_t number, const char *text)
 {
     partner_send(shop, partner_batch(shop, number, text));
     struct packet confirm = partner_receive(shop);
-    ck_assert_msg(confirm.type == PACKET_CONFIRM, "not confirmed: %s", confirm.cause);
+    ck_assert_msg(confirm.type == PACKET_CONFIRM, "not confirmed: %s", confirm.farewell.cause);
     ck_assert_uint_eq(confirm.id.number, number);
 }
 
@@ -107,7 +107,7 @@ TEST(only_the_next_number_of_the_present_epoch_is_stored)
     partner_send(shop, partner_batch(shop, 1, "first"));
     ASSERT_CONTAINS(partner_await_close(shop), "batch 1 is out of turn after 1");
 
-    const uint64_t wrong_numbers[] = {0, 1, 3, UINT64_MAX};
+    const uint64_t wrong_numbers[] = {0, 1, 99, UINT64_MAX};
     for (size_t i = 0; i < QM_COUNT(wrong_numbers); i++) {
         partner_log_in(shop, scene.port);
         partner_send(shop, partner_batch(shop, wrong_numbers[i], "out of turn"));
@@ -162,7 +162,7 @@ static const struct bad_frame {
     {false, 24, PACKET_HEARTBEAT, "an epoch, then a number.", "no greeting"},
     {true, FRAME_MAX_BYTES + 1, PACKET_BATCH, "", "111149057 bytes is past the limit"},
     {true, 50 * MIB, PACKET_BATCH, "", "52428800 bytes is past the limit"}, /* Of MAXMSGL. */
-    {true, 0, PACKET_TYPE_LIMIT, "", "unknown type 107"},
+    {true, 0, PACKET_TYPE_LIMIT, "", "unknown type 112"},
     {true, 0, PACKET_BATCH, "", "malformed or out of place"},
     {true, 4, PACKET_BATCH, "long", "malformed or out of place"},
     {true, 3, PACKET_CLOSE, "bye", "type 106 is malformed"},
@@ -268,4 +268,89 @@ TEST(a_sender_keeps_to_its_terms_and_credit_and_doubts_a_false_confirm)
     partner_free(&depot);
     daemon_stop(&pair.shop);
     close(listening);
+}
+
+TEST(batches_are_stored_in_the_order_of_their_numbers_whichever_socket_brings_them)
+{
+    struct scene scene = scene_start();
+    struct partner *shop = &scene.shop;
+    partner_log_in(shop, scene.port);
+    struct partner second = {
+        .identity = shop->identity, .self = shop->self, .seal = shop->seal, .stream.socket = -1};
+    partner_dial(&second, scene.port);
+    partner_send(&second, partner_greeting(&second, PACKET_JOIN));
+    ASSERT_CONTAINS(partner_await_close(&second), "epoch that it would join is over");
+
+    partner_dial(&second, scene.port);
+    second.id = shop->id;
+    partner_send(&second, partner_greeting(&second, PACKET_JOIN));
+    ck_assert_int_eq(partner_receive(&second).type, PACKET_JOIN);
+    partner_send(&second, partner_batch(&second, 3, "third"));
+    partner_send(&second, partner_batch(&second, 2, "second"));
+    partner_send(shop, partner_batch(shop, 1, "first"));
+    while (partner_receive(shop).id.number < 3)
+        ck_assert_int_ge(depth_of(&scene.depot, "ORDERS"), 1);
+
+    partner_send(&second, partner_batch(&second, 5, "early"));
+    partner_send(&second, partner_batch(&second, 5, "twice"));
+    ASSERT_CONTAINS(partner_await_close(&second), "out of turn");
+    ASSERT_CONTAINS(partner_await_close(shop), "out of turn");
+    scene_stop(&scene, "first\nsecond\nthird\n");
+}
+
+TEST(another_partner_cannot_join_an_epoch)
+{
+    struct scene scene = scene_start();
+    struct partner kiosk = partner_new("KIOSK");
+    partner_be_trusted(&kiosk, &scene.depot);
+    partner_log_in(&scene.shop, scene.port);
+    partner_dial(&kiosk, scene.port);
+    kiosk.id = scene.shop.id;
+    partner_send(&kiosk, partner_greeting(&kiosk, PACKET_JOIN));
+    ASSERT_CONTAINS(partner_await_close(&kiosk), "epoch that it would join");
+    deliver(&scene.shop, 1, "undisturbed");
+    partner_free(&kiosk);
+    scene_stop(&scene, "undisturbed\n");
+}
+
+TEST(a_refused_batch_blocks_those_behind_it_until_it_can_be_stored)
+{
+    struct scene scene = scene_start();
+    struct partner *shop = &scene.shop;
+    mqsc(&scene.depot, ALTER_RECEIVER "MRTMR(10)\nALTER QLOCAL(SCRAP) PUT(DISABLED)");
+    partner_log_in(shop, scene.port);
+    deliver(shop, 1, "first");
+    struct packet refused = partner_batch(shop, 2, "refused");
+    TEXT_COPY(refused.messages.items[0]->route->queue, "SCRAP");
+    partner_send(shop, refused);
+    partner_send(shop, partner_batch(shop, 3, "third"));
+    struct packet reply = partner_receive(shop);
+    ck_assert_int_eq(reply.type, PACKET_BLOCK);
+    ASSERT_CONTAINS(reply.farewell.cause, "SCRAP has PUT(DISABLED)");
+    pair_await_log(&scene.depot, "paused");
+    ck_assert_int_eq(depth_of(&scene.depot, "ORDERS"), 1);
+
+    mqsc(&scene.depot, "ALTER QLOCAL(SCRAP) PUT(ENABLED)");
+    while (reply.type == PACKET_BLOCK)
+        reply = partner_receive(shop);
+    ck_assert_int_eq(reply.type, PACKET_RESUME);
+    AWAIT(depth_of(&scene.depot, "ORDERS") == 2);
+    ck_assert_str_eq(output_of("ferry get -m DEPOT SCRAP"), "refused\n");
+    scene_stop(&scene, "first\nthird\n");
+}
+
+TEST(credit_shrinks_as_the_destination_fills)
+{
+    struct scene scene = scene_start();
+    struct partner *shop = &scene.shop;
+    partner_log_in(shop, scene.port);
+    mqsc(&scene.depot, "ALTER QLOCAL(ORDERS) MAXDEPTH(60)");
+    for (uint64_t number = 1; number <= 10; number++) {
+        partner_send(shop, partner_batch(shop, number, "more"));
+        ck_assert_uint_eq(partner_receive(shop).credit, QM_MAX(number + 1, 8));
+    }
+    mqsc(&scene.depot, "ALTER QLOCAL(ORDERS) MAXDEPTH(999999)\nCLEAR QLOCAL(ORDERS)");
+    partner_send(shop, partner_batch(shop, 11, "roomy"));
+    ck_assert_uint_eq(partner_receive(shop).credit, 11 + 32);
+    scene_stop(&scene, "roomy\n");
 }

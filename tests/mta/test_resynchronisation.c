@@ -1,5 +1,8 @@
 /* Links and queue managers fail with batches in doubt; each order still arrives once, in turn. */
+#include "base/text.h"
 #include "tests/support/pair.h"
+
+#include <stdlib.h>
 
 struct doubt {
     int stored; /* At DEPOT, whose confirms were lost. */
@@ -184,6 +187,7 @@ TEST(a_rebuilt_sender_starts_afresh)
     pair.orders_put = 5 + mixed.stored; /* Only the old SHOP held the rest. */
     pair_put_orders(&pair, 25);
     pair_run(&pair);
+    ASSERT_CONTAINS(daemon_log(&pair.depot), "SHOP has been rebuilt");
     expect_recovery(&pair);
 }
 
@@ -205,4 +209,114 @@ TEST(a_restored_receiver_loses_only_what_came_after_its_copy)
     pair_expect_all(&pair);
     ASSERT_CONTAINS(daemon_log(&pair.shop), "restored or rebuilt");
     pair_stop(&pair);
+}
+
+TEST(a_restored_sender_repeats_only_what_its_copy_held)
+{
+    struct pair pair = pair_start("");
+    pair_run(&pair);
+    pair_expect_all(&pair);
+    mqsc(&pair.shop, STOP_CHANNEL);
+    pair_put_orders(&pair, 3);
+    daemon_stop(&pair.shop);
+    output_of("cp -a home/SHOP copy");
+    daemon_resume(&pair.shop);
+    pair_run(&pair);
+    pair_put_orders(&pair, 25);
+    pair_expect_all(&pair);
+
+    daemon_stop(&pair.shop);
+    output_of("rm -r home/SHOP && mv copy home/SHOP");
+    daemon_resume(&pair.shop);
+    pair.orders_put = 4;
+    pair.orders_taken = 1;
+    pair_run(&pair);
+    pair_put_orders(&pair, 40);
+    pair_expect_all(&pair);
+    ASSERT_CONTAINS(daemon_log(&pair.shop), "restored or rebuilt");
+    pair_stop(&pair);
+}
+
+/* It holds batches with the very numbers that the new epoch uses. */
+TEST(a_stale_connection_that_comes_back_to_life_stores_nothing)
+{
+    struct pair pair = pair_start("");
+    pair_run(&pair);
+    pair_expect_all(&pair);
+    proxy_freeze(pair.proxy);
+    pair_put_orders(&pair, 25);
+    AWAIT(depth_of(&pair.shop, "DEPOT") == 0);
+    mqsc(&pair.shop, STOP_CHANNEL " MODE(FORCE)\n" ALTER_SENDER "MAXRATE(20)");
+    pair_run(&pair);
+    pair_await_log(&pair.depot, "the sender has connected again");
+    proxy_thaw(pair.proxy);
+    mqsc(&pair.shop, ALTER_SENDER "MAXRATE(NOLIMIT)");
+    expect_recovery(&pair);
+}
+
+TEST(a_link_that_swallows_batches_does_not_stay_running)
+{
+    struct pair pair = pair_start("");
+    pair_run(&pair);
+    proxy_freeze(pair.proxy);
+    pair_put_orders(&pair, 5);
+    AWAIT(strtol(pair_status(&pair.shop, "SILENCE"), NULL, 10) >= 2);
+    ck_assert_int_ge(strtol(pair_status(&pair.shop, "MSGAGE"), NULL, 10), 1);
+    ck_assert_str_eq(pair_status(&pair.shop, "MSGS"), "0");
+    pair_await_log(&pair.shop, "neither confirms nor answers");
+    expect_recovery(&pair);
+}
+
+static const char *const stops[] = {STOP_CHANNEL, STOP_CHANNEL " MODE(FORCE)"};
+
+TEST_EACH(a_stop_finishes_though_the_partner_never_answers, stops)
+{
+    struct pair pair = pair_start("");
+    pair_run(&pair);
+    proxy_freeze(pair.proxy);
+    pair_put_orders(&pair, 5);
+    pair_await_status(&pair.shop, "INDOUBT", "YES");
+    ASSERT_CONTAINS(mqsc(&pair.shop, "%s\nDISPLAY CHSTATUS(*)", stops[_i]),
+                    _i == 0 ? "STATUS(STOPPING)" : "STATUS(STOPPED)");
+    pair_await_status(&pair.shop, "STATUS", "STOPPED");
+    mqsc(&pair.shop, START_CHANNEL);
+    expect_recovery(&pair);
+}
+
+static const struct {
+    const char *speed, *arrivals;
+    bool restarts;
+} fast_cases[] = {{"FAST", "stored\nswallowed\nlast\n", false},
+                  {"FAST", "last\n", true},
+                  {"NORMAL", "swallowed\nlast\n", true}};
+
+TEST_EACH(fast_messages_are_never_repeated_and_lost_only_with_the_receiver, fast_cases)
+{
+    struct pair pair = pair_start("");
+    mqsc(&pair.depot, ALTER_RECEIVER "NPMSPEED(%s)", fast_cases[_i].speed);
+    pair_run(&pair);
+    ck_assert_str_eq(pair_status(&pair.shop, "NPMSPEED"), fast_cases[_i].speed);
+    long long journalled = status_number(&pair.shop, "journal", "appended") +
+                           status_number(&pair.depot, "journal", "appended");
+    proxy_swallow(pair.proxy, PROXY_HOMEWARD);
+    output_of("ferry put -m SHOP ORDERS --non-persistent stored");
+    AWAIT(depth_of(&pair.depot, "ORDERS") == 1);
+    proxy_swallow(pair.proxy, PROXY_OUTWARD);
+    output_of("ferry put -m SHOP ORDERS --non-persistent swallowed");
+    AWAIT(proxy_swallowed_bytes(pair.proxy, PROXY_OUTWARD) > 100);
+    ck_assert_int_eq(status_number(&pair.shop, "journal", "appended") +
+                             status_number(&pair.depot, "journal", "appended") ==
+                         journalled,
+                     _i < 2);
+    proxy_break(pair.proxy);
+    if (fast_cases[_i].restarts) {
+        daemon_stop(&pair.depot);
+        daemon_resume(&pair.depot);
+    }
+    proxy_mend(pair.proxy);
+    output_of("ferry put -m SHOP ORDERS last");
+    AWAIT(depth_of(&pair.shop, "DEPOT") == 0 &&
+          text_equal(pair_status(&pair.shop, "INDOUBT"), "NO"));
+    ck_assert_str_eq(output_of("ferry get -m DEPOT ORDERS"), fast_cases[_i].arrivals);
+    expect_recovery(&pair);
 }

@@ -132,7 +132,9 @@ TEST(a_partner_may_put_only_to_application_queues_and_defined_routes)
         struct packet batch = partner_batch(&shop, 1, "forbidden");
         *batch.messages.items[0]->route = forbidden[i];
         partner_send(&shop, batch);
-        ASSERT_CONTAINS(partner_await_close(&shop), "2035");
+        struct packet block = partner_receive(&shop);
+        ck_assert_int_eq(block.type, PACKET_BLOCK);
+        ASSERT_CONTAINS(block.farewell.cause, "2035");
     }
     ASSERT_LACKS(mqsc(&depot, "DISPLAY QLOCAL(*) CURDEPTH"), "CURDEPTH(1)");
 

@@ -7,6 +7,10 @@
 #include "tests/support/proxy.h"
 
 #define PAIR_CHANNEL "SHOP.TO.DEPOT"
+#define ALTER_SENDER "ALTER CHANNEL(" PAIR_CHANNEL ") CHLTYPE(SDR) "
+#define ALTER_RECEIVER "ALTER CHANNEL(" PAIR_CHANNEL ") CHLTYPE(RCVR) "
+#define START_CHANNEL "START CHANNEL(" PAIR_CHANNEL ")"
+#define STOP_CHANNEL "STOP CHANNEL(" PAIR_CHANNEL ")"
 
 struct pair {
     struct daemon shop, depot;

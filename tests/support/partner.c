@@ -77,7 +77,7 @@ struct packet partner_greeting(const struct partner *partner, enum packet_type t
                            .id = partner->id,
                            .channel = PAIR_CHANNEL,
                            .from = partner->self,
-                           .terms = {4 * MIB, 50, 300}};
+                           .terms = {4 * MIB, 50, 300, false}};
 }
 
 struct packet partner_log_in(struct partner *partner, int port)
@@ -85,7 +85,7 @@ struct packet partner_log_in(struct partner *partner, int port)
     partner_dial(partner, port);
     partner_send(partner, partner_greeting(partner, PACKET_HELLO));
     struct packet accept = partner_receive(partner);
-    ck_assert_msg(accept.type == PACKET_ACCEPT, "not accepted: %s", accept.cause);
+    ck_assert_msg(accept.type == PACKET_ACCEPT, "not accepted: %s", accept.farewell.cause);
     partner->seal =
         (struct seal){PAIR_CHANNEL, partner->self, accept.from, partner->identity.key, NULL};
     return accept;
@@ -155,5 +155,5 @@ const char *partner_await_close(struct partner *partner)
     ck_assert_int_eq(packet.type, PACKET_CLOSE);
     ck_assert(socket_is_closed_by_peer(partner->stream.socket));
     hang_up(partner);
-    return format("%s", packet.cause);
+    return format("%s", packet.farewell.cause);
 }

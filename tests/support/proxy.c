@@ -1,6 +1,7 @@
 #include "tests/support/proxy.h"
 
 #include "base/bytes.h"
+#include "base/list.h"
 #include "base/memory.h"
 #include "tests/support/shell.h"
 
@@ -14,14 +15,22 @@
 
 enum { WAYS = 2, PATIENCE_SECONDS = 8 };
 
+struct passage {
+    struct proxy *proxy;
+    struct list_node node;
+    int caller;
+    bool is_frozen, swallows[WAYS];
+    size_t carried_bytes;
+};
+
 struct proxy {
     int port, target_port, listening;
     pthread_t thread;
-
-    pthread_mutex_t lock; /* Guards all below. */
-    int caller;           /* -1 between connections. */
-    bool is_broken, swallows[WAYS];
-    size_t ration_bytes, carried_bytes, swallowed_bytes[WAYS], connections;
+    pthread_mutex_t lock; /* Guards all below, and the passages. */
+    pthread_cond_t changed;
+    struct list passages;
+    bool is_broken;
+    size_t ration_bytes, swallowed_bytes[WAYS], connections;
     struct writer recorded[WAYS];
 };
 
@@ -72,38 +81,58 @@ bool socket_is_closed_by_peer(int socket)
 }
 
 /* Returns false once the connection is over. */
-static bool relay(struct proxy *proxy, enum proxy_way way, int from, int to)
+static bool relay(struct passage *passage, enum proxy_way way, int from, int to)
 {
+    struct proxy *proxy = passage->proxy;
     char bytes[65536];
     ssize_t received = recv(from, bytes, sizeof bytes, 0);
-    if (received <= 0)
-        return false;
-    size_t count = (size_t)received;
+    size_t count = (size_t)QM_MAX(received, 0);
     pthread_mutex_lock(&proxy->lock);
+    while (passage->is_frozen)
+        pthread_cond_wait(&proxy->changed, &proxy->lock);
     bool is_last = way == PROXY_OUTWARD && proxy->ration_bytes > 0 &&
-                   proxy->carried_bytes + count >= proxy->ration_bytes;
+                   passage->carried_bytes + count >= proxy->ration_bytes;
     if (is_last)
-        count = proxy->ration_bytes - QM_MIN(proxy->carried_bytes, proxy->ration_bytes);
-    if (proxy->swallows[way]) {
+        count = proxy->ration_bytes - QM_MIN(passage->carried_bytes, proxy->ration_bytes);
+    if (passage->swallows[way]) {
         proxy->swallowed_bytes[way] += count;
         count = 0;
     }
-    proxy->carried_bytes += way == PROXY_OUTWARD ? count : 0;
+    passage->carried_bytes += way == PROXY_OUTWARD ? count : 0;
     write_bytes(&proxy->recorded[way], bytes, count);
     pthread_mutex_unlock(&proxy->lock);
-    return send(to, bytes, count, MSG_NOSIGNAL) == (ssize_t)count && !is_last;
+    return received > 0 && send(to, bytes, count, MSG_NOSIGNAL) == (ssize_t)count && !is_last;
 }
 
-static void carry(struct proxy *proxy, int caller)
+static void *carry(void *argument)
 {
+    struct passage *passage = argument;
+    struct proxy *proxy = passage->proxy;
     int target = loopback_connect(proxy->target_port);
-    if (target < 0)
-        return;
-    struct pollfd ends[WAYS] = {{caller, POLLIN, 0}, {target, POLLIN, 0}};
-    for (bool goes_on = true; goes_on && poll(ends, WAYS, -1) > 0;)
+    struct pollfd ends[WAYS] = {{passage->caller, POLLIN, 0}, {target, POLLIN, 0}};
+    for (bool goes_on = target >= 0; goes_on && poll(ends, WAYS, -1) > 0;)
         for (enum proxy_way way = PROXY_OUTWARD; goes_on && way <= PROXY_HOMEWARD; way++)
-            goes_on = ends[way].revents == 0 || relay(proxy, way, ends[way].fd, ends[!way].fd);
-    close(target);
+            goes_on = ends[way].revents == 0 || relay(passage, way, ends[way].fd, ends[!way].fd);
+    if (target >= 0)
+        close(target);
+    pthread_mutex_lock(&proxy->lock);
+    list_remove(&passage->node);
+    close(passage->caller);
+    free(passage);
+    pthread_cond_broadcast(&proxy->changed);
+    pthread_mutex_unlock(&proxy->lock);
+    return NULL;
+}
+
+static void admit(struct proxy *proxy, int caller)
+{
+    struct passage *passage = NEW(struct passage);
+    *passage = (struct passage){.proxy = proxy, .caller = caller};
+    list_append(&proxy->passages, &passage->node);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, carry, passage) != 0)
+        abort();
+    pthread_detach(thread);
 }
 
 static void *serve(void *argument)
@@ -111,17 +140,11 @@ static void *serve(void *argument)
     struct proxy *proxy = argument;
     for (int caller; (caller = accept4(proxy->listening, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
         pthread_mutex_lock(&proxy->lock);
-        bool is_broken = proxy->is_broken;
-        proxy->caller = caller;
         proxy->connections++;
-        proxy->carried_bytes = 0;
-        proxy->swallows[PROXY_OUTWARD] = proxy->swallows[PROXY_HOMEWARD] = false;
-        pthread_mutex_unlock(&proxy->lock);
-        if (!is_broken)
-            carry(proxy, caller);
-        pthread_mutex_lock(&proxy->lock);
-        proxy->caller = -1;
-        close(caller);
+        if (proxy->is_broken)
+            close(caller);
+        else
+            admit(proxy, caller);
         pthread_mutex_unlock(&proxy->lock);
     }
     return NULL;
@@ -130,9 +153,10 @@ static void *serve(void *argument)
 struct proxy *proxy_start(int target_port)
 {
     struct proxy *proxy = NEW(struct proxy);
-    *proxy = (struct proxy){.port = free_port(), .target_port = target_port, .caller = -1};
+    *proxy = (struct proxy){.port = free_port(), .target_port = target_port};
     proxy->listening = loopback_listen(proxy->port);
     pthread_mutex_init(&proxy->lock, NULL);
+    pthread_cond_init(&proxy->changed, NULL);
     ck_assert_int_eq(pthread_create(&proxy->thread, NULL, serve, proxy), 0);
     return proxy;
 }
@@ -140,9 +164,14 @@ struct proxy *proxy_start(int target_port)
 void proxy_stop(struct proxy *proxy)
 {
     proxy_break(proxy);
+    proxy_thaw(proxy);
     shutdown(proxy->listening, SHUT_RDWR);
     pthread_join(proxy->thread, NULL);
     close(proxy->listening);
+    pthread_mutex_lock(&proxy->lock);
+    while (proxy->passages.count > 0)
+        pthread_cond_wait(&proxy->changed, &proxy->lock);
+    pthread_mutex_unlock(&proxy->lock);
     for (size_t way = 0; way < WAYS; way++)
         writer_free(&proxy->recorded[way]);
     free(proxy);
@@ -170,7 +199,29 @@ static size_t get_count(struct proxy *proxy, const size_t *count)
 
 void proxy_swallow(struct proxy *proxy, enum proxy_way way)
 {
-    set_flag(proxy, &proxy->swallows[way], true);
+    pthread_mutex_lock(&proxy->lock);
+    LIST_EACH (passage, &proxy->passages, struct passage, node)
+        passage->swallows[way] = true;
+    pthread_mutex_unlock(&proxy->lock);
+}
+
+static void set_frozen(struct proxy *proxy, bool is_frozen)
+{
+    pthread_mutex_lock(&proxy->lock);
+    LIST_EACH (passage, &proxy->passages, struct passage, node)
+        passage->is_frozen = is_frozen;
+    pthread_cond_broadcast(&proxy->changed);
+    pthread_mutex_unlock(&proxy->lock);
+}
+
+void proxy_freeze(struct proxy *proxy)
+{
+    set_frozen(proxy, true);
+}
+
+void proxy_thaw(struct proxy *proxy)
+{
+    set_frozen(proxy, false);
 }
 
 size_t proxy_swallowed_bytes(struct proxy *proxy, enum proxy_way way)
@@ -182,8 +233,8 @@ void proxy_break(struct proxy *proxy)
 {
     pthread_mutex_lock(&proxy->lock);
     proxy->is_broken = true;
-    if (proxy->caller >= 0)
-        shutdown(proxy->caller, SHUT_RDWR);
+    LIST_EACH (passage, &proxy->passages, struct passage, node)
+        shutdown(passage->caller, SHUT_RDWR);
     pthread_mutex_unlock(&proxy->lock);
 }
 

@@ -1,5 +1,5 @@
 /* proxy - a loopback relay between a sender and a listener, which records the link and can spoil
- * it. It carries one connection at a time, on a thread of its own. */
+ * it. Each connection has a thread of its own. */
 #ifndef TESTS_SUPPORT_PROXY_H
 #define TESTS_SUPPORT_PROXY_H
 
@@ -16,11 +16,15 @@ struct proxy *proxy_start(int target_port);
 void proxy_stop(struct proxy *proxy);
 int proxy_port(const struct proxy *proxy);
 
-/* Until the present connection ends, what goes that way is counted and thrown away. */
+/* Until the present connections end, what goes that way is counted and thrown away. */
 void proxy_swallow(struct proxy *proxy, enum proxy_way way);
 size_t proxy_swallowed_bytes(struct proxy *proxy, enum proxy_way way);
 
-/* Drops the present connection, and every new one until it is mended. */
+/* The present connections carry nothing, not even their end, until they are thawed. */
+void proxy_freeze(struct proxy *proxy);
+void proxy_thaw(struct proxy *proxy);
+
+/* Drops the present connections, and every new one until it is mended. */
 void proxy_break(struct proxy *proxy);
 void proxy_mend(struct proxy *proxy);
 

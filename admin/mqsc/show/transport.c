@@ -2,6 +2,7 @@
 #include "admin/mqsc/show/showing.h"
 #include "mta/channel.h"
 #include "mta/listener.h"
+#include "mta/transport/bundle.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/queue/queue.h"
 
@@ -10,26 +11,56 @@
 #include <unistd.h>
 
 const char *const channel_status_columns[] = {
-    "BATCHES", "BATCHSZ", "CHLTYPE", "CONNAME", "CURRENT",  "HBINT", "INDOUBT", "LASTERR",
-    "MSGS",    "RQMNAME", "SAVED",   "STATUS",  "SUBSTATE", "XMITQ", "XQMSGSA", NULL};
+    "BATCHES",  "BATCHSZ", "BLOCKSIZE", "CHLTYPE",  "CONNAME",   "CURRENT", "HBINT",
+    "INDOUBT",  "LASTERR", "LSTMSGDA",  "LSTMSGTI", "MAXMSGL",   "MSGAGE",  "MSGS",
+    "NPMSPEED", "RCVBUF",  "RQMNAME",   "SAVED",    "SENDDELAY", "SILENCE", "SNDBUF",
+    "SOCKETS",  "STATUS",  "SUBSTATE",  "XMITQ",    "XQMSGSA",   NULL};
 
 static const char *substate_of(const struct channel_status *status)
 {
     if (status->state == CHANNEL_BINDING)
         return "NETCONNECT";
+    if (status->state == CHANNEL_PAUSED)
+        return "MQPUT";
     if (status->state != CHANNEL_RUNNING)
         return "";
-    return status->definition->kind == KIND_SENDER && status->batches_in_doubt == 0 ? "MQGET"
-                                                                                    : "RECEIVE";
+    return channel_sends(status->definition) && status->batches_in_doubt == 0 ? "MQGET" : "RECEIVE";
 }
 
 static void show_sender(struct showing *showing, const struct object *channel)
 {
     const char *name = object_text(channel, ATTR_XMITQ);
-    const struct object *queue = catalog_find(showing->execution->admin->qmgr, FAMILY_QUEUE, name);
+    const struct object *object = catalog_find(showing->execution->admin->qmgr, FAMILY_QUEUE, name);
+    const struct queue *queue = object == NULL ? NULL : object->queue;
+    uint64_t age_seconds = queue == NULL ? 0 : (uint64_t)queue_oldest_age_ms(queue) / 1000;
     show_text(showing, "XMITQ", ITEM_USUAL, name);
-    show_count(showing, "XQMSGSA", ITEM_ON_REQUEST,
-               queue == NULL || queue->queue == NULL ? 0 : queue->queue->available);
+    show_count(showing, "XQMSGSA", ITEM_ON_REQUEST, queue == NULL ? 0 : queue->available);
+    show_count(showing, "MSGAGE", age_seconds > 0 ? ITEM_USUAL : ITEM_ON_REQUEST, age_seconds);
+}
+
+/* What the two ends have agreed; until they have, what this one would like. */
+static void show_terms(struct showing *showing, const struct channel_status *status)
+{
+    struct terms terms = status->terms == NULL
+                             ? channel_terms(showing->execution->admin->mta, status->definition)
+                             : *status->terms;
+    show_count(showing, "BATCHSZ", ITEM_ON_REQUEST, terms.batch_messages);
+    show_count(showing, "HBINT", ITEM_ON_REQUEST, terms.heartbeat_seconds);
+    show_count(showing, "MAXMSGL", ITEM_ON_REQUEST, terms.max_message_bytes);
+    show_text(showing, "NPMSPEED", ITEM_ON_REQUEST, terms.is_fast ? "FAST" : "NORMAL");
+}
+
+static void show_sockets(struct showing *showing, const struct channel_status *status)
+{
+    struct bundle_report report = bundle_report(status->bundle);
+    show_count(showing, "SOCKETS", ITEM_ON_REQUEST, report.sockets);
+    show_count(showing, "SNDBUF", ITEM_ON_REQUEST, report.first.send_buffer_bytes);
+    show_count(showing, "RCVBUF", ITEM_ON_REQUEST, report.first.receive_buffer_bytes);
+    show_count(showing, "SILENCE", ITEM_ON_REQUEST, (uint64_t)report.first.silent_ms / 1000);
+    if (!channel_sends(status->definition))
+        return;
+    show_count(showing, "SENDDELAY", ITEM_ON_REQUEST, bundle_tuning(status->bundle)->delay_us);
+    show_count(showing, "BLOCKSIZE", ITEM_ON_REQUEST, bundle_tuning(status->bundle)->block_bytes);
 }
 
 static void show_instance(void *context, const struct channel_status *status)
@@ -48,10 +79,12 @@ static void show_instance(void *context, const struct channel_status *status)
               status->last_error);
     show_text(showing, "INDOUBT", ITEM_ON_REQUEST, status->batches_in_doubt > 0 ? "YES" : "NO");
     show_count(showing, "BATCHES", ITEM_ON_REQUEST, status->batches);
-    show_count(showing, "BATCHSZ", ITEM_ON_REQUEST, (uint64_t)object_number(channel, ATTR_BATCHSZ));
-    show_count(showing, "HBINT", ITEM_ON_REQUEST, (uint64_t)object_number(channel, ATTR_HBINT));
     show_count(showing, "MSGS", ITEM_ON_REQUEST, status->messages);
-    if (channel->kind == KIND_SENDER)
+    show_moment(showing, "LSTMSGDA", "LSTMSGTI", status->last_batch_ms);
+    show_terms(showing, status);
+    if (status->bundle != NULL)
+        show_sockets(showing, status);
+    if (channel_sends(channel))
         show_sender(showing, channel);
     showing_next(showing);
 }

@@ -24,15 +24,10 @@ MQLONG targets_add(struct targets *targets, const struct target *model, const ch
 {
     if (!name_is_valid(model->channel, CHANNEL_NAME_LENGTH))
         return refuse(reason_if_bad, "'%s' is not the name of a channel", model->channel);
-    for (bool has_more = true; has_more;) {
-        char address[HOST_BYTES + 16];
-        size_t length = strcspn(addresses, ",");
-        text_copy(address, QM_MIN(sizeof address, length + 1), addresses);
-        has_more = addresses[length] == ',';
-        addresses += length + has_more;
+    for (size_t i = 0; i < endpoint_count(addresses); i++) {
         struct target target = *model;
         struct fault fault;
-        if (endpoint_parse(address, &target.endpoint, &fault) != QM_OK)
+        if (endpoint_parse_nth(addresses, i, &target.endpoint, &fault) != QM_OK)
             return refuse(reason_if_bad, "%s", fault.text);
         struct target *items = reallocarray(targets->items, targets->count + 1, sizeof *items);
         if (items == NULL)

@@ -1,0 +1,174 @@
+/* The link is cut, or an end is killed, at every step of the protocol and at random. */
+#include "base/text.h"
+#include "tests/support/partner.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* It ends TLS in both directions, with certificates that the two ends have been made to trust, and
+ * so can pass frames on one at a time. */
+struct relay {
+    struct partner as_depot, as_shop;
+};
+
+/* Three batches of one order each, and then a stop that finds the third unconfirmed. */
+static const enum packet_type exchange[] = {PACKET_HELLO,   PACKET_ACCEPT, PACKET_BATCH,
+                                            PACKET_CONFIRM, PACKET_BATCH,  PACKET_CONFIRM,
+                                            PACKET_BATCH,   PACKET_FINISH, PACKET_CLOSE};
+
+static bool is_outward(enum packet_type type)
+{
+    return type == PACKET_HELLO || type == PACKET_BATCH || type == PACKET_FINISH;
+}
+
+static struct packet intercept(struct relay *relay, const struct pair *pair, enum packet_type type)
+{
+    if (type == PACKET_FINISH)
+        mqsc(&pair->shop, "RESET CHANNEL(" PAIR_CHANNEL ")");
+    struct packet packet;
+    do
+        packet = partner_receive(is_outward(type) ? &relay->as_depot : &relay->as_shop);
+    while (type == PACKET_CLOSE && packet.type == PACKET_CONFIRM);
+    ck_assert_int_eq(packet.type, type);
+    struct seal *seal = &relay->as_depot.seal;
+    if (type == PACKET_HELLO)
+        *seal = (struct seal){PAIR_CHANNEL, packet.from,
+                              .signer = stream_peer_certificate(&relay->as_depot.stream)};
+    if (type == PACKET_ACCEPT) {
+        seal->receiver = packet.from;
+        relay->as_shop.seal = (struct seal){PAIR_CHANNEL, seal->sender, packet.from,
+                                            relay->as_shop.identity.key, NULL};
+    }
+    return packet;
+}
+
+/* Each frame makes two steps: it is sent, and it arrives. */
+static void play(struct relay *relay, struct pair *pair, size_t steps)
+{
+    int port = free_port(), listening = loopback_listen(port);
+    mqsc(&pair->shop, STOP_CHANNEL "\n" ALTER_SENDER "CONNAME('127.0.0.1(%d)')", port);
+    pair_put_orders(pair, 3);
+    mqsc(&pair->shop, START_CHANNEL);
+    partner_answer(&relay->as_depot, listening);
+    close(listening);
+    partner_dial(&relay->as_shop, pair->depot_port);
+    for (size_t step = 0; step < steps; step += 2) {
+        enum packet_type type = exchange[step / 2];
+        struct packet packet = intercept(relay, pair, type);
+        if (step + 1 < steps)
+            partner_send(is_outward(type) ? &relay->as_shop : &relay->as_depot, packet);
+        else
+            packet_clear(&packet);
+    }
+}
+
+enum harm { CUT_LINK, KILL_SENDER, KILL_RECEIVER, HARM_COUNT };
+
+static void kill_and_resume(struct pair *pair, enum harm harm)
+{
+    struct daemon *victim = harm == KILL_SENDER ? &pair->shop : &pair->depot;
+    if (harm == CUT_LINK)
+        return;
+    daemon_kill(victim);
+    daemon_resume(victim);
+}
+
+TEST_REPEATED(harm_at_any_step_neither_loses_nor_repeats, 2 * HARM_COUNT)
+{
+    struct pair pair = pair_start("");
+    struct relay relay = {partner_new("DEPOT"), partner_new("SHOP")};
+    partner_be_trusted(&relay.as_depot, &pair.shop);
+    partner_be_trusted(&relay.as_shop, &pair.depot);
+    mqsc(&pair.shop, ALTER_SENDER "BATCHSZ(1)");
+    for (size_t steps = _i % 2; steps <= 2 * QM_COUNT(exchange); steps += 2) {
+        play(&relay, &pair, steps);
+        kill_and_resume(&pair, (enum harm)(_i / 2));
+        shutdown(relay.as_depot.stream.socket, SHUT_RDWR);
+        shutdown(relay.as_shop.stream.socket, SHUT_RDWR);
+        mqsc(&pair.shop, ALTER_SENDER "CONNAME('127.0.0.1(%d)')", pair.depot_port);
+        pair_expect_all(&pair);
+    }
+    ASSERT_LACKS(daemon_log(&pair.shop), "restored or rebuilt");
+    partner_free(&relay.as_depot);
+    partner_free(&relay.as_shop);
+    pair_stop(&pair);
+}
+
+enum { PRIORITIES = 3, ORDERS_A_ROUND = 300 };
+
+struct tally {
+    int put[PRIORITIES], taken[PRIORITIES], outstanding;
+};
+
+static void put_round(const struct pair *pair, struct tally *tally, unsigned *seed)
+{
+    struct queue_handle orders = mq_open(mq_connect(&pair->shop), "ORDERS", MQOO_OUTPUT);
+    for (int i = 0; i < ORDERS_A_ROUND; i++, tally->outstanding++) {
+        int priority = rand_r(seed) % PRIORITIES;
+        struct letter letter = letter_of("");
+        letter.length = snprintf(letter.body, sizeof letter.body, "%-*d", rand_r(seed) % 2000,
+                                 ++tally->put[priority]);
+        letter.md.Priority = priority;
+        letter.md.Persistence = MQPER_PERSISTENT;
+        letter.pmo.Options = MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE;
+        ASSERT_REASON(try_put(orders, &letter), MQRC_NONE);
+    }
+    mq_disconnect(orders.connection);
+}
+
+static void take_down_to(const struct pair *pair, struct tally *tally, int outstanding)
+{
+    struct queue_handle orders = mq_open(mq_connect(&pair->depot), "ORDERS", MQOO_INPUT_SHARED);
+    for (; tally->outstanding > outstanding; tally->outstanding--) {
+        struct letter letter = letter_of("");
+        letter.gmo.Options = MQGMO_SYNCPOINT | MQGMO_WAIT;
+        letter.gmo.WaitInterval = 30000;
+        ASSERT_REASON(try_get(orders, &letter), MQRC_NONE);
+        ck_assert_int_eq(strtol(letter.body, NULL, 10), ++tally->taken[letter.md.Priority]);
+    }
+    mq_disconnect(orders.connection);
+}
+
+static long from_environment(const char *name, long usual)
+{
+    return getenv(name) == NULL ? usual : strtol(getenv(name), NULL, 10);
+}
+
+/* The ration stops each connection part-way, so that the harm finds batches in flight. */
+static void harm_at_random(struct pair *pair, struct tally *tally, unsigned *seed)
+{
+    size_t carried_bytes =
+        proxy_recorded_bytes(pair->proxy, PROXY_OUTWARD) + (size_t)rand_r(seed) % 100000;
+    enum harm harm = (enum harm)(rand_r(seed) % HARM_COUNT);
+    proxy_ration(pair->proxy, 40000 + (size_t)rand_r(seed) % 100000);
+    put_round(pair, tally, seed);
+    while (proxy_recorded_bytes(pair->proxy, PROXY_OUTWARD) < carried_bytes)
+        sched_yield();
+    if (harm == CUT_LINK)
+        proxy_break(pair->proxy);
+    kill_and_resume(pair, harm);
+    proxy_mend(pair->proxy);
+}
+
+static const int socket_counts[] = {1, 4};
+
+/* `make test-channels` gives it many more rounds. */
+TEST_EACH(random_harm_neither_loses_nor_repeats_nor_reorders, socket_counts)
+{
+    unsigned seed = (unsigned)from_environment("SEED", 1);
+    struct pair pair = pair_start("checkpoint = 256K");
+    struct tally tally = {0};
+    mqsc(&pair.shop, ALTER_SENDER "SOCKETS(%d) BATCHSZ(5)\n" START_CHANNEL, socket_counts[_i]);
+    for (long rounds = from_environment("ROUNDS", 12); rounds > 0; rounds--) {
+        harm_at_random(&pair, &tally, &seed);
+        take_down_to(&pair, &tally, ORDERS_A_ROUND);
+    }
+    proxy_ration(pair.proxy, 0);
+    take_down_to(&pair, &tally, 0);
+    pair_expect_all(&pair);
+    ASSERT_LACKS(daemon_log(&pair.shop), "restored or rebuilt");
+    pair_stop(&pair);
+}

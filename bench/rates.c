@@ -1,6 +1,6 @@
 /* rates - measures one workload through the public MQI, and checks that nothing went missing.
- * usage: rates single|stream QMGR QUEUE SECONDS, or rates sync FILE SECONDS; prints a rate a
- * second. */
+ * It prints a rate a second. With FROM:TO for QMGR, it puts at one and gets at the other.
+ * usage: rates single|stream QMGR QUEUE SECONDS, or rates sync FILE SECONDS */
 #define _GNU_SOURCE
 #include <cmqc.h>
 #include <fcntl.h>
@@ -26,7 +26,7 @@ struct endpoint {
     MQHOBJ queue;
 };
 
-static char *qmgr_name, *queue_name;
+static char *putting_qmgr, *getting_qmgr, *queue_name;
 
 static double now(void)
 {
@@ -48,7 +48,8 @@ static struct endpoint open_queue(MQLONG options)
     struct endpoint endpoint;
     MQOD object = {MQOD_DEFAULT};
     MQLONG completion, reason;
-    MQCONN(qmgr_name, &endpoint.connection, &completion, &reason);
+    MQCONN(options & MQOO_OUTPUT ? putting_qmgr : getting_qmgr, &endpoint.connection, &completion,
+           &reason);
     check("MQCONN", reason == MQRC_ALREADY_CONNECTED ? 0 : reason);
     memcpy(object.ObjectName, queue_name, strnlen(queue_name, MQ_Q_NAME_LENGTH));
     MQOPEN(endpoint.connection, &object, options, &endpoint.queue, &completion, &reason);
@@ -165,7 +166,10 @@ int main(int argc, char **argv)
     if (argc == 4 && strcmp(argv[1], "sync") == 0) {
         printf("%.0f\n", sync_rate(argv[2], seconds));
     } else if (argc == 5 && (strcmp(argv[1], "single") == 0 || strcmp(argv[1], "stream") == 0)) {
-        qmgr_name = argv[2];
+        getting_qmgr = argv[2];
+        putting_qmgr = strsep(&getting_qmgr, ":");
+        if (getting_qmgr == NULL)
+            getting_qmgr = putting_qmgr;
         queue_name = argv[3];
         printf("%.0f\n", strcmp(argv[1], "single") == 0 ? single(seconds) : stream(seconds));
     } else {

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "tests/support/mqi.h"
-#include "tests/support/test.h"
+#include "tests/support/venue.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -116,6 +116,22 @@ TEST(a_queues_rate_is_shared_by_all_who_put)
     ck_assert_int_ge(clock_steady_ms() - began_ms, 400 - BUCKET_BURST_MS - 1);
     ck_assert_int_eq(depth_of(&daemon, "Q"), 41);
     daemon_stop(&daemon);
+}
+
+TEST(a_client_channels_rate_counts_the_puts_and_gets_of_all_its_connections)
+{
+    struct venue venue = venue_start("ALTER CHANNEL(APP) MAXRATE(100)");
+    struct queue_handle out = mq_open(venue_connect(&venue, OVER_TLS), "A", MQOO_OUTPUT);
+    struct queue_handle in =
+        mq_open(venue_connect(&venue, OVER_TLS), "A", MQOO_INPUT_SHARED | MQOO_READ_AHEAD);
+    int64_t began_ms = clock_steady_ms();
+    for (int i = 0; i < 25; i++)
+        put_text(out, "paced", MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE);
+    mq_disconnect(out.connection);
+    for (int i = 0; i < 25; i++)
+        ck_assert_str_eq(get_text(in, MQGMO_SYNCPOINT), "paced");
+    ck_assert_int_ge(clock_steady_ms() - began_ms, 490 - BUCKET_BURST_MS - 1);
+    venue_stop(&venue, in.connection);
 }
 
 TEST(prefetch_leaves_the_rest_to_other_consumers)

@@ -1,4 +1,5 @@
 #include "base/bucket.h"
+#include "base/status.h"
 #include "tests/support/test.h"
 
 static int64_t tokens_within(struct bucket *bucket, int64_t rate, int64_t from_ms, int64_t to_ms)

@@ -39,7 +39,8 @@ static int readiness(enum channel_state state)
 {
     if (state == CHANNEL_STOPPED)
         return 1;
-    return state == CHANNEL_INACTIVE ? 2 : 3 + (state == CHANNEL_RUNNING);
+    return state == CHANNEL_INACTIVE ? 2
+                                     : 3 + (state == CHANNEL_RUNNING || state == CHANNEL_PAUSED);
 }
 
 const struct object *initiator_sender_of(struct mta *mta, const struct object *queue)
@@ -49,8 +50,7 @@ const struct object *initiator_sender_of(struct mta *mta, const struct object *q
     int best_readiness = 0;
     for (size_t i = 0; i < channels.count; i++) {
         const struct object *channel = channels.items[i];
-        if (channel->kind != KIND_SENDER ||
-            !text_equal(object_text(channel, ATTR_XMITQ), queue->name))
+        if (!channel_sends(channel) || !text_equal(object_text(channel, ATTR_XMITQ), queue->name))
             continue;
         int ready = readiness(initiator_status(mta, channel).state);
         best = ready > best_readiness ? channel : best;
@@ -69,7 +69,7 @@ static qm_status start_for(struct mta *mta, const char *queue_name, struct fault
     const char *name = initiator_named_channel(mta->qmgr, queue);
     const struct object *channel = name[0] == '\0' ? initiator_sender_of(mta, queue)
                                                    : catalog_find(mta->qmgr, FAMILY_CHANNEL, name);
-    if (channel == NULL || channel->kind != KIND_SENDER)
+    if (channel == NULL || !channel_sends(channel))
         return fault_set(fault, QM_NOT_FOUND, "%s has no sender channel%s%s", queue_name,
                          name[0] == '\0' ? "" : " named ", name);
     struct channel_status status = initiator_status(mta, channel);

@@ -9,7 +9,7 @@ static void examine_named_channel(struct diagnosis *diagnosis, const struct obje
     const struct object *queue = diagnosis->queue->object;
     const char *name = initiator_named_channel(diagnosis->admin->qmgr, queue);
     const struct object *named = catalog_find(diagnosis->admin->qmgr, FAMILY_CHANNEL, name);
-    if (name[0] == '\0' || (named != NULL && named->kind == KIND_SENDER &&
+    if (name[0] == '\0' || (named != NULL && channel_sends(named) &&
                             text_equal(object_text(named, ATTR_XMITQ), queue->name)))
         return;
     diagnosis_cause(diagnosis, "Its trigger names '%s', which is no sender channel of %s.", name,
@@ -22,6 +22,7 @@ static bool describe_state(struct diagnosis *diagnosis, const struct channel_sta
 {
     const char *name = status->definition->name;
     const char *address = object_text(status->definition, ATTR_CONNAME);
+    bool waits_for_call = status->state == CHANNEL_INACTIVE && address[0] == '\0';
     bool has_failed = status->last_error[0] != '\0';
     if (status->state == CHANNEL_RETRYING)
         diagnosis_cause(diagnosis,
@@ -31,8 +32,17 @@ static bool describe_state(struct diagnosis *diagnosis, const struct channel_sta
     else if (status->state == CHANNEL_STOPPED && has_failed)
         diagnosis_cause(diagnosis, "Channel %s has given up on %s: %s.", name, address,
                         status->last_error);
-    else if (status->state == CHANNEL_STOPPED)
+    else if (status->state == CHANNEL_PAUSED)
+        diagnosis_cause(diagnosis,
+                        "Channel %s is paused, and goes on by itself once this is put right: %s.",
+                        name, status->last_error);
+    else if (status->state == CHANNEL_STOPPED || status->state == CHANNEL_STOPPING)
         diagnosis_cause(diagnosis, "Channel %s is stopped, and no trigger starts it.", name);
+    else if (waits_for_call)
+        diagnosis_cause(diagnosis,
+                        "Server channel %s waits for a call: start the requester of that name at "
+                        "the other end.",
+                        name);
     else if (status->state == CHANNEL_INACTIVE)
         diagnosis_cause(diagnosis, "Channel %s has not been started.", name);
     else if (status->state == CHANNEL_BINDING)
@@ -42,8 +52,7 @@ static bool describe_state(struct diagnosis *diagnosis, const struct channel_sta
                         "Channel %s is running. If messages stay, %s is slow to take them: ask why "
                         "there.",
                         name, status->partner);
-    return status->state == CHANNEL_RETRYING || status->state == CHANNEL_STOPPED ||
-           status->state == CHANNEL_INACTIVE;
+    return status->bundle == NULL && status->state != CHANNEL_BINDING && !waits_for_call;
 }
 
 void examine_channel(struct diagnosis *diagnosis)
@@ -64,11 +73,12 @@ void examine_channel(struct diagnosis *diagnosis)
     if (is_triggered)
         examine_named_channel(diagnosis, sender);
     struct channel_status status = initiator_status(diagnosis->admin->mta, sender);
-    if (status.state == CHANNEL_INACTIVE && is_triggered && queue->available == 0)
+    bool wakes = is_triggered || channel_wish(diagnosis->admin->mta, sender->name) == WISH_STARTED;
+    if (status.state == CHANNEL_INACTIVE && wakes && queue->available == 0)
         return;
     if (describe_state(diagnosis, &status))
         diagnosis_mqsc(diagnosis, "START CHANNEL('%s')", sender->name);
-    if (status.batches_in_doubt > 0 && status.state != CHANNEL_RUNNING)
+    if (status.batches_in_doubt > 0 && status.bundle == NULL)
         diagnosis_cause(diagnosis, "It has %s in doubt, to be settled when it next connects.",
                         count_words(queue->uncommitted, "message").text);
 }

@@ -298,3 +298,15 @@ TEST(it_names_a_partner_that_does_not_confirm_and_then_what_is_in_doubt)
     pair_expect_all(&pair);
     pair_stop(&pair);
 }
+
+TEST(it_gives_the_cause_of_a_pause_and_knows_that_a_server_waits_to_be_called)
+{
+    struct pair pair = pair_start("");
+    mqsc(&pair.depot, "ALTER QLOCAL(ORDERS) PUT(DISABLED)");
+    pair_put_orders(&pair, 1);
+    mqsc(&pair.shop, START_CHANNEL);
+    ASSERT_CONTAINS(await_cause(&pair.shop, "ORDERS", "is paused"), "ORDERS has PUT(DISABLED)");
+    mqsc(&pair.shop, "DEFINE QLOCAL(OUT) USAGE(XMITQ)\nDEFINE CHANNEL(S) CHLTYPE(SVR) XMITQ(OUT)");
+    ASSERT_CONTAINS(why(&pair.shop, "OUT"), "start the requester");
+    pair_stop(&pair);
+}

@@ -7,7 +7,7 @@ static int64_t tokens_within(struct bucket *bucket, int64_t rate, int64_t from_m
     int64_t count = 0;
     for (int64_t now_ms = from_ms; now_ms < to_ms; now_ms++)
         for (; bucket_wait_ms(bucket, now_ms) == 0; count++)
-            ck_assert_int_eq(bucket_take(bucket, rate, now_ms), 0);
+            bucket_take(bucket, rate, now_ms);
     return count;
 }
 

@@ -240,7 +240,8 @@ qm_status sender_resolve(struct mta *mta, const char *name, bool have_arrived, s
     struct sender *sender = find(mta, name);
     if (sender == NULL || sender->ledger.batches.count == 0)
         return QM_OK;
-    if (status_of(sender, catalog_find(mta->qmgr, FAMILY_CHANNEL, name)).bundle != NULL)
+    if (sender->phase != PHASE_STOPPING &&
+        status_of(sender, catalog_find(mta->qmgr, FAMILY_CHANNEL, name)).bundle != NULL)
         return fault_set(fault, QM_IN_USE,
                          "channel %s is running, and will settle its batches itself", name);
     log_warning(name, "an administrator has %s %zu batches that were in doubt",

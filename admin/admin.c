@@ -16,6 +16,22 @@ static int32_t serve_mqsc(void *admin, struct client *client, struct span reques
                              request);
 }
 
+static int32_t serve_definitions(void *admin, struct client *client, struct span request,
+                                 struct writer *answer)
+{
+    struct writer out = {0};
+    struct execution execution = {
+        .admin = admin, .out = &out, .client = client, .only_defines = true};
+    struct reader in = reader_of(request);
+    for (size_t count = 0; count < MAX_DEFINITIONS && in.left > 0 && !in.failed; count++) {
+        out.length = 0;
+        write_signed(answer, mqsc_execute_text(&execution, read_span(&in)));
+        write_span(answer, writer_span(&out));
+    }
+    writer_free(&out);
+    return read_finished(&in) ? OUTCOME_DONE : OUTCOME_FAILED;
+}
+
 static int32_t serve_status(void *admin, struct client *client, struct span request,
                             struct writer *answer)
 {
@@ -29,6 +45,7 @@ void admin_offer_services(struct admin *admin)
     server_add_service(admin->server, SERVICE_LISTEN, lodger_serve, admin);
     server_add_service(admin->server, SERVICE_SNAPSHOT, snapshot_serve, admin);
     server_add_open_service(admin->server, SERVICE_MQSC, serve_mqsc, admin);
+    server_add_open_service(admin->server, SERVICE_DEFINITIONS, serve_definitions, admin);
     server_add_service(admin->server, SERVICE_USER, serve_user, admin);
     server_add_service(admin->server, SERVICE_WHY_USER, explanation_serve, admin);
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);

@@ -6,10 +6,13 @@
 #include "qmgr/server/server.h"
 
 #define SERVICE_MQSC "mqsc"                 /* One command -> its output */
+#define SERVICE_DEFINITIONS "definitions"   /* Several, as spans -> each one's outcome and output */
 #define SERVICE_STATUS "status"             /* -> JSON */
 #define SERVICE_CERTIFICATES "certificates" /* As admin/certificates.h says */
 #define SERVICE_WHY "why"                   /* A name -> what holds its messages up */
 #define SERVICE_RUN "run"                   /* A monitor's program_run -> nothing */
+
+enum { MAX_DEFINITIONS = 256 }; /* In one request, so that programs are not kept waiting. */
 
 enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX, OUTCOME_LATER = SERVICE_LATER };
 

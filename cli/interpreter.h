@@ -3,7 +3,7 @@
 #ifndef CLI_INTERPRETER_H
 #define CLI_INTERPRETER_H
 
-#include "cli/attachment.h"
+#include "cli/transcript.h"
 
 struct interpreter {
     struct attachment attachment;
@@ -11,8 +11,8 @@ struct interpreter {
     bool echoes;      /* Prints each line, with the number of the command that it starts. */
     bool only_checks; /* Needs no attachment. */
 
-    size_t commands, syntax_errors, failures;
-    bool is_broken;
+    size_t commands, syntax_errors;
+    struct transcript transcript;
 };
 
 /* False if the input or the connection failed, which has then been explained. */

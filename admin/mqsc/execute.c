@@ -106,6 +106,8 @@ enum outcome mqsc_execute(struct execution *execution, const struct command *com
 {
     if (command_ends_script(command))
         return OUTCOME_DONE;
+    if (execution->only_defines && !command_is_definition(command))
+        return report_failure(execution, 8101, "that command must be sent by itself");
     if (!permission_granted(execution, command))
         return report_failure(execution, 8135, "%s (2035)", NOT_AUTHORIZED_CAUSE);
     enum outcome outcome = command->def->run(execution, command);

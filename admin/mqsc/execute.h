@@ -10,6 +10,7 @@ struct execution {
     struct admin *admin;
     struct writer *out;
     bool is_start_up;               /* What is already so is no error, and DEFINE replaces. */
+    bool only_defines;              /* Any other command is refused. */
     struct client *client;          /* Who asked; NULL for a script. */
     struct rehearsal *rehearsal;    /* If set, definitions change only there. */
     bool is_noted[ATTRIBUTE_COUNT]; /* Harmless attributes that have had their notice. */

@@ -387,6 +387,11 @@ bool command_ends_script(const struct command *command)
     return command->def->run == NULL;
 }
 
+bool command_is_definition(const struct command *command)
+{
+    return command->def->attribute_use == ATTRIBUTES_SET && command->family != FAMILY_QMGR;
+}
+
 const char *command_word(const struct command *command, const char *word)
 {
     for (size_t i = 2; i < command->terms.count; i++) {

@@ -31,6 +31,9 @@ void command_free(struct command *command);
 
 bool command_ends_script(const struct command *command);
 
+/* A DEFINE or an ALTER of an object: its answer is short, and never deferred. */
+bool command_is_definition(const struct command *command);
+
 /* The first value of one of the command's own words; "" if it has none, and NULL if it is absent.
  */
 const char *command_word(const struct command *command, const char *word);

@@ -8,7 +8,7 @@ static int run(const struct arguments *arguments)
     bool is_well = attach(&interpreter.attachment, option_text(arguments, "qmgr", "")) &&
                    interpreter_run(&interpreter);
     detach(&interpreter.attachment);
-    size_t failures = interpreter.syntax_errors + interpreter.failures;
+    size_t failures = interpreter.syntax_errors + interpreter.transcript.failures;
     if (is_well && failures > 0 && interpreter.commands > 1)
         complain("%zu of %zu commands failed", failures, interpreter.commands);
     return finish_output(is_well && failures == 0 ? EXIT_DONE : EXIT_FAILED);

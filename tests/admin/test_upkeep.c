@@ -153,3 +153,19 @@ TEST(replacing_a_dynamic_queue_leaves_it_dynamic)
     ck_assert_str_eq(shown(&daemon, "QLOCAL(MADE)", "DEFTYPE"), "PERMDYN");
     daemon_stop(&daemon);
 }
+
+TEST(a_long_script_is_answered_in_order_with_its_failures_in_place)
+{
+    struct daemon daemon = daemon_start("QM", "");
+    output_of(
+        "(seq -f 'DEFINE QLOCAL(Q%%g)' 600; echo 'DEFINE QLOCAL(Q7)'; echo 'DEFINE QLOCAL('; "
+        "echo 'ALTER QLOCAL(Q600) MAXDEPTH(9)'; echo 'DISPLAY QLOCAL(Q600) MAXDEPTH') >long.mqsc");
+    struct ran ran = shell("runmqsc QM <long.mqsc");
+    ck_assert_int_eq(ran.status, 10);
+    ASSERT_CONTAINS(ran.out, "256 : DEFINE QLOCAL(Q256)\nAMQ8006I: Queue created.\n   257 : ");
+    ASSERT_CONTAINS(ran.out, "601 : DEFINE QLOCAL(Q7)\nAMQ8150E");
+    ASSERT_CONTAINS(ran.out, "at line 601\n   602 : DEFINE QLOCAL(\nAMQ8405I");
+    ASSERT_CONTAINS(ran.out, "AMQ8008I: Queue changed.\n   604 : DISPLAY");
+    ASSERT_CONTAINS(strstr(ran.out, "604 :"), "MAXDEPTH(9)");
+    daemon_stop(&daemon);
+}

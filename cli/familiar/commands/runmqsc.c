@@ -18,7 +18,7 @@ static void summarise(const struct interpreter *interpreter)
     print_count(interpreter->syntax_errors, "No commands have a syntax error.",
                 "One command has a syntax error.", "commands have a syntax error.");
     if (!interpreter->only_checks)
-        print_count(interpreter->failures, "All valid MQSC commands were processed.",
+        print_count(interpreter->transcript.failures, "All valid MQSC commands were processed.",
                     "One valid MQSC command could not be processed.",
                     "valid MQSC commands could not be processed.");
 }
@@ -53,7 +53,8 @@ static int run(const struct arguments *arguments)
         summarise(&interpreter);
     if (finish_output(EXIT_DONE) != EXIT_DONE || !has_run)
         return EXIT_NOT_RUN;
-    return interpreter.syntax_errors + interpreter.failures == 0 ? EXIT_DONE : EXIT_PARTLY_DONE;
+    return interpreter.syntax_errors + interpreter.transcript.failures == 0 ? EXIT_DONE
+                                                                            : EXIT_PARTLY_DONE;
 }
 
 const struct subcommand runmqsc_command = {

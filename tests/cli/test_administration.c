@@ -98,7 +98,7 @@ TEST(trust_takes_exactly_one_certificate)
     ck_assert_str_eq(output_of("ferry cert -m TWO | ferry trust -m ONE"), "ONE now trusts TWO.\n");
     ck_assert_str_eq(output_of("ferry cert -m TWO | sed 's/$/\\r/' >pem && ferry trust -m ONE pem"),
                      "ONE now trusts TWO.\n");
-    ASSERT_CONTAINS(daemon_log(&one), "trust a certificate of TWO");
+    ASSERT_CONTAINS(daemon_log(&one), "trusted a certificate of TWO");
     daemon_stop(&one);
     daemon_stop(&two);
 }

@@ -16,6 +16,8 @@ static const struct {
     MQLONG reason;
     const char *advice;
 } next_steps[] = {
+    {MQRC_SECURITY_ERROR,
+     "See who may sign and read: echo 'DISPLAY POLICY(*) ALL' | ferry mqsc -m @"},
     {MQRC_Q_MGR_NAME_ERROR, "Choose one with -m NAME, or create one: ferry run @"},
     {MQRC_Q_MGR_NOT_AVAILABLE, "Start it: ferry run @"},
     {MQRC_CONNECTION_BROKEN, "See why in its log, then start it: ferry run @"},

@@ -55,6 +55,23 @@ TEST(a_client_checks_the_authority_the_list_and_the_name)
     daemon_stop(&venue.daemon);
 }
 
+TEST(a_channel_table_may_give_the_peer_name)
+{
+    struct venue venue = certified_venue();
+    const char *table =
+        "{\"channel\": [{\"name\": \"APP\", \"type\": \"clientConnection\", \"clientConnection\": "
+        "{\"queueManager\": \"HUB\", \"connection\": [{\"host\": \"127.0.0.1\", \"port\": PORT}]}, "
+        "\"transmissionSecurity\": {\"certificatePeerName\": \"O=NAME\"}}]}";
+    MQHCONN connection;
+    write_file("model.json", table);
+    setenv("MQCCDTURL", "table.json", 1);
+    output_of("sed 's/PORT/%d/; s/NAME/Other/' model.json >table.json", venue.port);
+    ASSERT_REASON(try_client("HUB", NULL, NULL, &connection), MQRC_SSL_PEER_NAME_MISMATCH);
+    output_of("sed -i s/Other/Acme/ table.json");
+    ASSERT_REASON(try_client("HUB", NULL, NULL, &connection), MQRC_NONE);
+    venue_stop(&venue, connection);
+}
+
 TEST(a_client_holds_both_certificates_during_a_rotation)
 {
     struct venue venue = venue_start("");

@@ -74,6 +74,17 @@ TEST_BOTH(every_way_in_is_protected)
     scene_stop(&scene);
 }
 
+TEST(a_transmission_queue_s_policy_covers_all_that_goes_through_it)
+{
+    struct scene scene = scene_start(OVER_SOCKET);
+    mqsc(&scene.venue.daemon, "DEFINE QLOCAL(FAR) USAGE(XMITQ)\nSET POLICY(FAR) " BOTH "\n"
+                              "DEFINE QREMOTE(THERE) RNAME(OTHER) RQMNAME(FAR)");
+    output_of(
+        "ferry put THERE secret && FERRY_KEYS= ferry browse FAR | "
+        "openssl cms -decrypt -inform DER -inkey bob/bob.key -recip bob/bob.crt | grep secret");
+    scene_stop(&scene);
+}
+
 TEST(a_new_or_changed_policy_reaches_programs_that_are_running)
 {
     vault_make_keys();

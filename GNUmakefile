@@ -277,7 +277,7 @@ test:
 	$(Q)tools/run-tests $(BUILD) $(CHOSEN_TESTS)
 
 test-sanitize:
-	$(Q)$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 test
+	$(Q)$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 CFLAGS='-O1 -g1' test
 
 THREADED_TESTS := $(call chosen,$(addprefix $(BUILD)/threads/tests/,\
     api/test_callbacks api/test_guest api/test_heartbeats api/test_streaming api/test_transports \
@@ -331,7 +331,7 @@ lint-scripts:
 # A full compilation, because some warnings come only from the optimiser.
 $(BUILD)/lint/%.ok: %.c $(wildcard .clang-tidy) $(FLAGS_STATE) | $(GENERATED)
 	$(call step,LINT)
-	$(Q)$(COMPILE) -Werror -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
+	$(Q)$(COMPILE) -Werror -g0 -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
 	$(Q)clang-tidy --quiet $< -- $(PARSE_FLAGS) -fno-caret-diagnostics
 	@touch $@
 

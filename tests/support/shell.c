@@ -152,7 +152,9 @@ void await_again(int64_t *deadline_ms, const char *condition, const char *file, 
     if (clock_steady_ms() > *deadline_ms)
         ck_abort_msg("%s:%d: gave up waiting for %s\n%.2500s", file, line, condition,
                      shell("tail -n 8 ./*.log").out);
-    usleep(5000);
+    /* Most conditions start a process, so a long wait asks less often. */
+    int64_t waited_ms = clock_steady_ms() - (*deadline_ms - PATIENCE_MS);
+    usleep((useconds_t)(5000 + 100 * QM_MIN(waited_ms, 1000)));
 }
 
 void assert_contains(const char *text, const char *part, bool wanted, const char *file, int line)

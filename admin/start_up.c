@@ -1,10 +1,10 @@
 #include "admin/start_up.h"
 
+#include "admin/mqsc/actions/programs.h"
+#include "admin/mqsc/actions/unsupported.h"
 #include "admin/mqsc/commands.h"
-#include "admin/mqsc/programs.h"
 #include "admin/mqsc/rehearsal.h"
-#include "admin/mqsc/script.h"
-#include "admin/mqsc/unsupported.h"
+#include "admin/mqsc/syntax/script.h"
 #include "base/file/folder.h"
 #include "base/file/saved_text.h"
 #include "base/log.h"

@@ -3,7 +3,7 @@
 #ifndef ADMIN_MQSC_EXECUTE_H
 #define ADMIN_MQSC_EXECUTE_H
 
-#include "admin/mqsc/parser.h"
+#include "admin/mqsc/syntax/parser.h"
 #include "qmgr/object/object.h"
 
 struct execution {

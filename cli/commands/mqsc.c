@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/interpreter.h"
+#include "cli/mqsc/interpreter.h"
 
 static int run(const struct arguments *arguments)
 {

@@ -1,9 +1,9 @@
 /* ferry dlq - lists the dead-letter queue in plain words, or puts its messages back. */
 #include "api/client/cause.h"
-#include "cli/advice.h"
 #include "cli/command.h"
 #include "cli/dead_letters/letter.h"
 #include "cli/dead_letters/symbols.h"
+#include "cli/reasons/advice.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "cli/dead_letters/rules.h"
 
-#include "admin/mqsc/lexer.h"
-#include "admin/mqsc/script.h"
+#include "admin/mqsc/syntax/lexer.h"
+#include "admin/mqsc/syntax/script.h"
 #include "cli/command.h"
 
 #include <stdlib.h>

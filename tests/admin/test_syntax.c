@@ -1,6 +1,6 @@
 /* Cutting scripts into commands, and parsing those. Neither needs a daemon. */
-#include "admin/mqsc/parser.h"
-#include "admin/mqsc/script.h"
+#include "admin/mqsc/syntax/parser.h"
+#include "admin/mqsc/syntax/script.h"
 #include "tests/support/shell.h"
 
 #include <stdlib.h>

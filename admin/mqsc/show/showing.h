@@ -5,7 +5,7 @@
 
 #include "admin/mqsc/commands.h"
 #include "admin/mqsc/permission.h"
-#include "admin/mqsc/sheet.h"
+#include "admin/mqsc/show/sheet.h"
 
 enum prominence { ITEM_HEADING, ITEM_USUAL, ITEM_ON_REQUEST };
 

@@ -1,6 +1,6 @@
 #include "base/version.h"
 #include "cli/familiar/familiar.h"
-#include "cli/interpreter.h"
+#include "cli/mqsc/interpreter.h"
 
 /* Prints whichever suits the count; `several` comes after the number. */
 static void print_count(size_t count, const char *none, const char *one, const char *several)

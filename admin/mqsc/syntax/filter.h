@@ -1,8 +1,8 @@
 /* filter - a WHERE clause: one attribute, an operator and a value. */
-#ifndef ADMIN_MQSC_FILTER_H
-#define ADMIN_MQSC_FILTER_H
+#ifndef ADMIN_MQSC_SYNTAX_FILTER_H
+#define ADMIN_MQSC_SYNTAX_FILTER_H
 
-#include "admin/mqsc/lexer.h"
+#include "admin/mqsc/syntax/lexer.h"
 
 /* Zeroed lets everything pass. Its text is borrowed from the term. */
 struct filter {

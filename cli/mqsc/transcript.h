@@ -1,7 +1,7 @@
 /* transcript - sends MQSC commands, and prints their answers among the other text, in order.
  * Definitions are sent many at a time, so that they share one wait for the disk. */
-#ifndef CLI_TRANSCRIPT_H
-#define CLI_TRANSCRIPT_H
+#ifndef CLI_MQSC_TRANSCRIPT_H
+#define CLI_MQSC_TRANSCRIPT_H
 
 #include "base/memory.h"
 #include "cli/attachment.h"

@@ -1,4 +1,4 @@
-#include "admin/mqsc/script.h"
+#include "admin/mqsc/syntax/script.h"
 
 #include "base/file/saved_text.h"
 

@@ -1,4 +1,4 @@
-#include "admin/mqsc/words.h"
+#include "admin/mqsc/syntax/words.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,8 +1,8 @@
 /* unsupported - commands that parse, so that a script can be checked, but that are then refused. */
-#ifndef ADMIN_MQSC_UNSUPPORTED_H
-#define ADMIN_MQSC_UNSUPPORTED_H
+#ifndef ADMIN_MQSC_ACTIONS_UNSUPPORTED_H
+#define ADMIN_MQSC_ACTIONS_UNSUPPORTED_H
 
-#include "admin/mqsc/parser.h"
+#include "admin/mqsc/syntax/parser.h"
 
 extern const char *const topic_words[], *const cluster_words[];
 

@@ -1,10 +1,10 @@
 /* parser - checks one MQSC command against the grammar and the attribute table. Needs no daemon. */
-#ifndef ADMIN_MQSC_PARSER_H
-#define ADMIN_MQSC_PARSER_H
+#ifndef ADMIN_MQSC_SYNTAX_PARSER_H
+#define ADMIN_MQSC_SYNTAX_PARSER_H
 
-#include "admin/mqsc/filter.h"
-#include "admin/mqsc/grammar.h"
-#include "admin/mqsc/lexer.h"
+#include "admin/mqsc/syntax/filter.h"
+#include "admin/mqsc/syntax/grammar.h"
+#include "admin/mqsc/syntax/lexer.h"
 
 struct assignment {
     enum attribute_id id;

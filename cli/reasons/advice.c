@@ -1,11 +1,11 @@
-#include "cli/advice.h"
+#include "cli/reasons/advice.h"
 
 #include "base/status.h"
 
 static const struct advice advice[] = {
 #define ADVICE(name, meaning, remedy) {MQRC_##name, meaning, remedy},
-#include "cli/advice_connections.def"
-#include "cli/advice_messages.def"
+#include "cli/reasons/advice_connections.def"
+#include "cli/reasons/advice_messages.def"
 #undef ADVICE
 };
 

@@ -1,4 +1,4 @@
-#include "cli/transcript.h"
+#include "cli/mqsc/transcript.h"
 
 #include "admin/admin.h"
 

@@ -1,4 +1,4 @@
-#include "admin/mqsc/sheet.h"
+#include "admin/mqsc/show/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>

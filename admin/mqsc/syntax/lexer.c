@@ -1,6 +1,6 @@
-#include "admin/mqsc/lexer.h"
+#include "admin/mqsc/syntax/lexer.h"
 
-#include "admin/mqsc/script.h"
+#include "admin/mqsc/syntax/script.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* lexer - cuts one MQSC command into terms: a word, perhaps followed by values in parentheses.
  * Unquoted text is folded to upper case. Blanks and commas both separate. */
-#ifndef ADMIN_MQSC_LEXER_H
-#define ADMIN_MQSC_LEXER_H
+#ifndef ADMIN_MQSC_SYNTAX_LEXER_H
+#define ADMIN_MQSC_SYNTAX_LEXER_H
 
 #include "base/bytes.h"
 #include "base/memory.h"

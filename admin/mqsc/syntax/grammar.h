@@ -1,6 +1,6 @@
 /* grammar - the MQSC commands, as tables: verbs, what they act on, and the keywords they take. */
-#ifndef ADMIN_MQSC_GRAMMAR_H
-#define ADMIN_MQSC_GRAMMAR_H
+#ifndef ADMIN_MQSC_SYNTAX_GRAMMAR_H
+#define ADMIN_MQSC_SYNTAX_GRAMMAR_H
 
 #include "admin/admin.h"
 #include "qmgr/object/attribute.h"

@@ -1,4 +1,4 @@
-#include "admin/mqsc/filter.h"
+#include "admin/mqsc/syntax/filter.h"
 
 #include "base/text.h"
 #include "message/name.h"

@@ -1,6 +1,6 @@
 /* programs - START and STOP SERVICE, DISPLAY SVSTATUS, and START CHINIT. */
-#ifndef ADMIN_MQSC_PROGRAMS_H
-#define ADMIN_MQSC_PROGRAMS_H
+#ifndef ADMIN_MQSC_ACTIONS_PROGRAMS_H
+#define ADMIN_MQSC_ACTIONS_PROGRAMS_H
 
 #include "admin/mqsc/commands.h"
 

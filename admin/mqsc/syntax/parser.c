@@ -1,6 +1,6 @@
-#include "admin/mqsc/parser.h"
+#include "admin/mqsc/syntax/parser.h"
 
-#include "admin/mqsc/words.h"
+#include "admin/mqsc/syntax/words.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -373,47 +373,4 @@ bool command_parse(struct span text, struct command *command, struct syntax_erro
         if (&terms[i] != kind_term && !parse_term(command, &terms[i], error))
             return false;
     return check_whole(command, error);
-}
-
-void command_free(struct command *command)
-{
-    terms_free(&command->terms);
-    free(command->assignments.items);
-    free((void *)command->shown.items);
-}
-
-bool command_ends_script(const struct command *command)
-{
-    return command->def->run == NULL;
-}
-
-bool command_is_definition(const struct command *command)
-{
-    return command->def->attribute_use == ATTRIBUTES_SET && command->family != FAMILY_QMGR;
-}
-
-const char *command_word(const struct command *command, const char *word)
-{
-    for (size_t i = 2; i < command->terms.count; i++) {
-        const struct term *term = &command->terms.items[i];
-        if (text_equal(term->word, word))
-            return term->values.count == 0 ? "" : term->values.items[0];
-    }
-    return NULL;
-}
-
-const struct term *command_term(const struct command *command, const char *word)
-{
-    for (size_t i = 2; i < command->terms.count; i++)
-        if (command->terms.items[i].has_values && text_equal(command->terms.items[i].word, word))
-            return &command->terms.items[i];
-    return NULL;
-}
-
-bool command_shows(const struct command *command, const char *name)
-{
-    for (size_t i = 0; i < command->shown.count; i++)
-        if (text_equal(command->shown.items[i], name))
-            return true;
-    return command->keywords[KEYWORD_ALL] != NULL;
 }

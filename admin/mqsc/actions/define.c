@@ -1,6 +1,6 @@
 /* DEFINE, ALTER and DELETE. */
+#include "admin/mqsc/actions/programs.h"
 #include "admin/mqsc/commands.h"
-#include "admin/mqsc/programs.h"
 #include "admin/mqsc/rehearsal.h"
 #include "base/text.h"
 #include "mta/channel.h"

@@ -1,9 +1,9 @@
 /* interpreter - reads MQSC from a file, a pipe or a person, and prints the queue manager's answers.
  * Syntax is checked here, where the line and column are known. */
-#ifndef CLI_INTERPRETER_H
-#define CLI_INTERPRETER_H
+#ifndef CLI_MQSC_INTERPRETER_H
+#define CLI_MQSC_INTERPRETER_H
 
-#include "cli/transcript.h"
+#include "cli/mqsc/transcript.h"
 
 struct interpreter {
     struct attachment attachment;

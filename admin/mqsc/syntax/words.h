@@ -2,10 +2,10 @@
  *   NAME          a bare word; in a DISPLAY, something to show
  *   NAME()        takes any values
  *   NAME(A B C)   takes one of those */
-#ifndef ADMIN_MQSC_WORDS_H
-#define ADMIN_MQSC_WORDS_H
+#ifndef ADMIN_MQSC_SYNTAX_WORDS_H
+#define ADMIN_MQSC_SYNTAX_WORDS_H
 
-#include "admin/mqsc/lexer.h"
+#include "admin/mqsc/syntax/lexer.h"
 #include "base/text.h"
 
 /* The form that suits the term best, or NULL if none has its name. The list may be NULL. */

@@ -1,7 +1,7 @@
 /* script - cuts MQSC into commands: comments, continuations and semicolons.
  * Lines are fed one at a time, so that a person at a terminal is answered as they go. */
-#ifndef ADMIN_MQSC_SCRIPT_H
-#define ADMIN_MQSC_SCRIPT_H
+#ifndef ADMIN_MQSC_SYNTAX_SCRIPT_H
+#define ADMIN_MQSC_SYNTAX_SCRIPT_H
 
 #include "base/bytes.h"
 #include "base/memory.h"

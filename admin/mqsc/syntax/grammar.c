@@ -1,9 +1,9 @@
-#include "admin/mqsc/grammar.h"
+#include "admin/mqsc/syntax/grammar.h"
 
+#include "admin/mqsc/actions/programs.h"
+#include "admin/mqsc/actions/unsupported.h"
 #include "admin/mqsc/commands.h"
-#include "admin/mqsc/programs.h"
 #include "admin/mqsc/security/commands.h"
-#include "admin/mqsc/unsupported.h"
 #include "base/text.h"
 
 const struct keyword_def keyword_defs[KEYWORD_COUNT] = {

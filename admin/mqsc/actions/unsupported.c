@@ -1,4 +1,4 @@
-#include "admin/mqsc/unsupported.h"
+#include "admin/mqsc/actions/unsupported.h"
 
 #include "admin/mqsc/commands.h"
 

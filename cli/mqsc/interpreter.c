@@ -1,7 +1,7 @@
-#include "cli/interpreter.h"
+#include "cli/mqsc/interpreter.h"
 
-#include "admin/mqsc/parser.h"
-#include "admin/mqsc/script.h"
+#include "admin/mqsc/syntax/parser.h"
+#include "admin/mqsc/syntax/script.h"
 #include "base/file/saved_text.h"
 #include "base/text.h"
 #include "base/unicode.h"

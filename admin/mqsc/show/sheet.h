@@ -1,7 +1,7 @@
 /* sheet - lays out what a DISPLAY shows about one thing: two columns, as scripts expect to cut
  * them. The headings come first, and the other items in alphabetical order. */
-#ifndef ADMIN_MQSC_SHEET_H
-#define ADMIN_MQSC_SHEET_H
+#ifndef ADMIN_MQSC_SHOW_SHEET_H
+#define ADMIN_MQSC_SHOW_SHEET_H
 
 #include "base/bytes.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "admin/mqsc/programs.h"
+#include "admin/mqsc/actions/programs.h"
 
 #include "admin/mqsc/permission.h"
 #include "admin/mqsc/show/showing.h"

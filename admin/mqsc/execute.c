@@ -44,6 +44,11 @@ enum outcome report_failure(struct execution *execution, int number, const char 
     return OUTCOME_FAILED;
 }
 
+enum outcome report_not_authorized(struct execution *execution)
+{
+    return report_failure(execution, 8135, "%s (2035)", NOT_AUTHORIZED_CAUSE);
+}
+
 static const struct object *find_in_case(const struct execution *execution,
                                          const struct command *command, int (*convert)(int))
 {
@@ -109,7 +114,7 @@ enum outcome mqsc_execute(struct execution *execution, const struct command *com
     if (execution->only_defines && !command_is_definition(command))
         return report_failure(execution, 8101, "that command must be sent by itself");
     if (!permission_granted(execution, command))
-        return report_failure(execution, 8135, "%s (2035)", NOT_AUTHORIZED_CAUSE);
+        return report_not_authorized(execution);
     enum outcome outcome = command->def->run(execution, command);
     permission_audit(execution, command, outcome);
     login_policy_review(execution->admin->qmgr);

@@ -25,6 +25,7 @@ enum outcome report_done(struct execution *execution, int number, const char *fo
 enum outcome report_failure(struct execution *execution, int number, const char *format, ...)
     QM_PRINTF(3);
 enum outcome report_not_found(struct execution *execution, const struct command *command);
+enum outcome report_not_authorized(struct execution *execution);
 
 struct object *execution_find(const struct execution *execution, enum family family,
                               const char *name);

@@ -34,6 +34,39 @@ bool permission_granted(const struct execution *execution, const struct command 
            (like == NULL || holds(client, command->family, like, RIGHT_DSP));
 }
 
+/* These make the queue manager run a program or move messages with its own rights, or say whose
+ * rights a caller has. */
+static bool is_reserved(const struct object *draft, enum attribute_id id)
+{
+    static const bool reserved[ATTRIBUTE_COUNT] = {
+        [ATTR_INITQ] = true,    [ATTR_PROCESS] = true,  [ATTR_DEADQ] = true,
+        [ATTR_APPLICID] = true, [ATTR_ENVRDATA] = true, [ATTR_STARTCMD] = true,
+        [ATTR_STARTARG] = true, [ATTR_STOPCMD] = true,  [ATTR_STOPARG] = true,
+        [ATTR_STDOUT] = true,   [ATTR_STDERR] = true,   [ATTR_CONNAUTH] = true,
+        [ATTR_CHLAUTH] = true,  [ATTR_MCAUSER] = true,  [ATTR_RECEIVER_MCAUSER] = true};
+    return id == ATTR_BOMOVE || id == ATTR_BOQNAME ? object_number(draft, ATTR_BOMOVE) != 0
+                                                   : reserved[id];
+}
+
+bool permission_covers_draft(const struct execution *execution, const struct object *old,
+                             const struct object *draft)
+{
+    if (execution->client == NULL)
+        return true;
+    const struct object initial = {.kind = draft->kind};
+    const char *template_name = kind_defs[draft->kind].template_name;
+    if (old == NULL && template_name != NULL)
+        old = execution_find(execution, object_family(draft), template_name);
+    for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++) {
+        if (!is_reserved(draft, id) || object_agrees(old == NULL ? &initial : old, draft, id))
+            continue;
+        struct fault action;
+        fault_set(&action, QM_OK, "setting the %s of %s", attributes[id].name, draft->name);
+        return authority_check_full(execution->client, action.text) == MQRC_NONE;
+    }
+    return true;
+}
+
 static bool is_secret(const char *word)
 {
     for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++)

@@ -8,6 +8,11 @@
 
 /* A display of a generic name passes, and then shows only what execution_list() gives. */
 bool permission_granted(const struct execution *execution, const struct command *command);
+
+/* Some attributes are for administrators, whoever may define the object. `old` may be NULL. */
+bool permission_covers_draft(const struct execution *execution, const struct object *old,
+                             const struct object *draft);
+
 void permission_audit(const struct execution *execution, const struct command *command,
                       enum outcome outcome);
 

@@ -224,7 +224,8 @@ TEST_BOTH(each_command_needs_its_right)
         ASSERT_LACKS(out, "AMQ8135E");
         ck_assert_int_ge(count_of(out, "AMQ"), 1);
     }
-    static const char *const others[] = {"status", "user list", "trust --list", "apply"};
+    static const char *const others[] = {"status", "user list",        "trust --list", "apply",
+                                         "why A",  "why --user ann A", "cert --next"};
     for (size_t i = 0; i < QM_COUNT(others); i++)
         ASSERT_CONTAINS(shell("%s %s", ferry, others[i]).err, "2035");
     daemon_stop(&venue.daemon);

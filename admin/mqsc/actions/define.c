@@ -1,6 +1,7 @@
 /* DEFINE, ALTER and DELETE. */
 #include "admin/mqsc/actions/programs.h"
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/permission.h"
 #include "admin/mqsc/rehearsal.h"
 #include "base/text.h"
 #include "mta/channel.h"
@@ -174,6 +175,8 @@ static enum outcome save(struct execution *execution, const struct command *comm
                          const char *done)
 {
     enum outcome outcome = assign(execution, command, draft);
+    if (outcome == OUTCOME_DONE && !permission_covers_draft(execution, old, draft))
+        outcome = report_not_authorized(execution);
     if (outcome == OUTCOME_DONE)
         outcome = check_complete(execution, draft);
     const struct object *live =

@@ -12,6 +12,13 @@ bool resolve_is_own_name(const struct client *client, const char *qmgr_name)
     return qmgr_name[0] == '\0' || text_equal(qmgr_name, client->qmgr->name);
 }
 
+bool resolve_leads_here(const struct qmgr *qmgr, const char *qmgr_name)
+{
+    const struct object *alias = catalog_find(qmgr, FAMILY_QUEUE, qmgr_name);
+    return text_equal(qmgr_name, qmgr->name) ||
+           (alias != NULL && text_equal(object_text(alias, ATTR_RQMNAME), qmgr->name));
+}
+
 static struct object *find_queue(const struct client *client, const char *name)
 {
     return catalog_find(client->qmgr, FAMILY_QUEUE, name);

@@ -28,6 +28,9 @@ static inline struct object *path_last(const struct path *path)
 /* A blank name is this queue manager's too. */
 bool resolve_is_own_name(const struct client *client, const char *qmgr_name);
 
+/* Whether that is this queue manager's name, or an alias of it. */
+bool resolve_leads_here(const struct qmgr *qmgr, const char *qmgr_name);
+
 /* Ends at a local or a model queue. */
 QM_MUST_USE MQLONG resolve_queue(struct client *client, const char *qmgr_name,
                                  const char *queue_name, struct path *path);

@@ -13,11 +13,12 @@ struct yard {
     struct partner shop;
     int port;
     uint64_t stored;
+    const char *reply_qmgr;
 };
 
 static struct yard yard_start(void)
 {
-    struct yard yard = {.port = free_port(), .shop = partner_new("SHOP")};
+    struct yard yard = {.port = free_port(), .shop = partner_new("SHOP"), .reply_qmgr = "DEPOT"};
     yard.depot = pair_start_receiver("DEPOT", yard.port, "");
     mqsc(&yard.depot, "DEFINE QLOCAL(STARTS)\nDEFINE QLOCAL(WORK) INITQ(STARTS)\n"
                       "DEFINE QALIAS(ALIAS) TARGET(ORDERS)\nDEFINE QLOCAL(BANK) USAGE(XMITQ)\n"
@@ -34,7 +35,7 @@ static bool delivers(struct yard *yard, struct route route, const char *reply_to
     *message->route = route;
     message->descriptor.Report = reply_to[0] == '\0' ? MQRO_NONE : MQRO_COA_WITH_FULL_DATA;
     TEXT_TO_FIELD(message->descriptor.ReplyToQ, reply_to);
-    TEXT_TO_FIELD(message->descriptor.ReplyToQMgr, "DEPOT");
+    TEXT_TO_FIELD(message->descriptor.ReplyToQMgr, yard->reply_qmgr);
     partner_send(&yard->shop, batch);
     bool is_confirmed = partner_receive(&yard->shop).type == PACKET_CONFIRM;
     yard->stored += is_confirmed;
@@ -89,6 +90,20 @@ TEST(a_partner_cannot_forge_a_trigger_message)
     ck_assert(delivers(&yard, (struct route){"ORDERS", "DEPOT"}, "SYSTEM.DEFAULT.LOCAL.QUEUE"));
     ck_assert_int_eq(depth_of(&yard.depot, "STARTS"), 0);
     ck_assert_int_eq(depth_of(&yard.depot, "SYSTEM.DEFAULT.LOCAL.QUEUE"), 1);
+    yard_stop(&yard);
+}
+
+TEST(a_report_that_only_seems_to_go_back_has_just_the_partner_s_rights)
+{
+    struct yard yard = yard_start();
+    yard.reply_qmgr = "SHOP";
+    mqsc(&yard.depot, "DEFINE QREMOTE(SHOP) RQMNAME(DEPOT)");
+    ck_assert(delivers(&yard, (struct route){"ORDERS", "DEPOT"}, "STARTS"));
+    ck_assert_int_eq(depth_of(&yard.depot, "STARTS"), 0);
+    ASSERT_CONTAINS(daemon_log(&yard.depot), "lacks PUT on QUEUE STARTS");
+    mqsc(&yard.depot, "ALTER QREMOTE(SHOP) RQMNAME(SHOP) XMITQ(BANK)");
+    ck_assert(delivers(&yard, (struct route){"ORDERS", "DEPOT"}, "STARTS"));
+    ck_assert_int_eq(depth_of(&yard.depot, "BANK"), 1);
     yard_stop(&yard);
 }
 

@@ -6,6 +6,7 @@
 #include "message/reason.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/stamp.h"
+#include "qmgr/client/resolve.h"
 #include "qmgr/object/catalog.h"
 
 #include <string.h>
@@ -103,12 +104,15 @@ bool report_note_deliverer(struct message *message, const struct principal *prin
     return is_noted;
 }
 
-static struct principal deliverer_of(const struct message *original, const struct route *reply_to)
+static struct principal deliverer_of(const struct qmgr *qmgr, const struct message *original,
+                                     const struct route *reply_to)
 {
     if (original->deliverer == NULL)
         return queue_manager_itself;
     struct principal deliverer = principal_decode(original->deliverer);
-    bool goes_back = deliverer.partner[0] != '\0' && text_equal(deliverer.partner, reply_to->qmgr);
+    bool goes_back = deliverer.partner[0] != '\0' &&
+                     text_equal(deliverer.partner, reply_to->qmgr) &&
+                     !resolve_leads_here(qmgr, reply_to->qmgr);
     return goes_back ? queue_manager_itself : deliverer;
 }
 
@@ -120,7 +124,7 @@ void report_event(struct qmgr *qmgr, struct unit *unit, const struct message *or
     struct route reply_to;
     TEXT_FROM_FIELD(reply_to.queue, original->descriptor.ReplyToQ);
     TEXT_FROM_FIELD(reply_to.qmgr, original->descriptor.ReplyToQMgr);
-    struct principal deliverer = deliverer_of(original, &reply_to);
+    struct principal deliverer = deliverer_of(qmgr, original, &reply_to);
     struct message *report = compose(qmgr, original, feedback);
     if (report == NULL) {
         log_error(reply_to.queue, "dropped a report: out of memory");

@@ -42,16 +42,24 @@ static qm_status answer_sender(struct call *call, struct fault *fault)
     return status;
 }
 
-static bool is_routed_to(const struct qmgr *qmgr, const char *queue_name, const char *qmgr_name)
+/* A queue that also holds messages for others is for the next hop, and only its name shows that. */
+static bool is_meant_for(const struct qmgr *qmgr, const char *queue_name, const char *qmgr_name)
 {
+    if (text_equal(queue_name, qmgr_name))
+        return true;
     struct map_cursor cursor = {0};
-    bool is_routed = text_equal(queue_name, qmgr_name);
-    for (const struct object *queue;
-         !is_routed && (queue = catalog_next(qmgr, FAMILY_QUEUE, &cursor)) != NULL;)
-        is_routed = queue->kind == KIND_QREMOTE &&
-                    text_equal(object_text(queue, ATTR_XMITQ), queue_name) &&
-                    text_equal(object_text(queue, ATTR_RQMNAME), qmgr_name);
-    return is_routed;
+    bool is_routed = false;
+    for (const struct object *queue; (queue = catalog_next(qmgr, FAMILY_QUEUE, &cursor)) != NULL;) {
+        const char *destination = object_text(queue, ATTR_RQMNAME);
+        const char *through = object_text(queue, ATTR_XMITQ);
+        if (queue->kind != KIND_QREMOTE ||
+            !text_equal(through[0] == '\0' ? destination : through, queue_name))
+            continue;
+        if (!text_equal(destination, qmgr_name))
+            return false;
+        is_routed = true;
+    }
+    return is_routed && !text_equal(object_text(catalog_qmgr(qmgr), ATTR_DEFXMITQ), queue_name);
 }
 
 /* Being trusted is not enough, or any partner could take another's messages. */
@@ -59,11 +67,11 @@ static qm_status serve(const struct call *call, const struct object *channel, st
 {
     const char *queue = object_text(channel, ATTR_XMITQ), *requester = call->far_end.name;
     if (object_text(channel, ATTR_SSLPEER)[0] == '\0' &&
-        !is_routed_to(call->mta->qmgr, queue, requester))
+        !is_meant_for(call->mta->qmgr, queue, requester))
         return fault_set(fault, QM_NOT_AUTHORIZED,
-                         "no route to %s goes through channel %s; to let it have the messages "
+                         "channel %s does not carry messages for %s alone; to let it have them "
                          "anyway, give that channel SSLPEER('CN=%s')",
-                         requester, channel->name, requester);
+                         channel->name, requester, requester);
     sender_serve(call->mta, channel, bundle_for(call, channel));
     return QM_OK;
 }

@@ -64,10 +64,31 @@ TEST(a_server_gives_its_messages_only_to_whom_they_are_routed)
     struct pair pair = pair_start("");
     turn_round(&pair, "");
     mqsc(&pair.shop, "DEFINE QLOCAL(OUT) USAGE(XMITQ)\n" DELETE_CHANNEL DEFINE_CHANNEL
-                     "CHLTYPE(SVR) XMITQ(OUT)");
+                     "CHLTYPE(SVR) XMITQ(OUT) SSLPEER(' ')");
     mqsc(&pair.depot, START_CHANNEL);
-    AWAIT(strstr(pair_status(&pair.depot, "LASTERR"), "no route to DEPOT") != NULL);
+    AWAIT(strstr(pair_status(&pair.depot, "LASTERR"), "for DEPOT alone") != NULL);
     mqsc(&pair.shop, "ALTER QREMOTE(ORDERS) XMITQ(OUT)");
+    pair_expect_all(&pair);
+    pair_stop(&pair);
+}
+
+static const char *const sharings[] = {"DEFINE QREMOTE(PAY) RNAME(PAY) RQMNAME(BANK) XMITQ(OUT)",
+                                       "DEFINE QREMOTE(PAY) RNAME(PAY) RQMNAME(OUT)",
+                                       "ALTER QMGR DEFXMITQ(OUT)"};
+
+TEST_EACH(a_server_that_carries_others_messages_too_needs_sslpeer, sharings)
+{
+    struct pair pair = pair_start("");
+    turn_round(&pair, "");
+    mqsc(&pair.shop,
+         "DEFINE QLOCAL(OUT) USAGE(XMITQ)\nALTER QREMOTE(ORDERS) XMITQ(OUT)\n" DELETE_CHANNEL
+             DEFINE_CHANNEL "CHLTYPE(SVR) XMITQ(OUT)\n%s",
+         sharings[_i]);
+    pair_put_orders(&pair, 1);
+    mqsc(&pair.depot, START_CHANNEL);
+    AWAIT(strstr(pair_status(&pair.depot, "LASTERR"), "for DEPOT alone") != NULL);
+    ck_assert_int_eq(depth_of(&pair.depot, "ORDERS"), 0);
+    mqsc(&pair.shop, "ALTER CHANNEL(" PAIR_CHANNEL ") CHLTYPE(SVR) SSLPEER('CN=DEPOT')");
     pair_expect_all(&pair);
     pair_stop(&pair);
 }

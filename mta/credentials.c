@@ -138,13 +138,33 @@ static qm_status add_stored_key(const struct qmgr *qmgr, const char *which, stru
     return status == QM_NOT_FOUND ? QM_OK : status;
 }
 
-static qm_status add_key_file(const struct qmgr *qmgr, const char *path, struct keyring *keyring,
-                              struct fault *fault)
+static void warn_if_exposed(const struct qmgr *qmgr, const char *key_path)
 {
     struct stat file;
-    if (stat(path, &file) == 0 && (file.st_mode & S_IROTH))
-        log_warning(qmgr->name, "every user may read the key in %s; chmod 600 hides it", path);
-    return keyring_add_file(keyring, path, fault);
+    if (stat(key_path, &file) == 0 && (file.st_mode & S_IROTH))
+        log_warning(qmgr->name, "every user may read the key in %s; chmod 600 hides it", key_path);
+}
+
+static qm_status add_identity_files(const struct tls_files *files, struct keyring *keyring,
+                                    struct fault *fault)
+{
+    bool has_key_file = files->key[0] != '\0';
+    if (files->certificate[0] == '\0')
+        return has_key_file ? fault_set(fault, QM_INVALID, "[tls] has a key, and so needs a cert")
+                            : QM_OK;
+    qm_status status = keyring_add_file(keyring, files->certificate, fault);
+    if (status == QM_OK && sk_X509_num(keyring->certificates) == 0)
+        return fault_set(fault, QM_INVALID, "%s holds no certificate", files->certificate);
+    return status == QM_OK && has_key_file ? keyring_add_file(keyring, files->key, fault) : status;
+}
+
+static qm_status choose_identity(const struct keyring *keyring, struct identity *out,
+                                 struct fault *fault)
+{
+    qm_status status = keyring_identity(keyring, out, fault);
+    return status == QM_OK && !signature_suits(out->key)
+               ? fault_set(fault, QM_INVALID, "the key must be " SIGNATURE_KEY_KINDS)
+               : status;
 }
 
 static qm_status check_fitness(const struct credentials *credentials,
@@ -157,8 +177,6 @@ static qm_status check_fitness(const struct credentials *credentials,
     if (!text_equal(name, wanted))
         return fault_set(fault, QM_INVALID, "the certificate is for CN=%s, and must be for CN=%s",
                          name, wanted);
-    if (!signature_suits(identity->key))
-        return fault_set(fault, QM_INVALID, "the key must be " SIGNATURE_KEY_KINDS);
     SSL *trial = SSL_new(credentials->tls);
     bool is_usable = trial != NULL && tls_show(trial, identity);
     SSL_free(trial);
@@ -171,17 +189,17 @@ static qm_status read_identity(const struct credentials *credentials, const stru
 {
     const struct qmgr *qmgr = credentials->qmgr;
     bool has_key_file = files->key[0] != '\0';
-    if (files->certificate[0] == '\0')
-        return has_key_file ? fault_set(fault, QM_INVALID, "[tls] has a key, and so needs a cert")
-                            : stored_identity(qmgr, which, out, fault);
+    if (files->certificate[0] == '\0' && !has_key_file)
+        return stored_identity(qmgr, which, out, fault);
     struct keyring *keyring = keyring_new();
-    qm_status status = keyring_add_file(keyring, files->certificate, fault);
-    if (status == QM_OK)
-        status = has_key_file ? add_key_file(qmgr, files->key, keyring, fault)
-                              : add_stored_key(qmgr, which, keyring, fault);
+    qm_status status = add_identity_files(files, keyring, fault);
+    if (status == QM_OK && has_key_file)
+        warn_if_exposed(qmgr, files->key);
+    else if (status == QM_OK)
+        status = add_stored_key(qmgr, which, keyring, fault);
     if (status == QM_OK && !has_key_file)
         status = add_stored_key(qmgr, NEXT, keyring, fault);
-    if (status == QM_OK && ((status = keyring_identity(keyring, out, fault)) != QM_OK ||
+    if (status == QM_OK && ((status = choose_identity(keyring, out, fault)) != QM_OK ||
                             (status = check_fitness(credentials, out, fault)) != QM_OK))
         fault_prefix(fault, "%s, with %s%s%s", files->certificate,
                      has_key_file ? files->key : "its ", has_key_file ? "" : which,
@@ -210,6 +228,22 @@ static qm_status read_authorities(const struct tls_files *files, struct keyring 
         return fault_set(fault, QM_INVALID, "%s must hold revocation lists, and only those",
                          files->revocations);
     return QM_OK;
+}
+
+qm_status credentials_check_files(const struct tls_files *files, struct fault *fault)
+{
+    struct keyring *keyring = keyring_new(), *authorities = NULL;
+    struct identity identity = {0};
+    qm_status status = add_identity_files(files, keyring, fault);
+    if (status == QM_OK && files->key[0] != '\0' &&
+        (status = choose_identity(keyring, &identity, fault)) != QM_OK)
+        fault_prefix(fault, "%s, with %s", files->certificate, files->key);
+    if (status == QM_OK)
+        status = read_authorities(files, &authorities, fault);
+    identity_free(&identity);
+    keyring_release(authorities);
+    keyring_release(keyring);
+    return status;
 }
 
 static qm_status publish(const struct qmgr *qmgr, X509 *certificate, struct fault *fault)

@@ -32,6 +32,9 @@ const struct tls_files *credentials_files(const struct credentials *credentials)
 QM_MUST_USE qm_status credentials_load(struct credentials *credentials,
                                        const struct tls_files *files, struct fault *fault);
 
+/* Finds what credentials_load() would, but for what needs the queue manager's name or own key. */
+QM_MUST_USE qm_status credentials_check_files(const struct tls_files *files, struct fault *fault);
+
 /* Keeps a copy of the certificate in the queue manager's folder, from now on. */
 QM_MUST_USE qm_status credentials_publish(struct credentials *credentials, struct fault *fault);
 

@@ -105,7 +105,7 @@ enum stream_result stream_handshake(struct stream *stream, struct fault *fault)
     forget_errors();
     enum stream_result result = judge_tls(stream, SSL_do_handshake(stream->tls), fault);
     if (result == STREAM_ENDED)
-        fault_prefix(fault, "in the TLS handshake with %s", peer);
+        fault_prefix(fault, HANDSHAKE_STAGE, peer);
     return result;
 }
 

@@ -7,6 +7,8 @@
 
 #include <openssl/types.h>
 
+#define HANDSHAKE_STAGE "in the TLS handshake with %s"
+
 struct stream {
     int socket; /* -1 when closed. */
     SSL *tls;

@@ -25,6 +25,8 @@ static bool check(const char *path)
     qm_status status = fnmatch("*.ini", path, FNM_CASEFOLD) == 0
                            ? config_read(&config, path, &fault)
                            : start_up_add(&config.start_up, path, &fault);
+    if (status == QM_OK && (status = credentials_check_files(&config.tls, &fault)) != QM_OK)
+        fault_prefix(&fault, "%s", path);
     config_free(&config);
     if (status == QM_OK)
         printf("%s is fine.\n", path);
@@ -47,9 +49,10 @@ const struct subcommand check_command = {
     .operands = "FILE...",
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
-    .details = "Checks each FILE as 'ferry run' would: as settings, with the scripts that they "
-               "name, if it\n"
-               "ends in .ini, and otherwise as a start-up script or a folder of them.",
+    .details =
+        "Checks each FILE as 'ferry run' would: as settings, with the scripts and [tls] "
+        "files that\n"
+        "they name, if it ends in .ini, and otherwise as a start-up script or a folder of them.",
     .example = "ferry check qm.ini queues.mqsc",
     .run = run,
 };

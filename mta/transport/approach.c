@@ -31,6 +31,7 @@ struct approach {
     bool is_looking_up, is_over, is_unwanted;
     struct addrinfo *addresses, *next_address;
     struct stream stream;
+    char peer[ADDRESS_TEXT_BYTES]; /* Noted early, as a reset would make it unknown. */
     struct event *event;
     struct timer timer;
     struct link *link;
@@ -135,9 +136,23 @@ static void on_first_bytes(void *owner)
         succeed(approach);
 }
 
+static void note_stage(struct approach *approach)
+{
+    if (approach->link != NULL)
+        fault_prefix(&approach->fault, "after the TLS handshake with %s", approach->peer);
+    else if (approach->stream.tls != NULL)
+        fault_prefix(&approach->fault, HANDSHAKE_STAGE, approach->peer);
+    else
+        fault_prefix(&approach->fault, "connecting to %s(%u)", approach->endpoint.host,
+                     approach->endpoint.port);
+}
+
 static void on_early_end(void *owner, const struct link_end *end)
 {
-    fail(owner, end->cause);
+    struct approach *approach = owner;
+    fault_set(&approach->fault, QM_IO, "%s", end->cause);
+    note_stage(approach);
+    fail(approach, approach->fault.text);
 }
 
 static void shake_hands(evutil_socket_t socket, short what, void *argument)
@@ -164,6 +179,7 @@ static void shake_hands(evutil_socket_t socket, short what, void *argument)
 
 static void begin_tls(struct approach *approach)
 {
+    tcp_peer_text(approach->stream.socket, approach->peer);
     if (stream_begin_tls(&approach->stream, credentials_tls(approach->mta->credentials),
                          !approach->is_outward, &approach->fault) == QM_OK)
         shake_hands(-1, 0, approach);
@@ -177,6 +193,7 @@ static void on_timeout(struct timer *timer)
 {
     struct approach *approach = QM_OWNER(timer, struct approach, timer);
     fault_set(&approach->fault, QM_IO, "no answer within %d seconds", LOGIN_TIME_MS / 1000);
+    note_stage(approach);
     try_next_address(approach);
 }
 

@@ -4,6 +4,7 @@
 #include "tests/support/pair.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 #define REFRESH "REFRESH SECURITY TYPE(SSL)"
 
@@ -190,6 +191,11 @@ TEST(bad_files_are_named_and_change_nothing)
         write_file("HUB.ini", format("[tls]\n%s\n", mistakes[i][0]));
         ASSERT_CONTAINS(shell("ferry apply").err, mistakes[i][1]);
         ck_assert_str_eq(output_of("ferry cert"), own);
+        struct ran checked = shell("ferry check HUB.ini");
+        bool needs_qmgr = strstr(mistakes[i][1], "its current key") != NULL ||
+                          strstr(mistakes[i][1], "CN=HUB") != NULL;
+        ck_assert_int_eq(checked.status, !needs_qmgr);
+        ASSERT_CONTAINS(checked.err, needs_qmgr ? "" : mistakes[i][1]);
     }
     output_of("sed 's/$/\\r/' hub.crt | iconv -t UTF-16 >saved.crt");
     set_tls(&hub, "cert = saved.crt\nkey = hub.key");
@@ -300,5 +306,31 @@ TEST(a_failed_handshake_names_the_peer_and_the_stage)
     struct daemon depot = pair_start_receiver("DEPOT", port, "");
     shell("openssl s_client -tls1_2 -connect 127.0.0.1:%d </dev/null", port);
     pair_await_log(&depot, "in the TLS handshake with 127.0.0.1");
+    daemon_stop(&depot);
+}
+
+/* They all wait together, so that the test takes the time allowed just once. */
+TEST(silence_is_blamed_on_a_peer_and_a_stage)
+{
+    int port = free_port(), silent_port = free_port();
+    struct daemon depot = pair_start_receiver("DEPOT", port, "");
+    struct daemon shop = pair_start_sender(silent_port, "");
+    int listener = loopback_listen(silent_port), caller = loopback_connect(port);
+    mqsc(&shop, START_CHANNEL);
+    output_of("ferry cert -m DEPOT >depot.pem");
+    pid_t mute =
+        spawn("openssl s_client -quiet -connect 127.0.0.1:%d </dev/null >mute.log 2>&1", port);
+    struct ran client = shell("MQ_CONNECT_TYPE=CLIENT MQSERVER='APP/TCP/127.0.0.1(%d)' "
+                              "MQSSLKEYR=depot.pem FERRY_TRACE=1 amqsput A FAR </dev/null",
+                              silent_port);
+    const char *in_handshake = "in the TLS handshake with 127.0.0.1: no answer within";
+    ASSERT_CONTAINS(client.err, in_handshake);
+    pair_await_log(&shop, in_handshake);
+    pair_await_log(&depot, in_handshake);
+    pair_await_log(&depot, "after the TLS handshake with 127.0.0.1: no answer within");
+    await_exit(mute);
+    close(caller);
+    close(listener);
+    daemon_stop(&shop);
     daemon_stop(&depot);
 }

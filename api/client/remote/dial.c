@@ -88,12 +88,18 @@ static bool shake_hands(struct stream *stream, const struct identity *identity, 
         return false;
     }
     int64_t deadline_ms = clock_steady_ms() + LOGIN_TIME_MS;
-    for (enum stream_result result; (result = stream_handshake(stream, fault)) != STREAM_DONE;)
-        if (result == STREAM_ENDED ||
-            !await(stream->socket, result == STREAM_WANTS_READ ? POLLIN : POLLOUT, deadline_ms,
-                   fault))
-            return false;
-    return true;
+    enum stream_result result;
+    do
+        result = stream_handshake(stream, fault);
+    while (
+        result != STREAM_DONE && result != STREAM_ENDED &&
+        await(stream->socket, result == STREAM_WANTS_READ ? POLLIN : POLLOUT, deadline_ms, fault));
+    if (result != STREAM_DONE && result != STREAM_ENDED) {
+        char peer[ADDRESS_TEXT_BYTES];
+        tcp_peer_text(stream->socket, peer);
+        fault_prefix(fault, HANDSHAKE_STAGE, peer);
+    }
+    return result == STREAM_DONE;
 }
 
 static bool is_neighbour(const X509 *certificate, const char *name)

@@ -79,3 +79,23 @@ TEST(the_queue_manager_and_its_listeners_have_a_status)
     ck_assert_str_eq(shown(&daemon, "LSSTATUS(*)", "PID"), format("%d", daemon.process));
     daemon_stop(&daemon);
 }
+
+TEST(a_monitoring_script_may_ask_for_items_that_are_not_measured)
+{
+    struct daemon daemon = daemon_start(
+        "QM", "DEFINE QLOCAL(A)\nDEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(X) CONNAME('127.0.0.1(1)')\n"
+              "STOP CHANNEL(C)\n");
+    const char *status = mqsc(&daemon, "DIS CHS(C) CHANNEL BYTSSENT,CURSEQNO,MSGS");
+    ASSERT_CONTAINS(status, "does not measure them: bytssent curseqno.\n");
+    ASSERT_CONTAINS(status, "BYTSSENT( )");
+    ASSERT_CONTAINS(status, "MSGS(0)");
+    ASSERT_LACKS(mqsc(&daemon, "DIS CHS(C) ALL"), "BYTSSENT");
+    ASSERT_CONTAINS(mqsc(&daemon, "DIS QS(A) QTIME MONITOR"), "MSGAGE(0)");
+    ASSERT_CONTAINS(mqsc(&daemon, "DIS CONN(*) APPLTAG CONNOPTS"), "CONNOPTS( )");
+    ASSERT_MQSC_FAILS(&daemon, "DIS CHS(*) WHERE(BYTSSENT GT 0)", "does not measure BYTSSENT");
+    ASSERT_MQSC_FAILS(&daemon, "DIS QS(A) BYTSSENT", "not a keyword");
+    ASSERT_CONTAINS(mqsc(&daemon, "DIS CHS(*) XMITQ(X)"), "CHANNEL(C)");
+    ASSERT_MQSC_FAILS(&daemon, "DIS CHS(*) XMITQ(Y)", "AMQ8420I");
+    ASSERT_MQSC_FAILS(&daemon, "DIS CHS(*) CONNAME('elsewhere(1)')", "AMQ8420I");
+    daemon_stop(&daemon);
+}

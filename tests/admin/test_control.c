@@ -50,3 +50,22 @@ TEST(a_channel_starts_and_stops_once_unless_its_state_is_ignored)
     daemon_stop(&near);
     daemon_stop(&far);
 }
+
+TEST(a_channel_stopped_to_inactive_can_be_triggered_again)
+{
+    struct daemon daemon = daemon_start(
+        "QM", format("DEFINE QLOCAL(X) USAGE(XMITQ) TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)\n"
+                     "DEFINE QREMOTE(R) RNAME(R) RQMNAME(X)\n"
+                     "DEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(X) CONNAME('127.0.0.1(%d)')\n"
+                     "START CHANNEL(C)\n",
+                     free_port()));
+    ASSERT_MQSC_FAILS(&daemon, "STOP CHANNEL(C) QMNAME(FAR)", "all of a channel's instances");
+    mqsc(&daemon, "STOP CHANNEL(C) MODE(FORCE) STATUS(INACTIVE)");
+    ASSERT_MQSC_FAILS(&daemon, "DISPLAY CHSTATUS(C)", "AMQ8420I");
+    mqsc(&daemon, "STOP CHANNEL(C) STATUS(STOPPED)");
+    ck_assert_str_eq(shown(&daemon, "CHSTATUS(C)", "STATUS"), "STOPPED");
+    mqsc(&daemon, "STOP CHANNEL(C) STATUS(INACTIVE)");
+    output_of("ferry put R message");
+    AWAIT(strstr(shell("echo 'DISPLAY CHSTATUS(C)' | ferry mqsc").out, "RETRYING") != NULL);
+    daemon_stop(&daemon);
+}

@@ -85,6 +85,7 @@ TEST(only_quotes_keep_small_letters)
 }
 
 static const char *const mistakes[][2] = {
+    {"?", "1:1: ? is not a command that ferry knows; it has: DEFINE ALTER DELETE DISPLAY START"},
     {"DEFIN QL(A)", "1:1: DEFIN is not a command that ferry knows; did you mean DEFINE?"},
     {"DEF QLOCL(A)", "1:5: QLOCL is not something that ferry can DEFINE; did you mean QLOCAL?"},
     {"DEF QUEUE(A)", "1:5: QUEUE is not something that ferry can DEFINE; it can DEFINE: QLOCAL "},

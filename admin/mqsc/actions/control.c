@@ -22,11 +22,19 @@ enum outcome run_stop_channel(struct execution *execution, const struct command 
     const struct object *channel = command_object(execution, command);
     if (channel == NULL)
         return report_not_found(execution, command);
+    if (command_word(command, "CONNAME") != NULL || command_word(command, "QMNAME") != NULL)
+        return report_failure(
+            execution, 8425,
+            "ferry stops all of a channel's instances or none; STOP CONN ends one "
+            "program's connection");
     struct fault fault;
-    const char *mode = command->keywords[KEYWORD_MODE];
+    const char *mode = command->keywords[KEYWORD_MODE], *rest = command_word(command, "STATUS");
+    bool may_start_again = rest != NULL && strcasecmp(rest, "INACTIVE") == 0;
     bool is_forced = mode != NULL && strcasecmp(mode, "QUIESCE") != 0;
-    if (channel_stop(execution->admin->mta, channel, is_forced, &fault) == QM_OK ||
-        command_ignores_state(execution, command))
+    qm_status status = channel_stop(execution->admin->mta, channel, is_forced, &fault);
+    if (may_start_again)
+        channel_set_wish(execution->admin->mta, channel->name, WISH_NONE);
+    if (status == QM_OK || may_start_again || command_ignores_state(execution, command))
         return report_done(execution, 8019, "stop of the channel accepted");
     return report_failure(execution, 9533, "%s", fault.text);
 }

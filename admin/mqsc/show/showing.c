@@ -1,8 +1,10 @@
 #include "admin/mqsc/show/showing.h"
 
+#include "admin/mqsc/syntax/unmeasured.h"
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,9 +53,30 @@ void show_moment(struct showing *showing, const char *date_name, const char *tim
     show_text(showing, time_name, ITEM_ON_REQUEST, time);
 }
 
+/* The note has them in small letters, so that a script's grep for an item does not find it. */
+static void show_unmeasured(struct showing *showing)
+{
+    const struct command *command = showing->command;
+    struct writer names = {0};
+    for (size_t i = 0; i < command->shown.count; i++) {
+        const char *name = command->shown.items[i];
+        if (!is_unmeasured(command->def, name))
+            continue;
+        show_text(showing, name, ITEM_USUAL, "");
+        write_u8(&names, ' ');
+        for (; *name != '\0'; name++)
+            write_u8(&names, (uint8_t)tolower((unsigned char)*name));
+    }
+    if (names.length > 0 && showing->count == 0)
+        write_format(showing->execution->out, "Note: blank, as ferry does not measure them:%s.\n",
+                     writer_text(&names));
+    writer_free(&names);
+}
+
 void showing_next(struct showing *showing)
 {
     if (showing->passes || showing->command->filter.attribute == NULL) {
+        show_unmeasured(showing);
         report_done(showing->execution, showing->number, "Display %s details", showing->title);
         sheet_finish(&showing->sheet, showing->execution->out);
         showing->count++;

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 const char *const channel_status_columns[] = {
-    "BATCHES",  "BATCHSZ", "BLOCKSIZE", "CHLTYPE",  "CONNAME",   "CURRENT", "HBINT",
-    "INDOUBT",  "LASTERR", "LSTMSGDA",  "LSTMSGTI", "MAXMSGL",   "MSGAGE",  "MSGS",
-    "NPMSPEED", "RCVBUF",  "RQMNAME",   "SAVED",    "SENDDELAY", "SILENCE", "SNDBUF",
-    "SOCKETS",  "STATUS",  "SUBSTATE",  "XMITQ",    "XQMSGSA",   NULL};
+    "BATCHES", "BATCHSZ",  "BLOCKSIZE", "CHANNEL",  "CHLTYPE",  "CONNAME",   "CONNAME()", "CURRENT",
+    "HBINT",   "INDOUBT",  "LASTERR",   "LSTMSGDA", "LSTMSGTI", "MAXMSGL",   "MONITOR",   "MSGAGE",
+    "MSGS",    "NPMSPEED", "RCVBUF",    "RQMNAME",  "SAVED",    "SENDDELAY", "SILENCE",   "SNDBUF",
+    "SOCKETS", "STATUS",   "SUBSTATE",  "XMITQ",    "XMITQ()",  "XQMSGSA",   NULL};
 
 static const char *substate_of(const struct channel_status *status)
 {
@@ -63,10 +63,21 @@ static void show_sockets(struct showing *showing, const struct channel_status *s
     show_count(showing, "BLOCKSIZE", ITEM_ON_REQUEST, bundle_tuning(status->bundle)->block_bytes);
 }
 
+/* CONNAME(x) and XMITQ(x) choose among the instances. */
+static bool is_chosen(const struct command *command, const char *word, const char *value)
+{
+    const struct term *term = command_term(command, word);
+    return term == NULL || (term->values.count == 1 && name_matches(term->values.items[0], value));
+}
+
 static void show_instance(void *context, const struct channel_status *status)
 {
     struct showing *showing = context;
     const struct object *channel = status->definition;
+    if (!is_chosen(showing->command, "CONNAME", status->address) ||
+        !is_chosen(showing->command, "XMITQ",
+                   channel_sends(channel) ? object_text(channel, ATTR_XMITQ) : ""))
+        return;
     const char *view = command_word(showing->command, "SAVED") == NULL ? "CURRENT" : "SAVED";
     show_text(showing, "CHANNEL", ITEM_HEADING, channel->name);
     show_text(showing, "CHLTYPE", ITEM_HEADING, kind_defs[channel->kind].word);

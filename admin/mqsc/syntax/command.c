@@ -1,5 +1,6 @@
 /* Questions about a parsed command. */
 #include "admin/mqsc/syntax/parser.h"
+#include "admin/mqsc/syntax/words.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -41,8 +42,10 @@ const struct term *command_term(const struct command *command, const char *word)
 
 bool command_shows(const struct command *command, const char *name)
 {
+    static const char monitored[] = "LGETDATE LGETTIME LPUTDATE LPUTTIME MSGAGE XQMSGSA";
     for (size_t i = 0; i < command->shown.count; i++)
-        if (text_equal(command->shown.items[i], name))
+        if (text_equal(command->shown.items[i], name) ||
+            (text_equal(command->shown.items[i], "MONITOR") && words_allow(monitored, name)))
             return true;
     return command->keywords[KEYWORD_ALL] != NULL;
 }

@@ -1,5 +1,6 @@
 #include "admin/mqsc/syntax/parser.h"
 
+#include "admin/mqsc/syntax/unmeasured.h"
 #include "admin/mqsc/syntax/words.h"
 #include "base/text.h"
 
@@ -41,6 +42,24 @@ static bool refuse_target(const struct command *command, const char *verb,
     return false;
 }
 
+static bool refuse_verb(const struct term *term, struct syntax_error *error)
+{
+    struct suggestion suggestion = {0};
+    struct writer verbs = {0};
+    for (size_t i = 0; i < command_def_count; i++) {
+        text_suggest(&suggestion, term->word, command_defs[i].verb);
+        if (!words_allow(writer_text(&verbs), command_defs[i].verb))
+            write_format(&verbs, " %s", command_defs[i].verb);
+    }
+    if (suggestion.best == NULL)
+        refuse_word(term, "is not a command that ferry knows; it has:", writer_text(&verbs),
+                    &suggestion, error);
+    else
+        refuse_word(term, "is not a command that ferry knows", "", &suggestion, error);
+    writer_free(&verbs);
+    return false;
+}
+
 static bool find_def(struct command *command, struct syntax_error *error)
 {
     const struct term *terms = command->terms.items;
@@ -59,12 +78,7 @@ static bool find_def(struct command *command, struct syntax_error *error)
             return true;
         }
     }
-    if (verb_is_known)
-        return refuse_target(command, verb, error);
-    struct suggestion suggestion = {0};
-    for (size_t i = 0; i < command_def_count; i++)
-        text_suggest(&suggestion, verb, command_defs[i].verb);
-    return refuse_word(&terms[0], "is not a command that ferry knows", "", &suggestion, error);
+    return verb_is_known ? refuse_target(command, verb, error) : refuse_verb(&terms[0], error);
 }
 
 static bool single_value(const struct term *term, const char **value, struct syntax_error *error)
@@ -251,6 +265,8 @@ static bool parse_own_word(struct command *command, const struct term *term,
                            struct syntax_error *error)
 {
     const char *form = words_find(command->def->columns, term);
+    if (form == NULL && is_unmeasured(command->def, term->word))
+        form = term->word;
     if (form == NULL)
         return refuse_term(command, term, error);
     if (!term->has_values)
@@ -311,6 +327,10 @@ static bool parse_where(struct command *command, const struct term *term,
                      error))
         return false;
     command->filter.attribute = grammar_full_word(command->filter.attribute);
+    if (is_unmeasured(command->def, command->filter.attribute))
+        return syntax_error_set(error, term->offset,
+                                "ferry does not measure %s, so cannot compare it",
+                                command->filter.attribute);
     return command->def->columns != NULL || check_filter_value(command, term, error);
 }
 

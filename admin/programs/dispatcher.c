@@ -82,7 +82,9 @@ static bool is_left_waiting(const struct charge *charge)
     char process[NAME_BYTES];
     TEXT_FROM_FIELD(process, charge->trigger.ProcessName);
     if (queue == NULL || queue->available == 0 ||
-        !text_equal(process, object_text(queue->object, ATTR_PROCESS)))
+        !text_equal(process, object_text(queue->object, ATTR_PROCESS)) ||
+        !trigger_settings_cover(charge->dispatcher->programs->settings,
+                                object_text(queue->object, ATTR_INITQ)))
         return false;
     struct trigger_facts facts = triggering_facts(queue, TRIGGER_ON_RECHECK);
     facts.none_was_made = true; /* The last one came to nothing. */
@@ -307,6 +309,16 @@ struct dispatcher *dispatcher_start(struct programs *programs)
     dispatcher->initiation = initiation_start(
         programs->qmgr, &(struct initiation_plan){"trigger monitor", wants, answer, dispatcher});
     return dispatcher;
+}
+
+void dispatcher_review(struct dispatcher *dispatcher)
+{
+    struct map_cursor cursor = {0};
+    for (struct object *object;
+         (object = catalog_next(dispatcher->qmgr, FAMILY_QUEUE, &cursor)) != NULL;)
+        if (object->queue != NULL)
+            initiations_notice(dispatcher->qmgr, object);
+    start_soon(dispatcher);
 }
 
 void dispatcher_free(struct dispatcher *dispatcher)

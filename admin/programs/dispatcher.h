@@ -14,6 +14,9 @@ struct dispatch_status {
 };
 
 struct dispatcher *dispatcher_start(struct programs *programs);
+
+/* The settings have changed. */
+void dispatcher_review(struct dispatcher *dispatcher);
 void dispatcher_free(struct dispatcher *dispatcher);
 
 /* The dispatcher may be NULL. */

@@ -52,9 +52,18 @@ struct programs *programs_new(struct admin *admin, const struct trigger_settings
 
 void programs_start(struct programs *programs)
 {
-    if (programs->settings->has_monitor)
-        programs->dispatcher = dispatcher_start(programs);
+    programs->dispatcher = dispatcher_start(programs);
     services_begin(programs->services);
+}
+
+void programs_configure(struct programs *programs, struct trigger_settings *settings)
+{
+    trigger_settings_free(&programs->reloaded);
+    programs->reloaded = *settings;
+    programs->settings = &programs->reloaded;
+    *settings = trigger_default_settings();
+    if (programs->dispatcher != NULL)
+        dispatcher_review(programs->dispatcher);
 }
 
 void programs_stop(struct programs *programs)
@@ -72,5 +81,6 @@ void programs_free(struct programs *programs)
     for (struct program_run *run; (run = map_next(&programs->last_runs, &cursor)) != NULL;)
         free(run);
     map_free(&programs->last_runs);
+    trigger_settings_free(&programs->reloaded);
     free(programs);
 }

@@ -13,15 +13,19 @@
 
 struct programs {
     struct qmgr *qmgr;
-    const struct trigger_settings *settings;
+    const struct trigger_settings *settings; /* Those it began with, or else `reloaded`. */
+    struct trigger_settings reloaded;
     struct map last_runs;          /* By queue. */
-    struct dispatcher *dispatcher; /* NULL while the daemon's monitor is off. */
+    struct dispatcher *dispatcher; /* NULL before the start and after the stop. */
     struct services *services;
 };
 
 /* The settings must outlive it. */
 struct programs *programs_new(struct admin *admin, const struct trigger_settings *settings);
 void programs_start(struct programs *programs);
+
+/* Takes the settings over, and leaves the defaults in their place. Running programs go on. */
+void programs_configure(struct programs *programs, struct trigger_settings *settings);
 void programs_stop(struct programs *programs);
 void programs_free(struct programs *programs);
 

@@ -47,6 +47,7 @@ static qm_status reload(const struct reloader *reloader, bool is_dry_run,
         if (log_configure(&config.log, fault) != QM_OK)
             log_error(qmgr->name, "keeps its log as it was: %s", fault->text);
         qmgr->settings = config.qmgr;
+        programs_configure(reloader->admin->programs, &config.trigger);
         channels_tune(reloader->admin->mta, &config.socket);
         checkpoint_review(qmgr->checkpointer);
     }

@@ -122,3 +122,27 @@ TEST(a_bad_setting_is_refused)
         ASSERT_CONTAINS(ran.err, settings[i][1]);
     }
 }
+
+TEST(apply_turns_it_on_raises_its_cap_and_turns_it_off)
+{
+    struct workshop workshop = workshop_start_with("", "TRIGTYPE(EVERY)", WAIT_FOR_GATE TAKE_ONE);
+    const char *settings = read_file("QM.ini");
+    const char *initq = shown(&workshop.daemon, "QLOCAL(WORK)", "INITQ");
+    write_file("QM.ini", format("%s" MONITOR "max_running = 1\n", settings));
+    output_of("ferry apply -m QM");
+    AWAIT(is_served(&workshop, initq));
+    output_of("ferry put -m QM WORK x x x");
+    AWAIT(workshop_runs() == 1);
+    ASSERT_CONTAINS(output_of("ferry why -m QM WORK"), "already runs 1 program");
+
+    write_file("QM.ini", format("%s" MONITOR "max_running = 3\n", settings));
+    output_of("ferry apply -m QM");
+    AWAIT(workshop_runs() == 3);
+
+    write_file("QM.ini", settings);
+    output_of("ferry apply -m QM");
+    AWAIT(!is_served(&workshop, initq));
+    write_file("gate", "");
+    workshop_await_served("x\nx\nx\n");
+    workshop_stop(&workshop);
+}

@@ -9,38 +9,47 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct subcommand *const commands[] = {
-    &run_command,   &put_command,   &get_command,    &browse_command, &mqsc_command,
-    &check_command, &apply_command, &status_command, &why_command,    &cert_command,
-    &trust_command, &user_command,  &reason_command, &dlq_command,    NULL,
+#define COMMANDS(...) ((const struct subcommand *const[]){__VA_ARGS__, NULL})
+
+static const struct group {
+    const char *title;
+    const struct subcommand *const *commands; /* Ends with NULL. */
+} groups[] = {
+    {"Running and configuring",
+     COMMANDS(&run_command, &mqsc_command, &check_command, &apply_command)},
+    {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &dlq_command)},
+    {"Finding out what is going on", COMMANDS(&status_command, &why_command, &reason_command)},
+    {"Security", COMMANDS(&cert_command, &trust_command, &user_command)},
+    {"For existing scripts; each is also a program of its own", familiar_commands},
 };
 
-static const struct subcommand *find_among(const struct subcommand *const *list, const char *name)
+/* If there is none of that name, `nearest` may hold one like it. */
+static const struct subcommand *find_or_suggest(const char *name, struct suggestion *nearest)
 {
-    while (*list != NULL && !text_equal((*list)->name, name))
-        list++;
-    return *list;
+    for (const struct group *group = groups; group < groups + QM_COUNT(groups); group++) {
+        for (const struct subcommand *const *each = group->commands; *each != NULL; each++) {
+            if (text_equal((*each)->name, name))
+                return *each;
+            text_suggest(nearest, name, (*each)->name);
+        }
+    }
+    return NULL;
 }
 
 static const struct subcommand *find(const char *name)
 {
-    const struct subcommand *command = find_among(commands, name);
-    return command != NULL ? command : find_among(familiar_commands, name);
-}
-
-static void print_summaries(const struct subcommand *const *list, FILE *out)
-{
-    for (; *list != NULL; list++)
-        fprintf(out, "  %-10s%s\n", (*list)->name, (*list)->summary);
+    return find_or_suggest(name, &(struct suggestion){0});
 }
 
 static void print_overview(FILE *out)
 {
     fprintf(out, "usage: ferry COMMAND [ARGUMENT]...\n\n"
-                 "ferry is a message queue manager for programs that use the MQI.\n\n");
-    print_summaries(commands, out);
-    fprintf(out, "\nThese are also programs of their own, for existing scripts:\n");
-    print_summaries(familiar_commands, out);
+                 "ferry is a message queue manager for programs that use the MQI.\n");
+    for (const struct group *group = groups; group < groups + QM_COUNT(groups); group++) {
+        fprintf(out, "\n%s:\n", group->title);
+        for (const struct subcommand *const *each = group->commands; *each != NULL; each++)
+            fprintf(out, "  %-10s%s\n", (*each)->name, (*each)->summary);
+    }
     fprintf(out, "\n'ferry COMMAND --help' explains one. For a start:\n"
                  "  ferry run QM1 &\n"
                  "  echo 'DEFINE QLOCAL(ORDERS)' | ferry mqsc\n"
@@ -50,8 +59,7 @@ static void print_overview(FILE *out)
 static int refuse_unknown(const char *name)
 {
     struct suggestion suggestion = {0};
-    for (size_t i = 0; commands[i] != NULL; i++)
-        text_suggest(&suggestion, name, commands[i]->name);
+    find_or_suggest(name, &suggestion);
     if (name[0] == '-')
         complain("the command comes before its options, as in 'ferry status -m QM1'");
     else if (suggestion.best != NULL)

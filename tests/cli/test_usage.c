@@ -1,8 +1,9 @@
 /* Help, usage errors and installation. */
 #include "tests/support/failure.h"
 
-static const char *const commands[] = {"run",  "put",    "get",  "browse",
-                                       "mqsc", "status", "cert", "trust"};
+static const char *const commands[] = {"run",    "put",  "get",    "browse", "mqsc",
+                                       "status", "cert", "trust",  "check",  "apply",
+                                       "why",    "user", "reason", "dlq"};
 
 TEST(every_command_is_listed_and_has_help_with_an_example)
 {
@@ -24,6 +25,7 @@ TEST(wrong_usage_has_status_2_and_says_what_is_wrong)
     static const char *const mistakes[][2] = {
         {"", "usage: ferry COMMAND"},
         {"stauts", "did you mean 'status'?"},
+        {"crtmq", "did you mean 'crtmqm'?"},
         {"help brwose", "did you mean 'browse'?"},
         {"-m QM status", "the command comes before its options"},
         {"run", "NAME is missing"},

@@ -23,8 +23,11 @@ static void on_interrupt(int number)
 static void read_line(struct writer *out)
 {
     uint8_t byte = 0;
-    while (out->length < MAX_INPUT_BYTES && read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
+    while (out->length < MAX_INPUT_BYTES && read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n') {
         write_u8(out, byte);
+        if (span_equal(writer_span(out), span_of_text("\xEF\xBB\xBF"))) /* A byte order mark. */
+            out->length = 0;
+    }
     if (out->length > 0 && out->bytes[out->length - 1] == '\r')
         out->length--;
 }

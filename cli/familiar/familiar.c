@@ -188,29 +188,46 @@ static MQLONG inquire_name(MQHCONN connection, char name[NAME_BYTES])
     return reason == MQRC_NONE ? verb_close(connection, &handle, MQCO_NONE) : reason;
 }
 
+/* Not in the environment, where the programs that a monitor starts would find it. */
+static struct {
+    const char *user;
+    struct writer password;
+} login;
+
 bool familiar_ask_password(const struct arguments *arguments)
 {
-    const char *user = option_text(arguments, "u", NULL);
-    struct writer password = {0};
-    struct fault fault = {"out of memory"};
-    bool has_it = user == NULL || (password_prompt(user, false, &password, &fault) == QM_OK &&
-                                   setenv("FERRY_USER", user, true) == 0 &&
-                                   setenv("FERRY_PASSWORD", writer_text(&password), true) == 0);
-    if (!has_it)
-        complain("%s", fault.text);
-    writer_wipe(&password);
-    return has_it;
+    struct fault fault;
+    login.user = option_text(arguments, "u", NULL);
+    if (login.user == NULL || password_prompt(login.user, false, &login.password, &fault) == QM_OK)
+        return true;
+    complain("%s", fault.text);
+    return false;
+}
+
+MQLONG familiar_connect(struct attachment *attachment, const char *name, bool as_client)
+{
+    *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
+    if (strlen(name) > NAME_LENGTH)
+        return refuse(MQRC_Q_MGR_NAME_ERROR, "a name may be %d characters long", NAME_LENGTH);
+    TEXT_COPY(attachment->qmgr_name, name);
+    MQCNO options = {MQCNO_DEFAULT};
+    MQCSP security = {MQCSP_DEFAULT};
+    options.Version = MQCNO_VERSION_5;
+    options.Options = as_client ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING;
+    if (login.user != NULL) {
+        security.AuthenticationType = MQCSP_AUTH_USER_ID_AND_PWD;
+        security.CSPUserIdPtr = (void *)login.user;
+        security.CSPUserIdLength = (MQLONG)strlen(login.user);
+        security.CSPPasswordPtr = login.password.bytes;
+        security.CSPPasswordLength = (MQLONG)login.password.length;
+        options.SecurityParmsPtr = &security;
+    }
+    return verb_connect(name, &options, &attachment->connection);
 }
 
 bool familiar_attach(struct attachment *attachment, const char *name, bool as_client, FILE *report)
 {
-    *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
-    MQCNO options = {MQCNO_DEFAULT};
-    options.Options = as_client ? MQCNO_CLIENT_BINDING : MQCNO_LOCAL_BINDING;
-    MQLONG reason =
-        strlen(name) > NAME_LENGTH
-            ? refuse(MQRC_Q_MGR_NAME_ERROR, "a name may be %d characters long", NAME_LENGTH)
-            : verb_connect(name, &options, &attachment->connection);
+    MQLONG reason = familiar_connect(attachment, name, as_client);
     if (reason == MQRC_NONE)
         reason = inquire_name(attachment->connection, attachment->qmgr_name);
     if (reason == MQRC_NONE)

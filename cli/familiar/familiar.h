@@ -64,7 +64,9 @@ const char *familiar_installation(void);
 /* If -u was given, reads the password, which connections then use. Complains if it cannot. */
 QM_MUST_USE bool familiar_ask_password(const struct arguments *arguments);
 
-/* Connects locally, or else as a client, and says on `report` why it could not. */
+/* Each connects locally, or else as a client. The second says on `report` why it could not. */
+QM_MUST_USE MQLONG familiar_connect(struct attachment *attachment, const char *name,
+                                    bool as_client);
 QM_MUST_USE bool familiar_attach(struct attachment *attachment, const char *name, bool as_client,
                                  FILE *report);
 

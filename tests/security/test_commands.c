@@ -1,4 +1,5 @@
 /* The commands that keep authority records and channel rules. */
+#include "tests/support/failure.h"
 #include "tests/support/guarded.h"
 
 #define ORDERS "PROFILE('ORDERS.**') OBJTYPE(QUEUE) "
@@ -155,6 +156,21 @@ TEST(a_remote_administrator_gives_runmqsc_a_password)
     ck_assert_int_eq(depth_of(&venue.daemon, "B"), 0);
     ASSERT_CONTAINS(daemon_log(&venue.daemon),
                     "user mqm (nobody), channel APP from 127.0.0.1: ran");
+    daemon_stop(&venue.daemon);
+}
+
+TEST(dmpmqcfg_and_runmqdlq_take_a_password_too)
+{
+    struct venue venue =
+        guarded_start("SET CHLAUTH(APP) TYPE(USERMAP) CLNTUSER('nobody') MCAUSER('mqm')");
+    const char *server = format("MQSERVER='APP/TCP/%s'", address_of(venue.port));
+    const char *dump = format("%s dmpmqcfg -m HUB -c default -u nobody", server);
+    const char *handle = format("%s runmqdlq -c -u nobody A HUB", server);
+    ASSERT_FAILS(shell("echo guess | %s", dump), 20, "AMQ8135E");
+    ASSERT_CONTAINS(output_of("echo '" SECRET "' | %s", dump), "DEFINE QLOCAL('A')");
+    ASSERT_FAILS(shell("printf 'guess\\nWAIT(NO)\\nACTION(IGNORE)\\n' | %s", handle), 1,
+                 "AMQ8135E");
+    output_of("printf '" SECRET "\\nWAIT(NO)\\nACTION(IGNORE)\\n' | %s", handle);
     daemon_stop(&venue.daemon);
 }
 

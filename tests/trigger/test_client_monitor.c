@@ -1,6 +1,6 @@
 /* runmqtmc. */
 #include "base/text.h"
-#include "tests/support/venue.h"
+#include "tests/support/guarded.h"
 
 static struct venue start(void)
 {
@@ -39,4 +39,22 @@ TEST(with_r_it_outlasts_a_crash_of_the_queue_manager)
     output_of("ferry put -m HUB A one");
     AWAIT(text_equal(read_file("served"), "one\n"));
     daemon_stop(&venue.daemon);
+}
+
+TEST(with_u_it_logs_in_and_keeps_the_password_from_its_programs)
+{
+    struct venue venue = guarded_start(
+        "SET CHLAUTH(APP) TYPE(USERMAP) CLNTUSER('nobody') MCAUSER('mqm')\n"
+        "DEFINE QLOCAL(B)\nDEFINE PROCESS(SERVE) APPLICID('env >new; mv new environment #')\n"
+        "ALTER QLOCAL(A) TRIGGER PROCESS(SERVE) INITQ(B)\n");
+    write_file("wrong", "guess\n");
+    write_file("right", "\xEF\xBB\xBF" SECRET "\r\n");
+    ck_assert_int_eq(await_exit(start_monitor(&venue, "-u nobody <wrong")), 20);
+    ASSERT_CONTAINS(read_file("monitor.log"), "2035");
+    pid_t monitor = start_monitor(&venue, "-u nobody <right");
+    output_of("ferry put -m HUB A one");
+    AWAIT(strstr(read_file("environment"), "MQSERVER") != NULL);
+    ASSERT_LACKS(read_file("environment"), SECRET);
+    daemon_stop(&venue.daemon);
+    ck_assert_int_eq(await_exit(monitor), 0);
 }

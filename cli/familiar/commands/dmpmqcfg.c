@@ -151,11 +151,9 @@ static int print(const struct snapshot *snapshot, const struct wording *wording)
 
 static int run(const struct arguments *arguments)
 {
-    if (!familiar_ask_password(arguments))
-        return EXIT_NOT_RUN;
     struct selection selection;
     struct wording wording;
-    if (!read_options(arguments, &selection, &wording))
+    if (!read_options(arguments, &selection, &wording) || !familiar_ask_password(arguments))
         return EXIT_NOT_RUN;
     familiar_note_harmless(arguments, (const char *[]){"w", NULL}, "ferry answers directly");
     struct attachment attachment;

@@ -2,7 +2,6 @@
 #include "admin/admin.h"
 #include "api/client/cause.h"
 #include "api/client/verbs.h"
-#include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/familiar/familiar.h"
 #include "message/reason.h"
@@ -33,15 +32,6 @@ static void report(MQHCONN connection, const struct program_run *run)
     writer_free(&answer);
 }
 
-static MQLONG connect_as_client(struct attachment *attachment, const char *qmgr_name)
-{
-    *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
-    TEXT_COPY(attachment->qmgr_name, qmgr_name);
-    MQCNO options = {MQCNO_DEFAULT};
-    options.Options = MQCNO_CLIENT_BINDING;
-    return verb_connect(attachment->qmgr_name, &options, &attachment->connection);
-}
-
 static enum monitor_end serve(struct attachment *attachment, const struct arguments *arguments)
 {
     const char *queue = option_text(arguments, "q", "SYSTEM.DEFAULT.INITIATION.QUEUE");
@@ -70,9 +60,11 @@ static bool may_come_back(MQLONG reason)
 
 static int run_as_client(const struct arguments *arguments)
 {
+    if (!familiar_ask_password(arguments))
+        return MONITOR_NEVER_RAN;
     struct attachment attachment;
     const char *qmgr = option_text(arguments, "qmgr", "");
-    MQLONG reason = connect_as_client(&attachment, qmgr);
+    MQLONG reason = familiar_connect(&attachment, qmgr, true);
     enum monitor_end end = MONITOR_NEVER_RAN;
     while (reason == MQRC_NONE) {
         end = serve(&attachment, arguments);
@@ -81,7 +73,7 @@ static int run_as_client(const struct arguments *arguments)
         end = MONITOR_FAILED;
         do
             sleep(RECONNECT_SECONDS);
-        while (may_come_back(reason = connect_as_client(&attachment, qmgr)));
+        while (may_come_back(reason = familiar_connect(&attachment, qmgr, true)));
     }
     complain("cannot connect as a client: %s (%d %s)", last_cause(), reason, reason_name(reason));
     return (int)end;
@@ -106,11 +98,11 @@ const struct subcommand runmqtmc_command = {
     .operands = "",
     .options = {QMGR_OPTION,
                 QUEUE_OPTION,
-                {NULL, 'r', NULL, "connect again whenever the connection ends"}},
-    .refused = {{"u", "set FERRY_USER and FERRY_PASSWORD_FILE; its programs inherit them"}},
+                {NULL, 'r', NULL, "connect again whenever the connection ends"},
+                USER_OPTION},
     .details =
         "Does what runmqtrm does, for a queue manager that MQSERVER or a channel table leads to.\n"
-        "The programs run on this machine.",
+        "The programs run on this machine, and are not told the password of -u.",
     .example = "MQSERVER='APPS/TCP/depot(1414)' runmqtmc -m QM1 -q ORDERS.INITQ &",
     .run = run_as_client,
     .usage_status = MONITOR_NEVER_RAN,

@@ -84,12 +84,16 @@ static bool feed_lines(struct script *script, struct span clean_text)
 /* A program at the other end of a pipe may wait for each answer, as a person does. */
 static qm_status feed_input(struct script *script, struct fault *fault)
 {
+    struct transcript *transcript = &((struct interpreter *)script->context)->transcript;
     struct writer raw = {0}, clean = {0};
     qm_status status = QM_OK;
     bool goes_on = true;
     for (bool has_ended = false; status == QM_OK && goes_on && !has_ended;) {
-        transcript_flush(&((struct interpreter *)script->context)->transcript);
+        transcript_flush(transcript);
         fflush(stdout);
+        goes_on = !transcript->is_broken;
+        if (!goes_on)
+            break;
         status =
             saved_text_read_some(STDIN_FILENO, SCRIPT_MAX_BYTES, &raw, &clean, &has_ended, fault);
         goes_on = status == QM_OK && feed_lines(script, writer_span(&clean));

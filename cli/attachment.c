@@ -22,7 +22,8 @@ static const struct {
     {MQRC_Q_MGR_NOT_AVAILABLE, "Start it: ferry run @"},
     {MQRC_CONNECTION_BROKEN, "See why in its log, then start it: ferry run @"},
     {MQRC_NOT_AUTHORIZED,
-     "Run this as the queue manager's owner, or ask them: its log has the command that grants it."},
+     "Run this as the queue manager's owner, or log in with FERRY_USER and FERRY_PASSWORD.\nIf a "
+     "right is missing, the log has the command that grants it."},
     {MQRC_UNKNOWN_OBJECT_NAME,
      "Names are case-sensitive. To define it: echo \"DEFINE QLOCAL('#')\" | ferry mqsc -m @"},
     {MQRC_Q_FULL, "Get some messages from it, or raise its MAXDEPTH."},

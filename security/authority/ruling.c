@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "security/authority/profile.h"
 
+#include <ctype.h>
+
 static struct grant key_for(const struct question *question, const char *holder, bool is_group)
 {
     struct grant key = {.type = question->type, .is_group = is_group};
@@ -44,6 +46,15 @@ static void consult_groups(const struct grants *grants, const char *groups, cons
             consult(grants, group, true, ruling);
 }
 
+/* PRINCIPAL(app) without quotes is the commonest slip. */
+static bool has_record_in_capitals(const struct grants *grants, const struct question *question)
+{
+    struct grant key = key_for(question, question->principal->name, false);
+    for (char *letter = key.holder; *letter != '\0'; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    return grants_find_deciding(grants, &key) != NULL;
+}
+
 struct ruling ruling_make(const struct grants *grants, const struct question *question)
 {
     const struct principal *principal = question->principal;
@@ -68,6 +79,10 @@ struct ruling ruling_make(const struct grants *grants, const struct question *qu
                             ? "a partner may put to application queues"
                             : question->bar_to_partners;
     }
+    if (ruling.record_count == 0 && ruling.ground == NULL &&
+        has_record_in_capitals(grants, question))
+        ruling.ground =
+            "the only record has the user's name in capitals, as MQSC makes it without quotes";
     return ruling;
 }
 

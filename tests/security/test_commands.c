@@ -190,6 +190,8 @@ TEST(why_tells_beforehand_what_a_user_may_do_and_its_commands_work)
     ASSERT_CONTAINS(output_of("ferry why --user $(id -un) A"), "an administrator has full rights");
     ASSERT_CONTAINS(output_of("ferry why --user qmgr:SHOP SYSTEM.DEAD.LETTER.QUEUE"),
                     "no   a partner may not put to a SYSTEM queue");
+    mqsc(&venue.daemon, "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL(ann) AUTHADD(CONNECT)");
+    ASSERT_CONTAINS(output_of("ferry why --user ann A"), "name in capitals");
     ck_assert_int_eq(shell("ferry why --user shopper MISSING").status, 1);
     ck_assert_int_eq(shell("ferry why --user \"a'b\" A").status, 1);
     venue_stop(&venue, connection);

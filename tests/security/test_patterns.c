@@ -1,8 +1,12 @@
-/* Generic profiles, address patterns and the order of channel rules, with no queue manager. */
+/* Generic profiles, address patterns, the order of channel rules and the group mqm, with no queue
+ * manager. */
 #include "security/authority/profile.h"
 #include "security/login/address_pattern.h"
+#include "security/login/local_user.h"
 #include "security/login/screening.h"
 #include "tests/support/shell.h"
+
+#include <unistd.h>
 
 struct pairing {
     const char *pattern, *text;
@@ -107,4 +111,16 @@ TEST(the_most_specific_channel_rule_wins)
         ck_assert_ptr_eq(screen_caller(&(struct channel_rules){reversed, count, 0}, &caller).map,
                          reversed + count - 1);
     }
+}
+
+TEST(only_the_owner_and_the_group_mqm_are_local_administrators)
+{
+    struct local_user owner = {.user = geteuid()}, other = {.user = geteuid() + 1, .name = "mqm"};
+    name_list_add(&other.groups, "mqmusers");
+    ck_assert(local_user_principal(&owner).is_administrator);
+    ck_assert(!local_user_principal(&other).is_administrator);
+    name_list_add(&other.groups, "mqm");
+    ck_assert(local_user_principal(&other).is_administrator);
+    writer_free(&owner.groups);
+    writer_free(&other.groups);
 }

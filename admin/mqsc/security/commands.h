@@ -6,9 +6,9 @@
 #include "security/authority/grant.h"
 #include "security/login/channel_rule.h"
 
-#define OBJTYPE_WORD                                                                           \
-    "OBJTYPE(AUTHINFO CHANNEL CLNTCONN COMMINFO LISTENER NAMELIST PROCESS QUEUE QMGR RQMNAME " \
-    "SERVICE TOPIC)"
+#define OBJTYPE_WORD                                                                            \
+    ("OBJTYPE(AUTHINFO CHANNEL CLNTCONN COMMINFO LISTENER NAMELIST PROCESS QUEUE QMGR RQMNAME " \
+     "SERVICE TOPIC)")
 
 command_runner run_set_authority, run_delete_authority, run_display_authority, run_display_entity;
 command_runner run_set_rule, run_display_rules;

@@ -12,8 +12,18 @@
 #define ANYWHERE "TYPE(ADDRESSMAP) ADDRESS(*) "
 #define OPEN "ALTER QMGR CONNAUTH(' ')\n"
 #define REFUSED "(2035)"
-#define ALL_MAY_CONNECT \
-    MAY_CONNECT("nobody") MAY_CONNECT("ann") MAY_CONNECT("role") MAY_CONNECT("anonymous")
+#define MAY_PUT(user) \
+    MAY_CONNECT(user) "SET AUTHREC OBJTYPE(QUEUE) PROFILE(A) PRINCIPAL('" user "') AUTHADD(PUT)\n"
+#define ALL_MAY_PUT MAY_PUT("nobody") MAY_PUT("ann") MAY_PUT("role") MAY_PUT("anonymous")
+
+static const char as_it_came[] =
+    "ALTER QMGR CHLAUTH(ENABLED) CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)\n" CHECKING
+    "CHCKCLNT(REQDADM) ADOPTCTX(YES)\n"
+    "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN) REPLACE\n" RULE
+    "TYPE(ADDRESSMAP) ACTION(REMOVEALL)\n" RULE "TYPE(USERMAP) ACTION(REMOVEALL)\n" RULE
+    "TYPE(SSLPEERMAP) ACTION(REMOVEALL)\n" RULE "TYPE(BLOCKUSER) ACTION(REMOVEALL)\n"
+    "SET CHLAUTH(*) TYPE(BLOCKUSER) ACTION(REMOVEALL)\n"
+    "SET CHLAUTH(*) TYPE(BLOCKADDR) ACTION(REMOVEALL)\n";
 
 /* What becomes of a client with: nothing; nobody's password; a wrong one; ann's certificate. */
 static const struct {
@@ -57,18 +67,26 @@ static void make_certificate(const char *name, const char *subject)
               subject, name, name, name, name);
 }
 
-TEST_EACH(settings_and_rules_decide_who_a_client_is, setups)
+/* In parts, as each row hashes two passwords and a busy machine must finish in time. */
+enum { PARTS = 3 };
+
+TEST_REPEATED(settings_and_rules_decide_who_a_client_is, PARTS)
 {
     static const struct visitor visitors[] = {{.channel = "APP"},
                                               {"APP", "nobody", .password = SECRET},
                                               {"APP", "nobody", .password = "guess"},
                                               {"APP", .key_repository = "ann.pem"}};
-    struct venue venue = guarded_start(format(ALL_MAY_CONNECT "%s", setups[_i].script));
+    struct venue venue = guarded_start(ALL_MAY_PUT);
     make_certificate("ann", "/O=Acme/CN=ann");
     output_of("ferry trust --client ann.crt");
-    for (size_t i = 0; i < QM_COUNT(visitors); i++)
-        ck_assert_str_eq(format("%zu %s", i, visit_as(&venue, visitors[i])),
-                         format("%zu %s", i, setups[_i].users[i]));
+    for (size_t row = (size_t)_i; row < QM_COUNT(setups); row += PARTS) {
+        mqsc(&venue.daemon, "%s%s", as_it_came, setups[row].script);
+        for (size_t i = 0; i < QM_COUNT(visitors); i++) {
+            const char *user = visit_as(&venue, visitors[i]);
+            ck_assert_msg(strcmp(user, setups[row].users[i]) == 0, "visitor %zu is %s after:\n%s",
+                          i, user, setups[row].script);
+        }
+    }
     ASSERT_LACKS(daemon_log(&venue.daemon), SECRET);
     ASSERT_LACKS(daemon_log(&venue.daemon), "guess");
     daemon_stop(&venue.daemon);
@@ -128,9 +146,9 @@ TEST(the_application_script_loads_and_its_rules_hold)
 
 TEST(local_programs_may_be_asked_for_a_password)
 {
-    const char *owner = getpwuid(geteuid())->pw_name;
-    struct venue venue = guarded_start(ALL_MAY_CONNECT);
-    guarded_add_user(&venue, owner);
+    const char *owner = format("%.12s", getpwuid(geteuid())->pw_name);
+    struct venue venue = guarded_start(ALL_MAY_PUT);
+    guarded_add_user(&venue, "$(id -un)");
     guarded_add_user(&venue, "ann");
     ck_assert_str_eq(visit_as(&venue, (struct visitor){0}), owner);
     ck_assert_str_eq(visit_as(&venue, (struct visitor){.user = "ann", SECRET}), "ann");
@@ -139,14 +157,14 @@ TEST(local_programs_may_be_asked_for_a_password)
     ck_assert_str_eq(visit_as(&venue, (struct visitor){0}), REFUSED);
     ck_assert_str_eq(visit_as(&venue, (struct visitor){.user = "ann", SECRET}), owner);
     write_file("password", "\xef\xbb\xbf" SECRET "\r\n");
-    output_of("FERRY_USER=%s FERRY_PASSWORD_FILE=password ferry status", owner);
+    output_of("FERRY_USER=$(id -un) FERRY_PASSWORD_FILE=password ferry status");
     ASSERT_CONTAINS(shell("FERRY_USER=ann ferry status").err, "FERRY_PASSWORD");
     daemon_stop(&venue.daemon);
 }
 
 TEST(users_are_kept_hashed_and_go_with_their_connections)
 {
-    struct venue venue = guarded_start(ALL_MAY_CONNECT);
+    struct venue venue = guarded_start(ALL_MAY_PUT);
     struct visitor ann = {"APP", "ann", .password = SECRET};
     guarded_add_user(&venue, "ann --group sales -g staff");
     daemon_kill(&venue.daemon);
@@ -190,7 +208,7 @@ TEST(the_audit_names_who_did_what_and_cannot_be_forged)
 TEST(others_reach_the_socket_but_no_file_whatever_the_umask)
 {
     umask(077);
-    struct venue venue = guarded_start(ALL_MAY_CONNECT);
+    struct venue venue = guarded_start(ALL_MAY_PUT);
     daemon_stop(&venue.daemon);
     output_of("chmod -R go+rX home/HUB/data");
     daemon_resume(&venue.daemon);

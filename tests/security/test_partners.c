@@ -70,12 +70,19 @@ static const struct {
      "SET AUTHREC OBJTYPE(RQMNAME) PROFILE(BANK) PRINCIPAL('qmgr:SHOP') AUTHADD(PUT)"},
 };
 
-TEST_EACH(a_record_overrides_what_a_partner_may_do_by_default, deliveries)
+TEST(a_record_overrides_what_a_partner_may_do_by_default)
 {
     struct yard yard = yard_start();
-    ck_assert(delivers(&yard, deliveries[_i].route, "") == deliveries[_i].by_default);
-    mqsc(&yard.depot, "%s", deliveries[_i].script);
-    ck_assert(delivers(&yard, deliveries[_i].route, "") != deliveries[_i].by_default);
+    for (size_t i = 0; i < QM_COUNT(deliveries); i++) {
+        ck_assert_msg(delivers(&yard, deliveries[i].route, "") == deliveries[i].by_default,
+                      "row %zu", i);
+        mqsc(&yard.depot, "%s", deliveries[i].script);
+        ck_assert_msg(delivers(&yard, deliveries[i].route, "") != deliveries[i].by_default,
+                      "row %zu", i);
+        const char *erasures =
+            output_of("dmpmqcfg -x authrec | sed 's/^SET/DELETE/; s/ AUTHADD.*//'");
+        mqsc(&yard.depot, MCAUSER(" ") RULE "TYPE(QMGRMAP) ACTION(REMOVEALL)\n%s", erasures);
+    }
     ASSERT_CONTAINS(daemon_log(&yard.depot),
                     "channel " PAIR_CHANNEL " from SHOP: refused: lacks PUT");
     yard_stop(&yard);

@@ -72,17 +72,16 @@ MQHCONN must_visit(const struct venue *venue, struct visitor visitor)
 
 const char *visit_as(const struct venue *venue, struct visitor visitor)
 {
-    static const char opening[] = "audit: user ";
     MQHCONN connection;
-    size_t logged_bytes = strlen(daemon_log(&venue->daemon));
     MQLONG reason = try_visit(venue, visitor, &connection);
     if (reason != MQRC_NONE)
         return format("(%d)", reason);
+    struct letter letter = letter_of("");
+    char user[MQ_USER_ID_LENGTH + 1];
+    ASSERT_REASON(try_put(mq_open(connection, "A", MQOO_OUTPUT), &letter), MQRC_NONE);
     mq_disconnect(connection);
-    const char *log = daemon_log(&venue->daemon) + logged_bytes;
-    ASSERT_CONTAINS(log, "logged in");
-    const char *name = strstr(log, opening) + strlen(opening);
-    return format("%.*s", (int)strcspn(name, " ,"), name);
+    TEXT_FROM_FIELD(user, letter.md.UserIdentifier);
+    return format("%s", user);
 }
 
 struct visitor nobody_by(enum transport transport)

@@ -23,7 +23,7 @@ void guarded_add_user(const struct venue *venue, const char *name_and_options);
 MQLONG try_visit(const struct venue *venue, struct visitor visitor, MQHCONN *out);
 MQHCONN must_visit(const struct venue *venue, struct visitor visitor);
 
-/* Connects and leaves. Gives the user that it acted as, or "(2035)" and the like. */
+/* Connects, puts to A and leaves. Gives the message's user, or "(2035)" and the like. */
 const char *visit_as(const struct venue *venue, struct visitor visitor);
 
 /* The user nobody: for OVER_SOCKET by its Unix account, and otherwise by password. */

@@ -1,13 +1,13 @@
 #include "mta/transport/approach.h"
 
 #include "base/log.h"
+#include "wire/acceptor.h"
 
 #include <event2/event.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 /* A name server that does not answer must not take the pool from the queues. */
-enum { MAX_CALLERS = 2000, MAX_LOOK_UPS = 2 };
+enum { MAX_LOOK_UPS = 2 };
 
 /* The core and the retry thread take turns: start, result, release, free. A cancellation is an
  * early release, and the order of posted tasks keeps every step safe. */
@@ -303,21 +303,13 @@ struct approach *approach_dial(struct mta *mta, const struct endpoint *endpoint,
     return approach;
 }
 
-/* Strangers must leave descriptors for programs, partners and the journal. */
-static size_t max_callers(void)
-{
-    struct rlimit files = {.rlim_cur = RLIM_INFINITY};
-    getrlimit(RLIMIT_NOFILE, &files);
-    return (size_t)QM_MIN(files.rlim_cur / 4, MAX_CALLERS);
-}
-
 void approach_greet(struct mta *mta, int socket, approach_callback *finished, void *owner)
 {
     struct approach *approach = approach_new(mta, socket, finished, owner);
     list_append(&mta->callers, &approach->caller);
     tcp_tune(socket);
     loop_post(approach->retry, &approach->start, on_start);
-    if (mta->callers.count <= max_callers())
+    if (mta->callers.count <= acceptor_max_strangers())
         return;
     struct approach *oldest = LIST_HEAD_OF(&mta->callers, struct approach, caller);
     approach_cancel(oldest);

@@ -25,15 +25,19 @@ void room_wait_cancel(struct room_wait *wait)
     loop_cancel_deferred(&wait->task);
 }
 
+/* Those who are called may not use the room, so the rest get another look after them. */
 void room_call(struct queue *queue, bool all)
 {
+    size_t waiting = queue->room_waits.count;
     size_t left = all ? SIZE_MAX : room_left(queue);
     LIST_EACH (wait, &queue->room_waits, struct room_wait, task.node) {
         if (wait->messages > left)
-            return;
+            break;
         left -= wait->messages;
         list_remove(&wait->task.node);
         wait->queue = NULL;
         loop_defer(queue->qmgr->loop, &wait->task, wait->task.run);
     }
+    if (queue->room_waits.count > 0 && queue->room_waits.count < waiting)
+        queue_stir(queue, STIR_ROOM);
 }

@@ -142,6 +142,7 @@ static void serve_requests(void *owner)
             connection->client->origin.operation_number--;
             return;
         }
+        turn_cancel(&connection->turn); /* A request that waited may fail before it asks again. */
         if (frame.home != NULL)
             end_reservation(connection);
     }

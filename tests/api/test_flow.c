@@ -79,6 +79,45 @@ TEST(a_put_that_finds_no_room_in_time_gets_2053)
     daemon_stop(&daemon);
 }
 
+TEST(room_that_a_waiting_put_does_not_use_goes_to_the_next)
+{
+    struct daemon daemon =
+        daemon_start("QM", "DEFINE QLOCAL(Q) MAXDEPTH(1) MAXMSGL(6) PUTWAIT(600000)");
+    struct queue_handle queue = open_full(&daemon);
+    struct putter second, third;
+    begin_put(&second, &daemon, "much too long", "1");
+    begin_put(&third, &daemon, "third", "2");
+    ck_assert_str_eq(get_text(queue, 0), "first");
+    ASSERT_REASON(end_put(&second), MQRC_MSG_TOO_BIG_FOR_Q);
+    ck_assert_str_eq(get_text(queue, MQGMO_WAIT), "third");
+    ASSERT_REASON(end_put(&third), MQRC_NONE);
+    daemon_stop(&daemon);
+}
+
+static void *put_without_handle(void *argument)
+{
+    struct putter *putter = argument;
+    struct letter *letter = &putter->letter;
+    MQOD object = object_named("Q");
+    MQPUT1(putter->queue.connection, &object, &letter->md, &letter->pmo, 0, NULL,
+           &letter->completion, &putter->reason);
+    return NULL;
+}
+
+TEST(a_wait_that_ends_with_its_queue_is_not_carried_over_to_the_next_put)
+{
+    struct daemon daemon = daemon_start("QM", "DEFINE QLOCAL(Q) MAXDEPTH(0) PUTWAIT(600000)\n"
+                                              "DEFINE QLOCAL(BRIEF) MAXDEPTH(0) PUTWAIT(1)");
+    struct putter putter = {.queue = mq_open(mq_connect(&daemon), "BRIEF", MQOO_OUTPUT),
+                            .letter = letter_of("")};
+    ck_assert_int_eq(pthread_create(&putter.thread, NULL, put_without_handle, &putter), 0);
+    AWAIT(text_equal(shown(&daemon, "QSTATUS(Q)", "WAITING"), "1"));
+    mqsc(&daemon, "DELETE QLOCAL(Q)");
+    ASSERT_REASON(end_put(&putter), MQRC_UNKNOWN_OBJECT_NAME);
+    ASSERT_REASON(try_put(putter.queue, &putter.letter), MQRC_Q_FULL);
+    daemon_stop(&daemon);
+}
+
 static const struct {
     const char *change;
     MQLONG reason;

@@ -200,6 +200,11 @@ void pause_notice_set(struct pause_notice *notice, struct mta *mta, const char *
     }
     if (notice->is_logged)
         log_info(notice->channel, "no longer paused");
+    pause_notice_cancel(notice);
+}
+
+void pause_notice_cancel(struct pause_notice *notice)
+{
     timer_cancel(&notice->timer);
     notice->is_logged = false;
 }

@@ -70,6 +70,7 @@ bool channel_receives(const struct object *channel);
 /* Borrows the texts until it is next called. A blank cause ends the pause. */
 void pause_notice_set(struct pause_notice *notice, struct mta *mta, const char *channel,
                       const char *cause);
+void pause_notice_cancel(struct pause_notice *notice); /* Logs nothing. */
 
 const char *channel_state_name(enum channel_state state);
 

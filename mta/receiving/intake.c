@@ -9,6 +9,8 @@
 #include "qmgr/object/catalog.h"
 #include "qmgr/queue/room.h"
 
+#include <stdlib.h>
+
 static bool same_route(const struct route *first, const struct route *second)
 {
     return text_equal(first->queue, second->queue) && text_equal(first->qmgr, second->qmgr);
@@ -48,8 +50,8 @@ static MQLONG put(struct intake *intake, const struct route *route, struct messa
     reason = put_message(handle, MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT, MQHO_NONE, message);
     if (reason_completion(reason) == MQCC_FAILED)
         return reason;
-    int64_t pause_ms = object_take_token(handle->queue->object);
-    intake->pause_ms = QM_MAX(intake->pause_ms, pause_ms);
+    if (object_number(handle->queue->object, ATTR_MAXRATE) > 0)
+        *ARRAY_ADD(&intake->owed) = handle->queue->object;
     intake->least_room = QM_MIN(intake->least_room, room_left(handle->queue));
     return MQRC_NONE;
 }
@@ -121,6 +123,15 @@ static enum intake_verdict store_next(struct intake *intake, const struct packet
     return verdict;
 }
 
+/* Only a batch that is stored pays, or each try would put the queue further into debt. */
+static void pay(struct intake *intake)
+{
+    for (size_t i = 0; i < intake->owed.count; i++) {
+        int64_t pause_ms = object_take_token(intake->owed.items[i]);
+        intake->pause_ms = QM_MAX(intake->pause_ms, pause_ms);
+    }
+}
+
 enum intake_verdict intake_store(struct intake *intake, const struct packet *batch)
 {
     enum intake_verdict verdict = INTAKE_STORED;
@@ -129,6 +140,9 @@ enum intake_verdict intake_store(struct intake *intake, const struct packet *bat
            (verdict = store_next(intake, batch)) == INTAKE_STORED)
         intake->stored++;
     handle_free(intake->handle);
+    if (verdict == INTAKE_STORED)
+        pay(intake);
+    free(intake->owed.items);
     if (verdict != INTAKE_STORED)
         client_back_out(intake->client);
     else if (intake->diverted == 1)

@@ -30,6 +30,7 @@ struct intake {
 
     struct handle *handle;
     struct route open_route;
+    ARRAY(struct object *) owed; /* A queue with MAXRATE, once for each message. */
     size_t diverted;
     struct fault first_diversion;
 };

@@ -42,7 +42,7 @@ static void close_receiver(struct receiver *receiver, const struct farewell *far
               "ended, from %s: %s", far_end->name, farewell->cause);
     bundle_close(receiver->bundle, *farewell);
     sluice_close(&receiver->sluice);
-    pause_notice_set(&receiver->notice, mta, receiver->channel, "");
+    pause_notice_cancel(&receiver->notice);
     commit_wait_cancel(&receiver->wait);
     loop_cancel_deferred(&receiver->room);
     loop_cancel_deferred(&receiver->confirmation);

@@ -46,9 +46,19 @@ static const char *obstacle_of(const struct dispatch *dispatch)
                : feed_obstacle(dispatch->feed);
 }
 
+/* Such a handle stays spoilt, so only a new epoch, which opens the queue anew, can go on. */
+static bool has_lost_queue(const struct dispatch *dispatch)
+{
+    return dispatch->queue->fate != MQRC_NONE;
+}
+
+static void watch_queue(struct timer *timer);
+
 static void on_obstructed(void *owner)
 {
     struct dispatch *dispatch = owner;
+    if (has_lost_queue(dispatch) && !dispatch->is_finishing)
+        timer_set(&dispatch->deadline, dispatch->mta->qmgr->loop, 0, watch_queue);
     pause_notice_set(&dispatch->notice, dispatch->mta, dispatch->channel->name,
                      obstacle_of(dispatch));
 }
@@ -71,9 +81,13 @@ static void on_sent(void *owner)
 }
 
 /* An end that was called could not call again when there is work, so it stays. */
-static void watch_idleness(struct timer *timer)
+static void watch_queue(struct timer *timer)
 {
     struct dispatch *dispatch = QM_OWNER(timer, struct dispatch, deadline);
+    if (has_lost_queue(dispatch)) {
+        fail(dispatch, "the transmission queue has been deleted, or changed by force");
+        return;
+    }
     const struct queue *queue = dispatch->queue->queue;
     int64_t limit_ms = object_number(dispatch->channel, ATTR_DISCINT) * INT64_C(1000);
     int64_t left_ms = dispatch->last_sent_ms + limit_ms - clock_steady_ms();
@@ -82,8 +96,7 @@ static void watch_idleness(struct timer *timer)
     if (left_ms <= 0 && queue->depth + queue->uncommitted == 0)
         dispatch->handler->idle(dispatch->owner);
     else
-        timer_set(timer, dispatch->mta->qmgr->loop, left_ms > 0 ? left_ms : limit_ms,
-                  watch_idleness);
+        timer_set(timer, dispatch->mta->qmgr->loop, left_ms > 0 ? left_ms : limit_ms, watch_queue);
 }
 
 static void on_accept(struct dispatch *dispatch, const struct packet *accept)
@@ -106,10 +119,11 @@ static void on_accept(struct dispatch *dispatch, const struct packet *accept)
                             dispatch->terms, dispatch->confirmed, accept->credit,
                             dispatch->ledger->has_returned, on_sent, on_obstructed, dispatch});
     dispatch->ledger->has_returned = false;
-    if (dispatch->queue->queue->depth == 0 || dispatch->ledger->confirmed_batches > batches_before)
+    if ((!has_lost_queue(dispatch) && dispatch->queue->queue->depth == 0) ||
+        dispatch->ledger->confirmed_batches > batches_before)
         dispatch->handler->healthy(dispatch->owner);
     dispatch->last_sent_ms = clock_steady_ms();
-    timer_set(&dispatch->deadline, dispatch->mta->qmgr->loop, 0, watch_idleness);
+    timer_set(&dispatch->deadline, dispatch->mta->qmgr->loop, 0, watch_queue);
     log_info(dispatch->channel->name, "running, to %s", dispatch->ledger->partner);
 }
 
@@ -164,6 +178,7 @@ static void stop_feeding(struct dispatch *dispatch)
 {
     if (dispatch->feed != NULL)
         dispatch->last_sent = feed_last_sent(dispatch->feed);
+    pause_notice_cancel(&dispatch->notice); /* It may have borrowed the feed's obstacle. */
     feed_free(dispatch->feed);
     dispatch->feed = NULL;
 }
@@ -260,10 +275,9 @@ void dispatch_free(struct dispatch *dispatch, const char *cause_for_partner)
 {
     if (dispatch == NULL)
         return;
-    feed_free(dispatch->feed);
+    stop_feeding(dispatch);
     bundle_close(dispatch->bundle, abruptly(cause_for_partner));
     client_close(dispatch->client);
-    pause_notice_set(&dispatch->notice, dispatch->mta, "", "");
     timer_cancel(&dispatch->probe);
     timer_cancel(&dispatch->deadline);
     free(dispatch);

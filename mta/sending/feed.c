@@ -256,6 +256,8 @@ void feed_confirm(struct feed *feed, uint64_t number, uint64_t credit)
 void feed_block(struct feed *feed, bool is_blocked)
 {
     feed->is_blocked = is_blocked;
+    if (is_blocked && feed->gathering.messages.count == 0)
+        get_cancel(&feed->get);
     loop_defer(feed->client->qmgr->loop, &feed->step, on_step);
 }
 

@@ -120,6 +120,7 @@ TEST_EACH(without_a_dead_letter_queue_a_persistent_message_waits_and_only_those_
     pair_await_status(&pair.shop, "STATUS", "STOPPED");
     ck_assert_str_eq(pair_status(&pair.shop, "INDOUBT"), "NO");
     ck_assert_str_eq(output_of("ferry browse -m SHOP DEPOT --count 1"), "precious\n");
+    ASSERT_LACKS(daemon_log(&pair.shop), "no longer paused");
 
     mqsc(&pair.shop, START_CHANNEL);
     pair_await_status(&pair.shop, "STATUS", "PAUSED");
@@ -209,6 +210,68 @@ TEST(a_sender_waits_out_a_closed_transmission_queue)
     mqsc(&pair.shop, "ALTER QLOCAL(DEPOT) GET(ENABLED)");
     pair_await_status(&pair.shop, "STATUS", "RUNNING");
     pair_expect_all(&pair);
+    pair_stop(&pair);
+}
+
+/* The stop outlasts the delay before a pause is logged. */
+TEST(a_channel_can_be_stopped_just_as_it_pauses)
+{
+    struct pair pair = pair_start("");
+    pair_run(&pair);
+    proxy_freeze(pair.proxy);
+    pair_put_orders(&pair, 5);
+    pair_await_status(&pair.shop, "INDOUBT", "YES");
+    mqsc(&pair.shop, "ALTER QLOCAL(DEPOT) GET(DISABLED)\n" STOP_CHANNEL);
+    pair_await_status(&pair.shop, "STATUS", "STOPPED");
+    ASSERT_LACKS(daemon_log(&pair.shop), "no longer paused");
+    mqsc(&pair.shop, "ALTER QLOCAL(DEPOT) GET(ENABLED)\n" START_CHANNEL);
+    pair_expect_all(&pair);
+    pair_stop(&pair);
+}
+
+TEST(a_sender_opens_a_transmission_queue_anew_that_was_changed_by_force)
+{
+    struct pair pair = pair_start("");
+    pair_run(&pair);
+    mqsc(&pair.shop, "ALTER QLOCAL(DEPOT) USAGE(NORMAL) FORCE");
+    AWAIT(strstr(pair_status(&pair.shop, "LASTERR"), "USAGE(XMITQ)") != NULL);
+    mqsc(&pair.shop, "ALTER QLOCAL(DEPOT) USAGE(XMITQ)");
+    pair_expect_all(&pair);
+    pair_stop(&pair);
+}
+
+TEST(a_sender_outlives_a_dynamic_transmission_queue)
+{
+    struct pair pair = pair_start("");
+    mqsc(&pair.shop, "DELETE QLOCAL(DEPOT)\nDEFINE QMODEL(MOULD) DEFTYPE(PERMDYN) USAGE(XMITQ)");
+    MQOD model = object_named("MOULD");
+    TEXT_TO_FIELD(model.DynamicQName, "DEPOT");
+    struct queue_handle made;
+    ASSERT_REASON(try_open(mq_connect(&pair.shop), &model, MQOO_INQUIRE, &made), MQRC_NONE);
+    mqsc(&pair.shop, ALTER_SENDER "DISCINT(2)");
+    pair_run(&pair);
+    ASSERT_REASON(try_close(made, MQCO_DELETE), MQRC_NONE);
+    pair_await_status(&pair.shop, "STATUS", "RETRYING");
+    mqsc(&pair.shop, "DEFINE QLOCAL(DEPOT) USAGE(XMITQ)");
+    pair_expect_all(&pair);
+    pair_stop(&pair);
+}
+
+/* Were the tries charged, the second put would wait for minutes. */
+TEST(tries_at_a_batch_that_does_not_fit_use_none_of_the_queues_rate)
+{
+    struct pair pair = pair_start("");
+    mqsc(&pair.depot,
+         "ALTER QLOCAL(ORDERS) MAXDEPTH(10) MAXRATE(1)\n" ALTER_RECEIVER "MRTMR(10) MRRTY(999999)");
+    struct queue_handle orders = mq_open(mq_connect(&pair.depot), "ORDERS", MQOO_OUTPUT);
+    put_text(orders, "first", 0);
+    pair_put_orders(&pair, 10);
+    mqsc(&pair.shop, START_CHANNEL);
+    pair_await_log(&pair.depot, "paused");
+    put_text(orders, "second", 0);
+    ck_assert_int_eq(depth_of(&pair.shop, "DEPOT"), 0);
+    ck_assert_str_eq(output_of("ferry get -m DEPOT ORDERS --count 2"), "first\nsecond\n");
+    pair_take_orders(&pair, 10);
     pair_stop(&pair);
 }
 

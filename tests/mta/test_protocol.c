@@ -270,6 +270,29 @@ TEST(a_sender_keeps_to_its_terms_and_credit_and_doubts_a_false_confirm)
     close(listening);
 }
 
+TEST(a_blocked_sender_begins_no_batch_until_it_is_told_to_resume)
+{
+    int port = free_port(), listening = loopback_listen(port);
+    struct pair pair = {.shop = pair_start_sender(port, "")};
+    struct partner depot = partner_new("DEPOT");
+    partner_be_trusted(&depot, &pair.shop);
+    mqsc(&pair.shop, START_CHANNEL);
+    accept_sender(&depot, listening, 8);
+    pair_await_status(&pair.shop, "STATUS", "RUNNING");
+    partner_send(&depot, (struct packet){PACKET_BLOCK, depot.id, .farewell = abruptly("full")});
+    pair_await_status(&pair.shop, "STATUS", "PAUSED");
+    pair_put_orders(&pair, 3);
+    ck_assert_int_eq(depth_of(&pair.shop, "DEPOT"), 3);
+
+    partner_send(&depot, (struct packet){.type = PACKET_RESUME, .id = depot.id});
+    struct packet batch = partner_receive(&depot);
+    ck_assert_uint_eq(batch.messages.count, 3);
+    packet_clear(&batch);
+    partner_free(&depot);
+    daemon_stop(&pair.shop);
+    close(listening);
+}
+
 TEST(batches_are_stored_in_the_order_of_their_numbers_whichever_socket_brings_them)
 {
     struct scene scene = scene_start();

@@ -113,6 +113,7 @@ void ledger_confirm_all(struct ledger *ledger)
 
 void ledger_return_all(struct ledger *ledger)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): discard() unlinks what it frees. */
     LIST_EACH (batch, &ledger->batches, struct prepared_batch, node) {
         ledger->has_returned = true;
         unit_return(batch->unit);
@@ -134,6 +135,7 @@ static bool last_confirmed_is(const struct ledger *ledger, const struct batch_id
 static void decide_fast(struct ledger *ledger, const struct packet *accept)
 {
     size_t dropped = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): discard() unlinks what it frees. */
     LIST_EACH (batch, &ledger->batches, struct prepared_batch, node) {
         if (batch->is_fast && accept->run != ledger->partner_run) {
             dropped += unit_message_count(batch->unit);

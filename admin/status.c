@@ -9,6 +9,7 @@
 #include "qmgr/queue/pager.h"
 #include "qmgr/queue/queue.h"
 #include "qmgr/state/checkpoint.h"
+#include "qmgr/state/space.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -88,6 +89,14 @@ static int append(const char *bytes, size_t count, void *out)
     return 0;
 }
 
+static json_t *describe_disk(struct space *space)
+{
+    struct space_report report = space_report(space);
+    space_review(space);
+    return json_pack("{sI sI so}", "free_bytes", (json_int_t)report.free_bytes, "reserve_bytes",
+                     (json_int_t)report.reserve_bytes, "shortage", json_text(report.shortage));
+}
+
 void status_write_json(const struct admin *admin, struct writer *out)
 {
     const struct qmgr *qmgr = admin->qmgr;
@@ -98,12 +107,13 @@ void status_write_json(const struct admin *admin, struct writer *out)
     json_t *memory =
         json_pack("{sI sI}", "used_bytes", (json_int_t)pager_resident_bytes(qmgr->pager),
                   "budget_bytes", (json_int_t)qmgr->settings.memory_bytes);
-    json_t *status = json_pack(
-        "{ss ss si sI so so so so so}", "name", qmgr->name, "version", FERRY_VERSION, "process",
-        (int)getpid(), "connections", (json_int_t)server_connection_count(admin->server), "memory",
-        memory, "journal", journal, "queues", list_family(admin, FAMILY_QUEUE, add_queue),
-        "channels", list_family(admin, FAMILY_CHANNEL, add_channel), "listeners",
-        list_family(admin, FAMILY_LISTENER, add_listener));
+    json_t *status = json_pack("{ss ss si sI so so so so so so}", "name", qmgr->name, "version",
+                               FERRY_VERSION, "process", (int)getpid(), "connections",
+                               (json_int_t)server_connection_count(admin->server), "memory", memory,
+                               "disk", describe_disk(qmgr->space), "journal", journal, "queues",
+                               list_family(admin, FAMILY_QUEUE, add_queue), "channels",
+                               list_family(admin, FAMILY_CHANNEL, add_channel), "listeners",
+                               list_family(admin, FAMILY_LISTENER, add_listener));
     out->failed |= json_dump_callback(status, append, out, JSON_INDENT(2)) != 0;
     json_decref(status);
 }

@@ -100,11 +100,12 @@ static size_t spare_count(struct shelf *shelf)
     return count;
 }
 
-static char *take_spare(struct shelf *shelf)
+static char *take_spare(struct shelf *shelf, size_t kept)
 {
     pthread_mutex_lock(&shelf->lock);
-    char *path =
-        shelf->spare_paths.count == 0 ? NULL : shelf->spare_paths.items[--shelf->spare_paths.count];
+    char *path = shelf->spare_paths.count <= kept
+                     ? NULL
+                     : shelf->spare_paths.items[--shelf->spare_paths.count];
     pthread_mutex_unlock(&shelf->lock);
     return path;
 }
@@ -151,7 +152,7 @@ qm_status shelf_begin_segment(struct shelf *shelf, struct segment *segment, uint
                               const uint8_t owner[UUID_BYTES], struct fault *fault)
 {
     char *spare_path;
-    while ((spare_path = take_spare(shelf)) == NULL) {
+    while ((spare_path = take_spare(shelf, 0)) == NULL) {
         qm_status status = shelf_stock(shelf, fault);
         if (status != QM_OK)
             return status;
@@ -164,6 +165,12 @@ qm_status shelf_begin_segment(struct shelf *shelf, struct segment *segment, uint
     *ARRAY_ADD(&shelf->first_indexes) = first_index;
     pthread_mutex_unlock(&shelf->lock);
     return QM_OK;
+}
+
+void shelf_shed(struct shelf *shelf)
+{
+    for (char *path; (path = take_spare(shelf, 1)) != NULL; free(path))
+        disk_calls.unlink(path);
 }
 
 static char *take_obsolete(struct shelf *shelf, uint64_t index)

@@ -25,4 +25,7 @@ QM_MUST_USE qm_status shelf_begin_segment(struct shelf *shelf, struct segment *s
 /* Recycles the segments that hold nothing after `index`. The last one always stays. */
 QM_MUST_USE qm_status shelf_trim(struct shelf *shelf, uint64_t index, struct fault *fault);
 
+/* Gives back the space of all spare files but one. */
+void shelf_shed(struct shelf *shelf);
+
 #endif

@@ -15,6 +15,7 @@
 #include "qmgr/state/checkpoint.h"
 #include "qmgr/state/data_folder.h"
 #include "qmgr/state/recovery.h"
+#include "qmgr/state/space.h"
 #include "qmgr/state/table.h"
 #include "qmgr/state/unit.h"
 #include "qmgr/store/store.h"
@@ -54,8 +55,10 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
     qmgr->access = access_new(qmgr);
 
     qm_status status = data_folder_open(folder, name, qmgr->uuid, &qmgr->data, fault);
-    if (status == QM_OK)
+    if (status == QM_OK) {
+        qmgr->space = space_new(qmgr);
         status = recovery_run(qmgr, fault);
+    }
     if (status != QM_OK) {
         qmgr_free(qmgr);
         return status;
@@ -66,6 +69,7 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
 
 void qmgr_activate(struct qmgr *qmgr)
 {
+    space_start(qmgr->space);
     size_t backed_out = units_back_out_unprepared(qmgr);
     if (backed_out > 0)
         log_info(qmgr->name, "units of work that were left open, now backed out: %zu", backed_out);
@@ -121,6 +125,7 @@ void qmgr_free(struct qmgr *qmgr)
     pager_free(qmgr->pager);
     tables_free(qmgr->tables);
     store_close(qmgr->store);
+    space_free(qmgr->space);
     data_folder_close(qmgr->data);
     loop_free(qmgr->loop);
     free(qmgr->folder);

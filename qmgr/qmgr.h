@@ -30,6 +30,7 @@ struct qmgr {
 
     /* The parts, each private to its module. */
     struct data_folder *data;
+    struct space *space;
     struct store *store;
     struct appender *appender;
     struct tables *tables;

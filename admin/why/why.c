@@ -2,10 +2,21 @@
 
 #include "admin/why/diagnosis.h"
 #include "base/text.h"
+#include "qmgr/state/space.h"
+
+static void examine_space(struct diagnosis *diagnosis)
+{
+    const struct space *space = diagnosis->admin->qmgr->space;
+    if (space_is_short(space))
+        diagnosis_cause(diagnosis,
+                        "Puts that need the disk fail with 2056, as %s. They resume once queues "
+                        "are drained or space is freed.",
+                        space_report(space).shortage);
+}
 
 /* In the order in which a message would meet what they look for. */
-static examination *const examinations[] = {examine_attributes, examine_units, examine_channel,
-                                            examine_readers, examine_trigger};
+static examination *const examinations[] = {examine_attributes, examine_space,   examine_units,
+                                            examine_channel,    examine_readers, examine_trigger};
 
 static void describe(const struct object *object, struct writer *out)
 {

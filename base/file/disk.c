@@ -1,6 +1,7 @@
 #include "base/file/disk.h"
 
 #include "base/file/folder.h"
+#include "base/file/reserve.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -27,10 +28,34 @@ struct disk_calls disk_calls = {
     .mkdir = mkdir,
 };
 
+int disk_open_descriptor(const char *path, int flags, mode_t mode)
+{
+    int descriptor;
+    do
+        descriptor = disk_calls.open(path, flags, mode);
+    while (descriptor < 0 && reserve_rescues());
+    return descriptor;
+}
+
+ssize_t disk_write_fully(int descriptor, const void *bytes, size_t count, off_t offset)
+{
+    size_t done = 0;
+    while (done < count) {
+        ssize_t step = disk_calls.pwrite(descriptor, (const uint8_t *)bytes + done, count - done,
+                                         offset + (off_t)done);
+        if (step == 0)
+            break;
+        if (step < 0 && errno != EINTR && !reserve_rescues())
+            return -1;
+        done += (size_t)QM_MAX(step, 0);
+    }
+    return (ssize_t)done;
+}
+
 qm_status disk_open(struct disk_file *file, const char *path, int flags, struct fault *fault)
 {
     *file = (struct disk_file){0};
-    int descriptor = disk_calls.open(path, flags | O_CLOEXEC, 0600);
+    int descriptor = disk_open_descriptor(path, flags | O_CLOEXEC, 0600);
     if (descriptor < 0)
         return fault_from_errno(fault, "cannot open %s", path);
     *file = (struct disk_file){.path = memory_text(path), .descriptor = descriptor};
@@ -64,15 +89,11 @@ qm_status disk_read(const struct disk_file *file, void *bytes, size_t count, uin
 qm_status disk_write(const struct disk_file *file, struct span bytes, uint64_t offset,
                      struct fault *fault)
 {
-    for (size_t done = 0; done < bytes.length;) {
-        ssize_t step = disk_calls.pwrite(file->descriptor, bytes.bytes + done, bytes.length - done,
-                                         (off_t)(offset + done));
-        if (step == 0)
-            return fault_set(fault, QM_IO, "cannot write %s: it takes no more bytes", file->path);
-        if (step < 0 && errno != EINTR)
-            return fault_from_errno(fault, "cannot write %s", file->path);
-        done += (size_t)QM_MAX(step, 0);
-    }
+    ssize_t done = disk_write_fully(file->descriptor, bytes.bytes, bytes.length, (off_t)offset);
+    if (done < 0)
+        return fault_from_errno(fault, "cannot write %s", file->path);
+    if ((size_t)done < bytes.length)
+        return fault_set(fault, QM_IO, "cannot write %s: it takes no more bytes", file->path);
     return QM_OK;
 }
 
@@ -103,8 +124,9 @@ static qm_status sync_parent(const char *path, struct fault *fault)
 
 qm_status disk_rename(const char *from, const char *to, struct fault *fault)
 {
-    if (disk_calls.rename(from, to) != 0)
-        return fault_from_errno(fault, "cannot rename %s to %s", from, to);
+    while (disk_calls.rename(from, to) != 0)
+        if (!reserve_rescues())
+            return fault_from_errno(fault, "cannot rename %s to %s", from, to);
     return sync_parent(to, fault);
 }
 

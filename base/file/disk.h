@@ -2,7 +2,7 @@
  * The journal, and Berkeley DB's page transfers, syncs, renames and removals, go through
  * `disk_calls`, so that a test can fail, drop or count any of them. The functions below add what
  * system calls leave to the caller: short transfers, interruptions, and a cause that names the
- * file. */
+ * file. When the disk is full they draw on the reserve. */
 #ifndef BASE_FILE_DISK_H
 #define BASE_FILE_DISK_H
 
@@ -24,6 +24,11 @@ struct disk_calls {
 
 /* Change it only while no other thread runs. */
 extern struct disk_calls disk_calls;
+
+/* As those in `disk_calls`, but they draw on the reserve, and the write goes on after a
+ * short transfer. */
+int disk_open_descriptor(const char *path, int flags, mode_t mode);
+ssize_t disk_write_fully(int descriptor, const void *bytes, size_t count, off_t offset);
 
 /* Zeroed means closed. */
 struct disk_file {

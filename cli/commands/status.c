@@ -81,6 +81,9 @@ static int print_for_people(const char *text)
            json_string_value(json_object_get(status, "name")), number_at(status, "process"),
            number_at(status, "connections") - 1, (double)number_at(memory, "used_bytes") / MIB,
            (double)number_at(memory, "budget_bytes") / MIB);
+    const json_t *shortage = json_object_get(json_object_get(status, "disk"), "shortage");
+    if (json_string_length(shortage) > 0)
+        printf("Puts are refused with 2056, as %s.\n", json_string_value(shortage));
     for (size_t i = 0; i < QM_COUNT(tables); i++) {
         const json_t *rows = json_object_get(status, tables[i].key);
         if (json_array_size(rows) > 0)

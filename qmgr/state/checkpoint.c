@@ -4,13 +4,16 @@
 #include "qmgr/queue/content.h"
 #include "qmgr/queue/pager.h"
 #include "qmgr/state/image.h"
+#include "qmgr/state/space.h"
 #include "qmgr/state/table.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_UNWRITTEN_BYTES (16 * MIB)
-enum { MAX_JOURNAL_IN_CHECKPOINTS = 3, THREAD_IDLE_MS = 10000 };
+#define THRIFTY_INTERVAL_BYTES (4 * MIB)
+enum { MAX_JOURNAL_IN_CHECKPOINTS = 3, THREAD_IDLE_MS = 10000, QUIET_MS = 1000 };
+enum { INTERVALS_IN_FREE_SPACE = 8 };
 
 struct garbage {
     enum store_area area;
@@ -21,6 +24,8 @@ struct garbage {
 struct cut {
     uint64_t index;
     uint64_t journal_bytes;
+    bool tidies;
+    bool is_short_of_space;
     ARRAY(struct content) contents;
     struct writer changes;
     ARRAY(struct garbage) garbage;
@@ -43,6 +48,10 @@ struct checkpointer {
     size_t overshoot_bytes; /* The last long message, until there is room again. */
     struct task review;
     struct list awaiting_room;
+
+    bool is_surveyed; /* The last one measured the store's idle space. */
+    struct timer quiet;
+    uint64_t activity; /* When the timer was set. */
 };
 
 struct checkpointer *checkpointer_new(struct qmgr *qmgr)
@@ -68,6 +77,7 @@ void checkpointer_free(struct checkpointer *checkpointer)
     pool_free(checkpointer->thread);
     commit_wait_cancel(&checkpointer->wait);
     loop_cancel_deferred(&checkpointer->review);
+    timer_cancel(&checkpointer->quiet);
     cut_free(&checkpointer->next);
     cut_free(&checkpointer->running);
     free(checkpointer);
@@ -98,11 +108,40 @@ static void discard_content(struct cut *cut, struct run *run, enum store_area ar
     run->content_ids[area] = 0;
 }
 
+/* Differs whenever something has been journalled or discarded. */
+static uint64_t activity(const struct checkpointer *checkpointer)
+{
+    const struct appender *appender = checkpointer->qmgr->appender;
+    return checkpointer->next.garbage.count +
+           (appender == NULL ? 0 : appender_progress(appender)->appended_index);
+}
+
+static void on_quiet(struct timer *timer);
+
+static void await_quiet(struct checkpointer *checkpointer)
+{
+    if (checkpointer->quiet.event != NULL)
+        return;
+    checkpointer->activity = activity(checkpointer);
+    timer_set(&checkpointer->quiet, checkpointer->qmgr->loop, QUIET_MS, on_quiet);
+}
+
+static void on_quiet(struct timer *timer)
+{
+    struct checkpointer *checkpointer = QM_OWNER(timer, struct checkpointer, quiet);
+    if (checkpointer->activity == activity(checkpointer))
+        checkpoint_tidy(checkpointer);
+    else
+        await_quiet(checkpointer);
+}
+
 void checkpoint_forget(struct checkpointer *checkpointer, struct run *run)
 {
     list_remove(&run->change);
     for (enum store_area area = 0; area < STORE_AREA_COUNT; area++)
         discard_content(&checkpointer->next, run, area);
+    if (checkpointer->next.garbage.count > 0)
+        await_quiet(checkpointer);
 }
 
 static bool is_unsaved(const struct run *run, enum store_area area)
@@ -151,6 +190,11 @@ static void cut_summary(struct checkpointer *checkpointer)
     free(summary.garbage.items);
 }
 
+static bool surveys(const struct cut *cut)
+{
+    return cut->tidies && cut->is_short_of_space;
+}
+
 /* On the checkpoint thread. */
 static void write_cut(struct job *job)
 {
@@ -170,6 +214,8 @@ static void write_cut(struct job *job)
     for (size_t i = 0; status == QM_OK && i < cut->garbage.count; i++)
         status = store_remove_content(store, cut->garbage.items[i].area,
                                       cut->garbage.items[i].content_id, &fault);
+    if (status == QM_OK && cut->tidies)
+        status = store_tidy(store, surveys(cut), &fault);
     if (status != QM_OK)
         qm_fatal("%s; check the disk, then restart to recover", fault.text);
 }
@@ -180,8 +226,10 @@ static void on_cut_written(struct job *job)
     checkpointer->index = checkpointer->running.index;
     checkpointer->journal_bytes = checkpointer->running.journal_bytes;
     checkpointer->is_running = false;
+    checkpointer->is_surveyed = surveys(&checkpointer->running);
     cut_free(&checkpointer->running);
     pager_finish_saving(checkpointer->qmgr->pager);
+    space_review(checkpointer->qmgr->space);
     checkpoint_review(checkpointer);
 }
 
@@ -198,6 +246,7 @@ static void start(struct checkpointer *checkpointer, bool short_of_memory)
     struct qmgr *qmgr = checkpointer->qmgr;
     struct cut *cut = &checkpointer->next;
     cut->index = appender_seal(qmgr->appender);
+    cut->is_short_of_space = space_is_short(qmgr->space);
     tables_take_changes(qmgr, image_set_record, &cut->changes);
     cut_runs(checkpointer, short_of_memory);
     image_set_units(&cut->changes, qmgr);
@@ -218,12 +267,32 @@ static uint64_t journal_tail_bytes(const struct qmgr *qmgr)
     return appender_progress(qmgr->appender)->used_bytes - qmgr->checkpointer->journal_bytes;
 }
 
+/* The journal must not outgrow a disk that is nearly full. */
+static uint64_t interval_bytes(const struct qmgr *qmgr)
+{
+    uint64_t affordable_bytes = space_report(qmgr->space).free_bytes / INTERVALS_IN_FREE_SPACE;
+    return QM_MIN(qmgr->settings.checkpoint_bytes,
+                  QM_MAX(affordable_bytes, THRIFTY_INTERVAL_BYTES));
+}
+
+uint64_t checkpoint_most_unsaved_bytes(const struct qmgr *qmgr)
+{
+    return QM_MIN(qmgr->settings.memory_bytes,
+                  MAX_JOURNAL_IN_CHECKPOINTS * qmgr->settings.checkpoint_bytes);
+}
+
+bool checkpoint_would_page_out(const struct qmgr *qmgr, size_t bytes)
+{
+    return pager_pinned_bytes(qmgr->pager) + bytes > qmgr->settings.memory_bytes / 2;
+}
+
 static void review(struct task *task)
 {
     struct checkpointer *checkpointer = QM_OWNER(task, struct checkpointer, review);
     struct qmgr *qmgr = checkpointer->qmgr;
-    bool short_of_memory = pager_pinned_bytes(qmgr->pager) > qmgr->settings.memory_bytes / 2;
-    bool is_due = short_of_memory || journal_tail_bytes(qmgr) >= qmgr->settings.checkpoint_bytes;
+    bool short_of_memory = checkpoint_would_page_out(qmgr, 0) && !space_is_short(qmgr->space);
+    bool is_due = short_of_memory || checkpointer->next.tidies ||
+                  journal_tail_bytes(qmgr) >= interval_bytes(qmgr);
     if (is_due && !checkpointer->is_running && qmgr->is_active)
         start(checkpointer, short_of_memory);
     if (!checkpoint_has_room(qmgr))
@@ -236,6 +305,17 @@ static void review(struct task *task)
 void checkpoint_review(struct checkpointer *checkpointer)
 {
     loop_defer(checkpointer->qmgr->loop, &checkpointer->review, review);
+}
+
+void checkpoint_tidy(struct checkpointer *checkpointer)
+{
+    uint64_t appended_index = appender_progress(checkpointer->qmgr->appender)->appended_index;
+    uint64_t index = checkpointer->is_running ? checkpointer->running.index : checkpointer->index;
+    bool is_surveyed =
+        checkpointer->is_running ? surveys(&checkpointer->running) : checkpointer->is_surveyed;
+    if (!is_surveyed || index < appended_index || checkpointer->next.garbage.count > 0)
+        checkpointer->next.tidies = true;
+    checkpoint_review(checkpointer);
 }
 
 void checkpoint_finish(struct qmgr *qmgr)
@@ -256,10 +336,12 @@ uint64_t checkpoint_index(const struct qmgr *qmgr)
 
 static bool is_within_limits(const struct qmgr *qmgr, size_t slack_bytes)
 {
+    if (space_is_short(qmgr->space))
+        return true; /* A put that adds to the load will be refused, so it need not wait. */
     return pager_pinned_bytes(qmgr->pager) < qmgr->settings.memory_bytes + slack_bytes &&
            appender_progress(qmgr->appender)->unwritten_bytes < MAX_UNWRITTEN_BYTES + slack_bytes &&
            journal_tail_bytes(qmgr) <
-               MAX_JOURNAL_IN_CHECKPOINTS * qmgr->settings.checkpoint_bytes + slack_bytes;
+               MAX_JOURNAL_IN_CHECKPOINTS * interval_bytes(qmgr) + slack_bytes;
 }
 
 bool checkpoint_has_room(const struct qmgr *qmgr)
@@ -273,7 +355,7 @@ bool checkpoint_admit(struct qmgr *qmgr, size_t bytes)
     if (!checkpoint_has_room(qmgr))
         return !is_long && is_within_limits(qmgr, qmgr->checkpointer->overshoot_bytes);
     if (is_long || journal_tail_bytes(qmgr) + appender_progress(qmgr->appender)->unwritten_bytes <
-                       qmgr->settings.checkpoint_bytes)
+                       interval_bytes(qmgr))
         qmgr->checkpointer->overshoot_bytes = is_long ? bytes + bytes / 16 : 0;
     return true;
 }

@@ -23,6 +23,16 @@ void checkpoint_forget(struct checkpointer *checkpointer, struct run *run);
 /* Sees, at the end of the turn, whether a checkpoint is due. */
 void checkpoint_review(struct checkpointer *checkpointer);
 
+/* Has a checkpoint give back the space of what has been consumed, if there can be any. That also
+ * happens unasked once a drain is over. */
+void checkpoint_tidy(struct checkpointer *checkpointer);
+
+/* The most that a checkpoint may have to save, but for one long message. */
+uint64_t checkpoint_most_unsaved_bytes(const struct qmgr *qmgr);
+
+/* Whether so many more bytes in memory would send non-persistent messages to scratch space. */
+bool checkpoint_would_page_out(const struct qmgr *qmgr, size_t bytes);
+
 /* Runs the loop until the store reflects the whole journal. */
 void checkpoint_finish(struct qmgr *qmgr);
 

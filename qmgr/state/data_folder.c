@@ -21,6 +21,7 @@ enum { DATA_VERSION = 1, FIRST_GENERATION = 1 };
 
 struct data_folder {
     int lock;
+    char *root;
     char *created_root; /* NULL unless this opening created it. */
     bool is_regretted;
     uint8_t uuid[UUID_BYTES];
@@ -161,7 +162,7 @@ qm_status data_folder_open(const char *folder, const char *name, uint8_t uuid[UU
         status = fault_from_errno(fault, "cannot keep other users out of %s", root);
     if (status == QM_OK)
         status = read_manifest(data, root, name, fault);
-    free(root);
+    data->root = root;
     if (status != QM_OK) {
         data_folder_close(data);
         return status;
@@ -245,11 +246,17 @@ void data_folder_close(struct data_folder *data)
         remove_root(data->created_root, &fault) != QM_OK)
         log_warning("stopping", "%s", fault.text);
     free(data->created_root);
+    free(data->root);
     if (data->lock >= 0)
         close(data->lock);
     free(data->store_path);
     free(data->journal_path);
     free(data);
+}
+
+const char *data_folder_root(const struct data_folder *data)
+{
+    return data->root;
 }
 
 const char *data_folder_store(const struct data_folder *data)

@@ -2,6 +2,7 @@
  *   lock                    held while a daemon runs
  *   data/manifest           format, name, UUID and the current generation, as text
  *   data/N/store, journal   generation N, which one change to the manifest can replace
+ *   data/reserve            space held back for a full disk
  * `data` appears whole or not at all, so a missing file is never taken for a new queue manager. */
 #ifndef QMGR_STATE_DATA_FOLDER_H
 #define QMGR_STATE_DATA_FOLDER_H
@@ -25,6 +26,7 @@ QM_MUST_USE qm_status data_folder_delete(const char *folder, const char *name, s
 void data_folder_regret(struct data_folder *data);
 void data_folder_close(struct data_folder *data);
 
+const char *data_folder_root(const struct data_folder *data);
 const char *data_folder_store(const struct data_folder *data);
 struct journal_options data_folder_journal(const struct data_folder *data);
 

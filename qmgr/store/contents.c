@@ -7,9 +7,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #define PART_BYTES (512 * KIB)
+#define MOVABLE_BYTES \
+    (8 * MIB) /* Reads wait while a file shrinks, so little may be left to move. */
+#define WORTH_SHRINKING_BYTES (2 * MIB)
 enum { PART_HEADER_BYTES = 16, KEY_BYTES = 12 };
 
 struct part_key {
@@ -26,6 +30,12 @@ static struct part_key part_key(uint64_t id, size_t offset)
     memcpy(key.bytes, &big_id, sizeof big_id);
     memcpy(key.bytes + sizeof big_id, &big_number, sizeof big_number);
     return key;
+}
+
+/* A long value has pages to itself, each with a header; a short one shares a page. */
+static uint64_t space_for(size_t part_bytes)
+{
+    return part_bytes + part_bytes / 64 + QM_MIN(part_bytes, 4 * KIB);
 }
 
 static uint64_t part_checksum(const struct part_key *key, struct span part)
@@ -65,6 +75,7 @@ static qm_status put_part(struct store *store, enum store_area area,
         status =
             database_check(store, part->failed ? ENOMEM : file->put(file, NULL, &key, &value, 0),
                            "write messages", fault);
+    store->idle_bytes[area] -= QM_MIN(store->idle_bytes[area], space_for(part->length));
     pthread_mutex_unlock(&store->lock);
     if (status == QM_OK && area == STORE_DURABLE)
         status = database_pace(store, part->length, fault);
@@ -175,6 +186,78 @@ qm_status store_remove_content(struct store *store, enum store_area area, uint64
             status = database_pace(store, PART_BYTES / 2, fault);
     }
     return status;
+}
+
+/* Reads one page of each part, and lets other reads in between. Stops once past the limit. */
+static int measure_contents(struct store *store, DB *file, uint64_t limit_bytes, uint64_t *bytes)
+{
+    struct part_key found;
+    uint8_t header[PART_HEADER_BYTES];
+    DBT key = {.data = &found, .ulen = KEY_BYTES, .flags = DB_DBT_USERMEM};
+    DBT value = {.data = header,
+                 .ulen = sizeof header,
+                 .dlen = sizeof header,
+                 .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM};
+    DBC *cursor = NULL;
+    int result = file->cursor(file, NULL, &cursor, 0);
+    for (*bytes = 0; result == 0 && *bytes <= limit_bytes;) {
+        pthread_mutex_lock(&store->lock);
+        result = cursor->get(cursor, &key, &value, DB_NEXT);
+        pthread_mutex_unlock(&store->lock);
+        if (result != 0)
+            break;
+        uint32_t number;
+        memcpy(&number, found.bytes + sizeof(uint64_t), sizeof number);
+        struct reader in = reader_of(span_of(header + 8, 8));
+        uint64_t rest_bytes = read_u64(&in) - be32toh(number) * PART_BYTES;
+        *bytes += space_for(QM_MIN(rest_bytes, PART_BYTES));
+    }
+    if (cursor != NULL)
+        cursor->close(cursor);
+    return result == DB_NOTFOUND ? 0 : result;
+}
+
+static uint64_t bytes_beyond(DB *file, uint64_t used_bytes)
+{
+    int descriptor;
+    struct stat facts;
+    if (file->fd(file, &descriptor) != 0 || fstat(descriptor, &facts) != 0)
+        return 0;
+    return (uint64_t)facts.st_size - QM_MIN((uint64_t)facts.st_size, used_bytes);
+}
+
+static int tidy_area(struct store *store, enum store_area area, uint64_t limit_bytes,
+                     bool *has_shrunk)
+{
+    DB *file = store->contents[area];
+    uint64_t used_bytes = 0;
+    int result = file == NULL ? 0 : measure_contents(store, file, limit_bytes, &used_bytes);
+    if (file == NULL || result != 0 || used_bytes > limit_bytes)
+        return result;
+    if (used_bytes <= MOVABLE_BYTES &&
+        bytes_beyond(file, used_bytes) >= used_bytes + WORTH_SHRINKING_BYTES) {
+        pthread_mutex_lock(&store->lock);
+        result = file->compact(file, NULL, NULL, NULL, NULL, DB_FREE_SPACE, NULL);
+        pthread_mutex_unlock(&store->lock);
+        *has_shrunk = true;
+    }
+    store->idle_bytes[area] = bytes_beyond(file, used_bytes);
+    return result;
+}
+
+qm_status store_tidy(struct store *store, bool surveys, struct fault *fault)
+{
+    bool has_shrunk = false;
+    int result = 0;
+    for (enum store_area area = 0; result == 0 && area < STORE_AREA_COUNT; area++)
+        result = tidy_area(store, area, surveys ? UINT64_MAX : MOVABLE_BYTES, &has_shrunk);
+    qm_status status = database_check(store, result, "give back space", fault);
+    return status == QM_OK && has_shrunk ? database_checkpoint(store, fault) : status;
+}
+
+uint64_t store_idle_bytes(const struct store *store)
+{
+    return store->idle_bytes[STORE_DURABLE] + store->idle_bytes[STORE_SCRATCH];
 }
 
 qm_status store_last_content(struct store *store, uint64_t *id, struct fault *fault)

@@ -2,14 +2,17 @@
 
 #include "base/file/disk.h"
 #include "base/file/folder.h"
+#include "base/file/reserve.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define INDEX_FILE "index.db"
 #define CONTENTS_FILE "contents.db"
@@ -49,10 +52,27 @@ qm_status database_check(const struct store *store, int result, const char *acti
     return status;
 }
 
+static int open_for_database(const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return disk_open_descriptor(path, flags | O_CLOEXEC, mode);
+}
+
+static ssize_t write_for_recovery(int descriptor, const void *bytes, size_t count)
+{
+    off_t offset = lseek(descriptor, 0, SEEK_CUR);
+    ssize_t done = offset < 0 ? -1 : disk_write_fully(descriptor, bytes, count, offset);
+    return done < 0 || lseek(descriptor, done, SEEK_CUR) < 0 ? -1 : done;
+}
+
 static void use_disk_seam(void)
 {
+    db_env_set_func_open(open_for_database);
     db_env_set_func_pread(disk_calls.pread);
-    db_env_set_func_pwrite(disk_calls.pwrite);
+    db_env_set_func_pwrite(disk_write_fully);
     db_env_set_func_fsync(disk_calls.sync);
     db_env_set_func_rename(disk_calls.rename);
     db_env_set_func_unlink(disk_calls.unlink);
@@ -70,10 +90,14 @@ static int open_environment(struct store *store)
     environment->set_lg_max(environment, LOG_FILE_BYTES);
     environment->set_flags(environment, DB_TXN_NOSYNC | DB_NOMMAP, 1);
     environment->log_set_config(environment, DB_LOG_AUTO_REMOVE, 1);
-    return environment->open(environment, store->home,
-                             DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
-                                 DB_INIT_LOG | DB_INIT_TXN,
-                             0600);
+    /* Recovery zeroes the end of the log with write(). Left set, this would slow every write. */
+    db_env_set_func_write(write_for_recovery);
+    result = environment->open(environment, store->home,
+                               DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
+                                   DB_INIT_LOG | DB_INIT_TXN,
+                               0600);
+    db_env_set_func_write(NULL);
+    return result;
 }
 
 static qm_status open_file(struct store *store, DB_ENV *environment, const char *file,
@@ -97,6 +121,7 @@ static qm_status open_file(struct store *store, DB_ENV *environment, const char 
 qm_status database_open_scratch(struct store *store, struct fault *fault)
 {
     char *path = memory_format("%s/" SCRATCH_FILE, store->home);
+    reserve_ease(); /* Its first pages are written past the seam. */
     qm_status status =
         open_file(store, NULL, path, DB_CREATE, &store->contents[STORE_SCRATCH], fault);
     free(path);
@@ -209,11 +234,16 @@ qm_status database_checkpoint(struct store *store, struct fault *fault)
     return status == QM_OK ? disk_sync_folder(store->folder, fault) : status;
 }
 
+void store_note_free_space(struct store *store, uint64_t bytes)
+{
+    store->is_thrifty = bytes < 4 * LOG_KEPT_BYTES;
+}
+
 qm_status database_pace(struct store *store, size_t bytes, struct fault *fault)
 {
     store->unflushed_bytes += bytes;
     store->logged_bytes += bytes;
-    if (store->logged_bytes >= LOG_KEPT_BYTES)
+    if (store->logged_bytes >= (store->is_thrifty ? FLUSH_STEP_BYTES : LOG_KEPT_BYTES))
         return database_checkpoint(store, fault);
     if (store->unflushed_bytes < FLUSH_STEP_BYTES)
         return QM_OK;

@@ -7,6 +7,7 @@
 
 #include <db.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 struct store {
     char *folder;
@@ -21,6 +22,8 @@ struct store {
     pthread_mutex_t lock;
     size_t unflushed_bytes;
     size_t logged_bytes;
+    atomic_bool is_thrifty;
+    _Atomic uint64_t idle_bytes[STORE_AREA_COUNT];
 };
 
 DBT database_thing(struct span bytes);

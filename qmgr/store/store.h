@@ -40,6 +40,16 @@ QM_MUST_USE qm_status store_read_content(struct store *store, enum store_area ar
 QM_MUST_USE qm_status store_remove_content(struct store *store, enum store_area area, uint64_t id,
                                            struct fault *fault);
 
+/* Shrinks the files of contents that are nearly empty. A survey also measures the idle space in
+ * the others, which reads a page of every content. */
+QM_MUST_USE qm_status store_tidy(struct store *store, bool surveys, struct fault *fault);
+
+/* For any thread: the room that was found inside the files, less what was written since. */
+uint64_t store_idle_bytes(const struct store *store);
+
+/* For any thread. With little space free, the store keeps its log short. */
+void store_note_free_space(struct store *store, uint64_t bytes);
+
 /* The highest id in the durable area, or 0. */
 QM_MUST_USE qm_status store_last_content(struct store *store, uint64_t *id, struct fault *fault);
 

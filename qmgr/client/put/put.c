@@ -9,6 +9,7 @@
 #include "qmgr/client/put/report.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/state/space.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,15 @@ static MQLONG check_queue(struct handle *handle, const struct message *message)
     if (handle->queue->depth >= (size_t)object_number(queue, ATTR_MAXDEPTH))
         return client_refuse(client, MQRC_Q_FULL, "%s has reached MAXDEPTH(%d)", queue->name,
                              object_number(queue, ATTR_MAXDEPTH));
+    return MQRC_NONE;
+}
+
+static MQLONG check_space(struct client *client, const struct message *message)
+{
+    struct fault fault;
+    if (space_admit(client->qmgr->space, message_footprint(message), message_is_durable(message),
+                    client->is_agent, &fault) != QM_OK)
+        return client_refuse(client, MQRC_Q_SPACE_NOT_AVAILABLE, "%s", fault.text);
     return MQRC_NONE;
 }
 
@@ -181,6 +191,8 @@ MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context, struct
     reason = check_length(handle, message, &piece_bytes);
     if (reason == MQRC_NONE)
         reason = check_queue(handle, message);
+    if (reason == MQRC_NONE)
+        reason = check_space(handle->client, message);
     if (reason == MQRC_NONE)
         reason = store(handle, options, message, piece_bytes);
     return reason == MQRC_NONE ? warning : reason;

@@ -87,6 +87,7 @@ static const struct system_object system_objects[] = {
     {KIND_SVRCONN, "SYSTEM.AUTO.SVRCONN", "For scripts to alter; CHAD is refused", NULL},
     {KIND_IDPWLDAP, "SYSTEM.DEFAULT.AUTHINFO.IDPWLDAP", "", require_passwords},
     {KIND_TOPIC, "SYSTEM.BASE.TOPIC", "Root of the topic tree", make_root_topic},
+    {KIND_SUBSCRIPTION, "SYSTEM.DEFAULT.SUB", "", NULL},
 };
 
 static struct object *draft_if_missing(struct qmgr *qmgr, enum kind kind, const char *name)

@@ -125,6 +125,8 @@ TEST(the_standard_objects_of_a_dump_load_with_a_note)
     struct daemon daemon = daemon_start("QM", "");
     ASSERT_CONTAINS(mqsc(&daemon, "DEFINE COMMINFO(SYSTEM.DEFAULT.COMMINFO.MULTICAST) REPLACE"),
                     "without effect, as multicast");
+    mqsc(&daemon, "ALTER COMMINFO(SYSTEM.DEFAULT.COMMINFO.MULTICAST) GRPADDR(' ') MSGHIST(0)");
+    mqsc(&daemon, "ALTER SUB('SYSTEM.DEFAULT.SUB') TOPICSTR('') DEST(' ') EXPIRY(UNLIMITED)");
     mqsc(&daemon, "DEFINE CHANNEL(SYSTEM.DEF.AMQP) CHLTYPE(AMQP) REPLACE");
     ASSERT_MQSC_FAILS(&daemon, "START CHANNEL(SYSTEM.DEF.AMQP)", "not supported");
     ASSERT_MQSC_FAILS(&daemon, "DISPLAY CHSTATUS(*)", "not found");

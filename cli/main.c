@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/familiar/familiar.h"
+#include "cli/storage/commands.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,8 @@ static const struct group {
 } groups[] = {
     {"Running and configuring",
      COMMANDS(&run_command, &mqsc_command, &check_command, &apply_command)},
-    {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &dlq_command)},
+    {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &dlq_command,
+                          &export_command, &import_command)},
     {"Finding out what is going on", COMMANDS(&status_command, &why_command, &reason_command)},
     {"Security", COMMANDS(&cert_command, &trust_command, &user_command)},
     {"For existing scripts; each is also a program of its own", familiar_commands},

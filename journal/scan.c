@@ -117,6 +117,31 @@ qm_status scan_segment(const struct segment *segment, uint64_t from_index, entry
                        void *context, struct scan *scan, struct fault *fault)
 {
     *scan = (struct scan){.next_index = segment->first_index, .end_offset = BLOCK_BYTES};
+    return scan_resume(segment, from_index, visit, context, scan, fault);
+}
+
+qm_status scan_skip_damage(const struct segment *segment, struct scan *scan, struct fault *fault)
+{
+    struct window window = {.segment = segment, .bytes = blocks_new(WINDOW_BYTES)};
+    qm_status status = QM_OK;
+    for (; status == QM_OK && scan->end_offset < segment->size_bytes; scan->end_offset++) {
+        struct sighting sighting;
+        status = look_at(&window, scan->end_offset, &sighting, fault);
+        if (sighting.intact && sighting.entry.index >= scan->next_index) {
+            scan->next_index = sighting.entry.index;
+            break;
+        }
+        size_t blank_bytes = block_ceiling(scan->end_offset) - scan->end_offset;
+        if (sighting.is_blank && blank_bytes > ENTRY_HEADER_BYTES)
+            scan->end_offset += blank_bytes - ENTRY_HEADER_BYTES;
+    }
+    free(window.bytes);
+    return status;
+}
+
+qm_status scan_resume(const struct segment *segment, uint64_t from_index, entry_visitor *visit,
+                      void *context, struct scan *scan, struct fault *fault)
+{
     struct window window = {.segment = segment, .bytes = blocks_new(WINDOW_BYTES)};
     qm_status status = visit_entries(&window, from_index, visit, context, scan, fault);
     free(window.bytes);

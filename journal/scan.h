@@ -25,4 +25,13 @@ QM_MUST_USE qm_status scan_segment(const struct segment *segment, uint64_t from_
                                    entry_visitor *visit, void *context, struct scan *scan,
                                    struct fault *fault);
 
+/* After SCAN_DAMAGE: moves the scan to the next intact entry, which the verdict says there is. */
+QM_MUST_USE qm_status scan_skip_damage(const struct segment *segment, struct scan *scan,
+                                       struct fault *fault);
+
+/* Goes on from where the scan stands. */
+QM_MUST_USE qm_status scan_resume(const struct segment *segment, uint64_t from_index,
+                                  entry_visitor *visit, void *context, struct scan *scan,
+                                  struct fault *fault);
+
 #endif

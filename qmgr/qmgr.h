@@ -14,7 +14,8 @@ struct qmgr_settings {
     size_t checkpoint_bytes; /* Journal written between checkpoints. */
     size_t max_connections;
     size_t max_queues;
-    size_t quiesce_us; /* That programs have to disconnect when it stops. */
+    size_t quiesce_us;     /* That programs have to disconnect when it stops. */
+    struct mender *mender; /* Only for a salvage. */
 };
 
 struct qmgr {

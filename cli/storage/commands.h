@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 
-extern const struct subcommand export_command, import_command;
+extern const struct subcommand export_command, import_command, journal_command, verify_command,
+    backup_command, restore_command, salvage_command;
 
 #endif

@@ -85,7 +85,7 @@ static record_action *const actions[RECORD_TYPE_LIMIT] = {
     [RECORD_STORED_PUT] = apply_stored_put,
 };
 
-static bool apply_record(struct applier *applier, const struct record *record)
+bool apply_record(struct applier *applier, const struct record *record)
 {
     if (record->unit_id == 0)
         return false;
@@ -106,7 +106,9 @@ qm_status apply_records(struct applier *applier, struct span records, struct fau
         qm_status status = record_decode(&in, &record);
         if (status != QM_OK)
             return fault_set(fault, status, "cannot read a record: %s", qm_status_text(status));
-        bool fits = apply_record(applier, &record);
+        struct mender *mender = applier->qmgr->settings.mender;
+        bool fits = mender == NULL ? apply_record(applier, &record)
+                                   : mender->apply(mender, applier, &record);
         message_release(record.message);
         if (!fits)
             return fault_set(fault, QM_DAMAGED,

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "qmgr/qmgr.h"
+#include "qmgr/state/record.h"
 
 /* Starts out zeroed, but for the queue manager. */
 struct applier {
@@ -18,6 +19,14 @@ QM_MUST_USE qm_status apply_entry(struct applier *applier, const struct entry *e
                                   struct fault *fault);
 QM_MUST_USE qm_status apply_records(struct applier *applier, struct span records,
                                     struct fault *fault);
+
+/* Returns false if the record does not fit what memory holds. */
+bool apply_record(struct applier *applier, const struct record *record);
+
+/* Stands in for apply_record() where records are known to be missing. */
+struct mender {
+    bool (*apply)(struct mender *mender, struct applier *applier, const struct record *record);
+};
 
 /* Units that are still open stay with the queue manager. */
 void applier_finish(struct applier *applier);

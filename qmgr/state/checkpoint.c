@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "qmgr/queue/content.h"
 #include "qmgr/queue/pager.h"
+#include "qmgr/state/gate.h"
 #include "qmgr/state/image.h"
 #include "qmgr/state/space.h"
 #include "qmgr/state/table.h"
@@ -201,6 +202,7 @@ static void write_cut(struct job *job)
     struct checkpointer *checkpointer = QM_OWNER(job, struct checkpointer, job);
     struct store *store = checkpointer->qmgr->store;
     struct cut *cut = &checkpointer->running;
+    int gate = gate_enter(checkpointer->qmgr->folder);
     struct fault fault;
     qm_status status = QM_OK;
     for (size_t i = 0; status == QM_OK && i < cut->contents.count; i++) {
@@ -218,6 +220,7 @@ static void write_cut(struct job *job)
         status = store_tidy(store, surveys(cut), &fault);
     if (status != QM_OK)
         qm_fatal("%s; check the disk, then restart to recover", fault.text);
+    gate_leave(gate);
 }
 
 static void on_cut_written(struct job *job)

@@ -24,6 +24,7 @@ struct data_folder {
     char *root;
     char *created_root; /* NULL unless this opening created it. */
     bool is_regretted;
+    char name[NAME_BYTES];
     uint8_t uuid[UUID_BYTES];
     char *store_path;
     char *journal_path;
@@ -127,7 +128,8 @@ static qm_status parse_manifest(struct data_folder *data, const char *root, cons
         !text_to_bytes(uuid, data->uuid, UUID_BYTES) ||
         !text_to_number(generation, FIRST_GENERATION, INT64_MAX, &number))
         return fault_set(fault, QM_DAMAGED, "%s/manifest is damaged", root);
-    if (!text_equal(stored_name, name))
+    TEXT_COPY(data->name, stored_name);
+    if (name != NULL && !text_equal(stored_name, name))
         return fault_set(fault, QM_INVALID, "%s holds queue manager %s, which cannot be renamed",
                          root, stored_name);
     choose_generation(data, root, number);
@@ -170,6 +172,21 @@ qm_status data_folder_open(const char *folder, const char *name, uint8_t uuid[UU
     memcpy(uuid, data->uuid, UUID_BYTES);
     *out = data;
     return QM_OK;
+}
+
+qm_status data_folder_look(const char *folder, struct data_folder **out, struct fault *fault)
+{
+    *out = NEW(struct data_folder);
+    (*out)->lock = -1;
+    char *root = memory_format("%s/data", folder);
+    qm_status status = read_manifest(*out, root, NULL, fault);
+    free(root);
+    return status;
+}
+
+const char *data_folder_name(const struct data_folder *data)
+{
+    return data->name;
 }
 
 void data_folder_regret(struct data_folder *data)

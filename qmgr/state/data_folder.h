@@ -16,6 +16,11 @@ QM_MUST_USE qm_status data_folder_open(const char *folder, const char *name,
                                        uint8_t uuid[UUID_BYTES], struct data_folder **out,
                                        struct fault *fault);
 
+/* Reads the manifest only, and takes no lock. Close `*out` even if it fails. */
+QM_MUST_USE qm_status data_folder_look(const char *folder, struct data_folder **out,
+                                       struct fault *fault);
+const char *data_folder_name(const struct data_folder *data);
+
 /* Whether a daemon holds the lock. Its process is 0 if it is in another PID namespace. */
 bool data_folder_is_locked(const char *folder, int *process);
 

@@ -203,3 +203,18 @@ qm_status image_load(struct applier *applier, struct summary *summary, struct fa
     tables_take_changes(applier->qmgr, NULL, NULL); /* The store has these already. */
     return status;
 }
+
+struct image_glimpse image_glimpse(struct span key_bytes, struct span value_bytes)
+{
+    struct image_glimpse glimpse = {0};
+    struct reader key = reader_of(key_bytes);
+    struct reader value = reader_of(value_bytes);
+    uint8_t type = read_u8(&key);
+    if (type == KEY_SUMMARY && read_take(&value, sizeof(uint32_t) + UUID_BYTES) != NULL)
+        glimpse.journal_index = read_number(&value);
+    else if (type == KEY_RUN)
+        glimpse.content_id = read_number(&value);
+    else if (type == KEY_RECORD)
+        READ_TEXT(&key, glimpse.table);
+    return glimpse;
+}

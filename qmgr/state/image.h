@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "qmgr/queue/run.h"
 #include "qmgr/state/apply.h"
+#include "qmgr/state/table.h"
 
 struct summary {
     uint8_t uuid[UUID_BYTES];
@@ -28,5 +29,14 @@ void image_set_units(struct writer *changes, const struct qmgr *qmgr);
 /* Reads no message. The caller frees the summary's garbage. */
 QM_MUST_USE qm_status image_load(struct applier *applier, struct summary *summary,
                                  struct fault *fault);
+
+/* What an item of the index says, for tools that read it without loading it. 0 for what it lacks.
+ */
+struct image_glimpse {
+    uint64_t journal_index;
+    uint64_t content_id;
+    char table[TABLE_NAME_BYTES];
+};
+struct image_glimpse image_glimpse(struct span key_bytes, struct span value_bytes);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "qmgr/state/checkpoint.h"
 #include "qmgr/state/data_folder.h"
+#include "qmgr/state/gate.h"
 #include "qmgr/state/image.h"
 
 #include <stdlib.h>
@@ -32,6 +33,7 @@ qm_status recovery_run(struct qmgr *qmgr, struct fault *fault)
     struct summary summary = {0};
     struct journal *journal = NULL;
     struct journal_options options = data_folder_journal(qmgr->data);
+    int gate = gate_enter(qmgr->folder);
     qm_status status = store_open(data_folder_store(qmgr->data), false, &qmgr->store, fault);
     if (status == QM_OK)
         status = image_load(&applier, &summary, fault);
@@ -44,6 +46,7 @@ qm_status recovery_run(struct qmgr *qmgr, struct fault *fault)
     if (status == QM_OK)
         qmgr->appender = appender_start(journal, qmgr->loop, qmgr->pool, on_journal_progress,
                                         qmgr->checkpointer);
+    gate_leave(gate);
     applier_finish(&applier);
     free(summary.garbage.items);
     return status;

@@ -1,4 +1,5 @@
 /* The store's index: small records that change together. */
+#include "base/memory.h"
 #include "qmgr/store/database.h"
 
 #include <stdlib.h>
@@ -22,6 +23,25 @@ qm_status store_each(struct store *store, store_visitor *visit, void *context, s
     free(value.data);
     if (status == QM_OK && result != DB_NOTFOUND)
         status = database_check(store, result, "read index.db", fault);
+    return status;
+}
+
+qm_status store_peek(const char *folder, store_visitor *visit, void *context, struct fault *fault)
+{
+    struct store store = {.folder = memory_text(folder)};
+    char *path = memory_format("%s/index.db", folder);
+    int result = db_create(&store.index, NULL, 0);
+    if (result == 0) {
+        store.index->set_errfile(store.index, NULL);
+        result = store.index->open(store.index, NULL, path, NULL, DB_BTREE, DB_RDONLY, 0);
+    }
+    qm_status status = database_check(&store, result, "open index.db", fault);
+    if (status == QM_OK)
+        status = store_each(&store, visit, context, fault);
+    if (store.index != NULL)
+        store.index->close(store.index, 0);
+    free(path);
+    free(store.folder);
     return status;
 }
 

@@ -24,6 +24,10 @@ void store_close(struct store *store);
 QM_MUST_USE qm_status store_each(struct store *store, store_visitor *visit, void *context,
                                  struct fault *fault);
 
+/* The same, straight from the file of a store that is not open. It may lack the last commit. */
+QM_MUST_USE qm_status store_peek(const char *folder, store_visitor *visit, void *context,
+                                 struct fault *fault);
+
 /* These two build the list of changes for store_commit(). */
 void store_change_set(struct writer *changes, struct span key, struct span value);
 void store_change_erase(struct writer *changes, struct span key);

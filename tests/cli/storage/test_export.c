@@ -35,8 +35,8 @@ TEST(properties_and_long_bodies_survive_a_round_trip)
         "\"ratio\",\"type\":\"r8\",\"value\":\"0.1\"",
         "\"raw\",\"type\":\"bin.hex\",\"value\":\"00FF\"",
         "\"none\",\"type\":\"null\",\"value\":\"\"",
-        "\"kept\",\"type\":\"string\",\"value\":\"\\u00A0\",\"support\":1,\"context\":1,\"copy_"
-        "options\":0",
+        "\"space\",\"type\":\"string\",\"value\":\"\\u00A0\"",
+        "\"kept\",\"type\":\"i1\",\"value\":\"-1\",\"support\":1,\"context\":1,\"copy_options\":0",
     };
     struct daemon daemon = start();
     for (size_t i = 0; i < QM_COUNT(properties); i++) {
@@ -48,7 +48,7 @@ TEST(properties_and_long_bodies_survive_a_round_trip)
     output_of("{ head -c 300001 /dev/zero; echo; seq 300; } | ferry put A");
     output_of("ferry export A --remove >all && ferry import B all && ferry export B | cmp - all");
     ck_assert_int_eq(depth_of(&daemon, "A"), 0);
-    ck_assert_int_eq(depth_of(&daemon, "B"), 306);
+    ck_assert_int_eq(depth_of(&daemon, "B"), 307);
     daemon_stop(&daemon);
 }
 

@@ -47,7 +47,7 @@ void inspection_note_lost(struct care *care, const struct run *run, const char *
 
 qm_status inspection_reopen(const struct care *care, struct store **store, struct fault *fault)
 {
-    store_close(*store);
+    store_close_damaged(*store);
     *store = NULL;
     return store_open(data_folder_store(care->data), false, store, fault);
 }

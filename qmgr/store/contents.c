@@ -108,8 +108,10 @@ static qm_status read_part(struct store *store, enum store_area area, uint64_t i
     DB *file = store->contents[area];
     int result = file == NULL ? DB_NOTFOUND : file->get(file, NULL, &key, &value, 0);
     pthread_mutex_unlock(&store->lock);
-    if (result != 0)
+    if (result != 0) {
+        free(value.data); /* A bad page may come half way through a value. */
         return database_check(store, result, "read messages", fault);
+    }
 
     struct span part = span_of(value.data, value.size);
     struct reader in = reader_of(part);

@@ -225,6 +225,12 @@ void store_close(struct store *store)
     free(store);
 }
 
+void store_close_damaged(struct store *store)
+{
+    store->environment->set_flags(store->environment, DB_NOPANIC, 1);
+    store_close(store);
+}
+
 qm_status database_checkpoint(struct store *store, struct fault *fault)
 {
     DB_ENV *environment = store->environment;

@@ -20,6 +20,9 @@ QM_MUST_USE qm_status store_open(const char *folder, bool create, struct store *
                                  struct fault *fault);
 void store_close(struct store *store);
 
+/* For a copy only: frees its memory even after a bad page, at the risk of writing to it. */
+void store_close_damaged(struct store *store);
+
 /* Visits the index in the order of its keys. */
 QM_MUST_USE qm_status store_each(struct store *store, store_visitor *visit, void *context,
                                  struct fault *fault);

@@ -134,7 +134,8 @@ static void take_down_to(const struct pair *pair, struct tally *tally, int outst
 
 static long from_environment(const char *name, long usual)
 {
-    return getenv(name) == NULL ? usual : strtol(getenv(name), NULL, 10);
+    const char *text = getenv(name);
+    return text == NULL ? usual : strtol(text, NULL, 10);
 }
 
 /* The ration stops each connection part-way, so that the harm finds batches in flight. */

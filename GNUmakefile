@@ -328,11 +328,14 @@ lint-includes:
 lint-scripts:
 	$(Q)shellcheck --external-sources $(sort $(SCRIPTS))
 
+# Left to itself, the analyser spends most of its time on the deepest paths of a few parsers.
+ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=30000
+
 # A full compilation, because some warnings come only from the optimiser.
 $(BUILD)/lint/%.ok: %.c $(wildcard .clang-tidy) $(FLAGS_STATE) | $(GENERATED)
 	$(call step,LINT)
 	$(Q)$(COMPILE) -Werror -g0 -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
-	$(Q)clang-tidy --quiet $< -- $(PARSE_FLAGS) -fno-caret-diagnostics
+	$(Q)clang-tidy --quiet $< -- $(PARSE_FLAGS) $(ANALYSIS) -fno-caret-diagnostics
 	@touch $@
 
 format:

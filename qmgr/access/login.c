@@ -26,7 +26,7 @@ struct login {
     void *owner;
 
     struct task start;
-    struct turn turn;
+    struct entrant entrant;
     struct timer delay;
     struct password_hash hash;
     enum password_state password;
@@ -46,8 +46,16 @@ void login_cancel(struct login *login)
     if (login == NULL)
         return;
     login->finished = NULL;
-    if (turnstile_withdraw(&login->turn))
+    if (turnstile_withdraw(&login->entrant))
         login_free(login);
+}
+
+static void enter(struct login *login)
+{
+    const struct credentials *from = &login->credentials;
+    snprintf(login->entrant.source, sizeof login->entrant.source, "%u %s",
+             (unsigned)from->local.user, from->address);
+    turnstile_enter(login->qmgr->access->turnstile, &login->entrant);
 }
 
 static void finish(struct login *login, struct client *client, MQLONG reason)
@@ -181,9 +189,9 @@ static void proceed(struct login *login)
         finish(login, NULL, MQRC_NOT_AUTHORIZED);
 }
 
-static void hash_password(struct turn *turn)
+static void hash_password(struct entrant *entrant)
 {
-    struct login *login = QM_OWNER(turn, struct login, turn);
+    struct login *login = QM_OWNER(entrant, struct login, entrant);
     struct span password = span_of(login->credentials.password, login->credentials.password_bytes);
     login->password =
         password_hash_matches(&login->hash, password) ? PASSWORD_RIGHT : PASSWORD_WRONG;
@@ -195,9 +203,9 @@ static void on_delay_over(struct timer *timer)
 }
 
 /* Hanging up early spares a guesser neither the log nor the wait. */
-static void on_hashed(struct turn *turn)
+static void on_hashed(struct entrant *entrant)
 {
-    struct login *login = QM_OWNER(turn, struct login, turn);
+    struct login *login = QM_OWNER(entrant, struct login, entrant);
     struct user user;
     bool exists = users_find(login->qmgr, login->credentials.user, &user);
     int64_t delay_ms = login_policy_of(login->qmgr).failure_delay_ms;
@@ -208,7 +216,7 @@ static void on_hashed(struct turn *turn)
                     exists ? "the password is wrong"
                            : "there is no such user; 'ferry user add' makes one",
                     NULL);
-        turnstile_bar(turn->turnstile, turn->key, delay_ms);
+        turnstile_bar(entrant->turnstile, entrant->key, delay_ms);
     }
     if (login->finished == NULL)
         login_free(login);
@@ -225,20 +233,20 @@ static void check_password(struct login *login)
     struct user user;
     users_find(login->qmgr, from->user, &user);
     login->hash = user.hash;
-    login->turn = (struct turn){.work = hash_password, .done = on_hashed};
-    snprintf(login->turn.key, sizeof login->turn.key, "%u %s %s", (unsigned)from->local.user,
+    login->entrant = (struct entrant){.work = hash_password, .done = on_hashed};
+    snprintf(login->entrant.key, sizeof login->entrant.key, "%u %s %s", (unsigned)from->local.user,
              from->address, from->user);
-    turnstile_enter(login->qmgr->access->turnstile, &login->turn);
+    enter(login);
 }
 
-static void look_up_user(struct turn *turn)
+static void look_up_user(struct entrant *entrant)
 {
-    local_user_look_up(&QM_OWNER(turn, struct login, turn)->credentials.local);
+    local_user_look_up(&QM_OWNER(entrant, struct login, entrant)->credentials.local);
 }
 
-static void on_user_known(struct turn *turn)
+static void on_user_known(struct entrant *entrant)
 {
-    struct login *login = QM_OWNER(turn, struct login, turn);
+    struct login *login = QM_OWNER(entrant, struct login, entrant);
     if (login->finished == NULL)
         login_free(login);
     else
@@ -251,8 +259,8 @@ static void on_start(struct task *task)
     struct access *access = login->qmgr->access;
     struct local_user *local = &login->credentials.local;
     if (login->credentials.is_local && local->user != access->owner.user) {
-        login->turn = (struct turn){.work = look_up_user, .done = on_user_known};
-        turnstile_enter(access->turnstile, &login->turn);
+        login->entrant = (struct entrant){.work = look_up_user, .done = on_user_known};
+        enter(login);
         return;
     }
     if (login->credentials.is_local) {

@@ -2,13 +2,13 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 
 struct turnstile {
     struct qmgr *qmgr;
-    struct list waiting;
-    size_t running;
+    struct list waiting, running;
     struct map bars;
 };
 
@@ -46,46 +46,67 @@ static void let_through(struct turnstile *turnstile);
 
 static void work(struct job *job)
 {
-    struct turn *turn = QM_OWNER(job, struct turn, job);
-    turn->work(turn);
+    struct entrant *entrant = QM_OWNER(job, struct entrant, job);
+    entrant->work(entrant);
 }
 
 static void on_worked(struct job *job)
 {
-    struct turn *turn = QM_OWNER(job, struct turn, job);
-    struct turnstile *turnstile = turn->turnstile;
-    turn->is_running = false;
-    turnstile->running--;
-    turn->done(turn);
+    struct entrant *entrant = QM_OWNER(job, struct entrant, job);
+    struct turnstile *turnstile = entrant->turnstile;
+    list_remove(&entrant->node);
+    entrant->is_running = false;
+    entrant->done(entrant);
     let_through(turnstile);
+}
+
+static size_t running_for(const struct turnstile *turnstile, const char *source)
+{
+    size_t count = 0;
+    LIST_EACH (entrant, &turnstile->running, struct entrant, node)
+        count += text_equal(entrant->source, source);
+    return count;
+}
+
+static struct entrant *choose(const struct turnstile *turnstile)
+{
+    struct entrant *best = NULL;
+    size_t fewest = SIZE_MAX;
+    for (struct list_node *node = turnstile->waiting.last; node != NULL && fewest > 0;
+         node = node->previous) {
+        struct entrant *entrant = LIST_OWNER(node, struct entrant, node);
+        size_t running = running_for(turnstile, entrant->source);
+        if (running < fewest && map_get(&turnstile->bars, span_of_text(entrant->key)) == NULL) {
+            best = entrant;
+            fewest = running;
+        }
+    }
+    return best;
 }
 
 static void let_through(struct turnstile *turnstile)
 {
-    struct list_node *node = turnstile->waiting.last;
-    while (node != NULL && turnstile->running < TURNSTILE_MAX_THREADS) {
-        struct turn *turn = LIST_OWNER(node, struct turn, node);
-        node = node->previous;
-        if (map_get(&turnstile->bars, span_of_text(turn->key)) != NULL)
-            continue;
-        list_remove(&turn->node);
-        turn->is_running = true;
-        turnstile->running++;
-        pool_submit(turnstile->qmgr->pool, &turn->job, work, turnstile->qmgr->loop, on_worked);
+    for (struct entrant *next;
+         turnstile->running.count < TURNSTILE_MAX_THREADS && (next = choose(turnstile)) != NULL;) {
+        list_remove(&next->node);
+        list_append(&turnstile->running, &next->node);
+        next->is_running = true;
+        pool_submit(turnstile->qmgr->pool, &next->job, work, turnstile->qmgr->loop, on_worked);
     }
 }
 
-void turnstile_enter(struct turnstile *turnstile, struct turn *turn)
+void turnstile_enter(struct turnstile *turnstile, struct entrant *entrant)
 {
-    turn->turnstile = turnstile;
-    list_append(&turnstile->waiting, &turn->node);
+    entrant->turnstile = turnstile;
+    list_append(&turnstile->waiting, &entrant->node);
     let_through(turnstile);
 }
 
-bool turnstile_withdraw(struct turn *turn)
+bool turnstile_withdraw(struct entrant *entrant)
 {
-    list_remove(&turn->node);
-    return !turn->is_running;
+    if (!entrant->is_running)
+        list_remove(&entrant->node);
+    return !entrant->is_running;
 }
 
 static void on_bar_over(struct timer *timer)

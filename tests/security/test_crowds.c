@@ -111,7 +111,8 @@ TEST(logins_take_a_few_workers_which_go_again)
         guessers[i] = begin_login(format("user%d", i), "guess");
     AWAIT(worker_count(&venue.daemon) >= TURNSTILE_MAX_THREADS);
     expect_service(&venue);
-    /* A worker that has just finished may not count as idle yet, so each login may cause a spare. */
+    /* A worker that has just finished may not count as idle yet, so each login may cause a spare.
+     */
     ck_assert_int_le(worker_count(&venue.daemon), before + 2 * TURNSTILE_MAX_THREADS + 1);
     for (int i = 0; i < CROWD; i++)
         close(guessers[i]);

@@ -20,8 +20,8 @@
 #define LONGEST_HOME 512 /* Berkeley DB has 1,024 bytes for a path. */
 #define PAGE_BYTES 4096  /* Berkeley DB takes the write of a page to be atomic. */
 #define CACHE_BYTES (4 * MIB)
-#define LOG_BUFFER_BYTES (512 * KIB)
-#define LOG_FILE_BYTES (16 * MIB)
+#define LOG_BUFFER_BYTES (256 * KIB)
+#define LOG_FILE_BYTES MIB /* Every start zeroes what is left of the last one. */
 #define FLUSH_STEP_BYTES (2 * MIB)
 #define LOG_KEPT_BYTES (32 * MIB)
 

@@ -1,5 +1,6 @@
 #include "journal/appender.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "journal/scribe.h"
@@ -23,6 +24,9 @@ struct appender {
     struct task hand_over;
     bool is_renounced;
 
+    int64_t written_at_us, write_us; /* The last write's end and length. */
+    bool is_back_to_back;
+
     struct job stocking;
     bool is_stocking;
 };
@@ -33,8 +37,12 @@ static void hand_over(struct task *task)
     if (appender->wanted_index == appender->progress.appended_index)
         appender_seal(appender);
     loop_cancel_deferred(&appender->hand_over);
-    if (appender->sealed.entries.count > 0 && !appender->is_renounced)
-        scribe_submit(appender->scribe, &appender->sealed);
+    if (appender->sealed.entries.count == 0 || appender->is_renounced)
+        return;
+    scribe_submit(appender->scribe, &appender->sealed);
+    appender->is_back_to_back = clock_steady_us() - appender->written_at_us < BACK_TO_BACK_US;
+    if (appender->is_back_to_back)
+        loop_expect(appender->core, appender->write_us + BACK_TO_BACK_US);
 }
 
 static void add_sealed(struct appender *appender, enum entry_type type, struct slice records)
@@ -161,6 +169,9 @@ static void on_written(void *context, const struct scribe_report *report)
     appender->progress.committed_index = report->synced_index;
     appender->progress.used_bytes = report->used_bytes;
     appender->progress.unwritten_bytes -= report->record_bytes;
+    appender->written_at_us = clock_steady_us();
+    appender->write_us = report->write_us;
+    loop_expect(appender->core, appender->is_back_to_back ? BACK_TO_BACK_US : 0);
     if (report->wants_spare && !appender->is_stocking) {
         appender->is_stocking = true;
         pool_submit(appender->pool, &appender->stocking, stock, appender->core, stocked);

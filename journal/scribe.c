@@ -1,8 +1,11 @@
 #include "journal/scribe.h"
 
+#include "base/clock.h"
 #include "base/log.h"
+#include "base/thread/spin.h"
 #include "base/thread/thread.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct scribe {
@@ -12,6 +15,8 @@ struct scribe {
     void *context;
     pthread_t thread;
     struct task telling;
+    struct spin spin;
+    atomic_bool has_work;
 
     pthread_mutex_t lock; /* Guards all below. */
     pthread_cond_t arrived;
@@ -61,18 +66,21 @@ static void tell_core(struct task *task)
 
 static bool await_batch(struct scribe *scribe, struct batch *batch)
 {
+    while (!scribe->has_work && spin_again(&scribe->spin))
+        continue;
     pthread_mutex_lock(&scribe->lock);
     while (scribe->waiting.entries.count == 0 && !scribe->stopping)
         pthread_cond_wait(&scribe->arrived, &scribe->lock);
     struct batch emptied = *batch;
     *batch = scribe->waiting;
     scribe->waiting = emptied;
+    scribe->has_work = false;
     bool stopping = scribe->stopping;
     pthread_mutex_unlock(&scribe->lock);
     return !stopping;
 }
 
-static void report(struct scribe *scribe, size_t record_bytes)
+static void report(struct scribe *scribe, size_t record_bytes, int64_t write_us)
 {
     bool wants_spare = journal_wants_spare(scribe->journal);
     pthread_mutex_lock(&scribe->lock);
@@ -80,6 +88,7 @@ static void report(struct scribe *scribe, size_t record_bytes)
     scribe->report.used_bytes = journal_used_bytes(scribe->journal);
     scribe->report.record_bytes += record_bytes;
     scribe->report.wants_spare = wants_spare;
+    scribe->report.write_us = write_us;
     bool was_telling = scribe->is_telling;
     scribe->is_telling = true;
     pthread_mutex_unlock(&scribe->lock);
@@ -91,12 +100,16 @@ static void *run_scribe(void *argument)
 {
     struct scribe *scribe = argument;
     struct batch batch = {0};
-    while (await_batch(scribe, &batch)) {
+    for (int64_t ended_us = 0; await_batch(scribe, &batch);) {
+        int64_t began_us = clock_steady_us();
+        bool is_back_to_back = began_us - ended_us < 2 * BACK_TO_BACK_US;
         struct fault fault;
         if (journal_write(scribe->journal, batch.entries.items, batch.entries.count, &fault) !=
             QM_OK)
             qm_fatal("%s; check the disk, then restart to recover", fault.text);
-        report(scribe, batch_clear(&batch));
+        ended_us = clock_steady_us();
+        report(scribe, batch_clear(&batch), ended_us - began_us);
+        spin_expect(&scribe->spin, is_back_to_back ? BACK_TO_BACK_US : 0);
     }
     batch_free(&batch);
     return NULL;
@@ -119,6 +132,7 @@ void scribe_submit(struct scribe *scribe, struct batch *batch)
     pthread_mutex_lock(&scribe->lock);
     for (size_t i = 0; i < batch->entries.count; i++)
         batch_add(&scribe->waiting, &batch->entries.items[i], batch->homes.items[i]);
+    scribe->has_work = true;
     pthread_mutex_unlock(&scribe->lock);
     pthread_cond_signal(&scribe->arrived);
     batch->entries.count = batch->homes.count = 0;

@@ -7,6 +7,10 @@
 #include "base/thread/loop.h"
 #include "journal/journal.h"
 
+/* Commits come back to back if each is asked for within this time of the last one's end. Only then
+ * do the core and the scribe spin for each other, so that light traffic costs nothing extra. */
+enum { BACK_TO_BACK_US = 300 };
+
 /* Entries, and for each the blob that holds its records, or NULL if they came from malloc. */
 struct batch {
     ARRAY(struct entry) entries;
@@ -18,6 +22,7 @@ struct scribe_report {
     uint64_t used_bytes;
     size_t record_bytes; /* Written since the last report. */
     bool wants_spare;
+    int64_t write_us; /* That the last write took. */
 };
 
 typedef void scribe_listener(void *context, const struct scribe_report *report);

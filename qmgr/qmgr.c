@@ -32,6 +32,7 @@ struct qmgr_settings qmgr_default_settings(void)
         .max_connections = 20000,
         .max_queues = 200000,
         .quiesce_us = 2 * 1000 * 1000,
+        .spin_us = 1000,
     };
 }
 

@@ -15,6 +15,7 @@ struct qmgr_settings {
     size_t max_connections;
     size_t max_queues;
     size_t quiesce_us;     /* That programs have to disconnect when it stops. */
+    size_t spin_us;        /* The longest that a thread spins for the journal. */
     struct mender *mender; /* Only for a salvage. */
 };
 

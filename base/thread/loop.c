@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/thread/spin.h"
 #include "base/thread/thread.h"
 
 #include <event2/event.h>
@@ -13,6 +14,7 @@
 struct loop {
     struct event_base *events;
     struct list deferred;
+    struct spin spin;
 
     pthread_mutex_t lock; /* Guards `posted`. */
     struct list posted;
@@ -80,10 +82,16 @@ struct event_base *loop_events(struct loop *loop)
 
 void loop_turn(struct loop *loop)
 {
-    int flags = loop->deferred.count > 0 ? EVLOOP_ONCE | EVLOOP_NONBLOCK : EVLOOP_ONCE;
+    bool may_sleep = loop->deferred.count == 0 && !spin_again(&loop->spin);
+    int flags = may_sleep ? EVLOOP_ONCE : EVLOOP_ONCE | EVLOOP_NONBLOCK;
     if (event_base_loop(loop->events, flags) < 0)
         qm_fatal("the event loop failed");
     run_all(&loop->deferred);
+}
+
+void loop_expect(struct loop *loop, int64_t within_us)
+{
+    spin_expect(&loop->spin, within_us);
 }
 
 void loop_settle(struct loop *loop)

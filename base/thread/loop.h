@@ -29,6 +29,9 @@ struct event_base *loop_events(struct loop *loop);
 /* Waits for something to happen, and sees to it. */
 void loop_turn(struct loop *loop);
 
+/* Work is likely to come within this time, so the loop spins for it rather than sleeping. */
+void loop_expect(struct loop *loop, int64_t within_us);
+
 /* Sees to what has been posted or deferred, without waiting. */
 void loop_settle(struct loop *loop);
 

@@ -62,6 +62,7 @@ static const struct setting_def settings[] = {
     {"qmgr", "max_connections", parse_count, AT(qmgr.max_connections), 1, 1000000},
     {"qmgr", "max_queues", parse_count, AT(qmgr.max_queues), 100, 10000000},
     {"qmgr", "quiesce", parse_duration, AT(qmgr.quiesce_us), 0, 86400 * SECOND_US},
+    {"qmgr", "spin", parse_duration, AT(qmgr.spin_us), 0, SECOND_US / 100},
     {"tls", "cert", parse_path, AT(tls.certificate)},
     {"tls", "key", parse_path, AT(tls.key)},
     {"tls", "ca", parse_path, AT(tls.authorities)},

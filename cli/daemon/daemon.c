@@ -3,6 +3,7 @@
 #include "admin/programs/programs.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/thread/spin.h"
 #include "base/version.h"
 #include "cli/daemon/presence.h"
 #include "cli/daemon/reload.h"
@@ -179,6 +180,7 @@ qm_status daemon_create(const struct abode *abode, struct config *config, struct
 qm_status daemon_run(const struct abode *abode, struct config *config, struct fault *fault)
 {
     tune_process();
+    spin_set_limit((int64_t)config->qmgr.spin_us);
     struct daemon daemon = {0};
     qm_status status = log_configure(&config->log, fault);
     if (status == QM_OK)

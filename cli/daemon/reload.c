@@ -3,6 +3,7 @@
 #include "base/file/file.h"
 #include "base/file/saved_text.h"
 #include "base/log.h"
+#include "base/thread/spin.h"
 #include "mta/channel.h"
 #include "mta/trust.h"
 #include "qmgr/client/audit.h"
@@ -47,6 +48,7 @@ static qm_status reload(const struct reloader *reloader, bool is_dry_run,
         if (log_configure(&config.log, fault) != QM_OK)
             log_error(qmgr->name, "keeps its log as it was: %s", fault->text);
         qmgr->settings = config.qmgr;
+        spin_set_limit((int64_t)config.qmgr.spin_us);
         programs_configure(reloader->admin->programs, &config.trigger);
         channels_tune(reloader->admin->mta, &config.socket);
         checkpoint_review(qmgr->checkpointer);

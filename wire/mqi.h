@@ -41,6 +41,7 @@ enum mqi_frame {
                  */
     MQI_SETTLE, /* handle, mqi_verdict (1), cause (text) -> 1 if a rejected message is out of the
                    way */
+    MQI_SLATE,  /* Once, from a local program. The answer is no frame: see slate.h. */
     MQI_FRAME_LIMIT,
 };
 

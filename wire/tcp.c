@@ -136,6 +136,11 @@ void tcp_tune(int socket)
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
 }
 
+void tcp_set_corked(int socket, bool is_corked)
+{
+    setsockopt(socket, IPPROTO_TCP, TCP_CORK, &(int){is_corked}, sizeof(int));
+}
+
 size_t tcp_buffer_bytes(int socket, bool for_sending)
 {
     int bytes = 0;

@@ -39,6 +39,10 @@ QM_MUST_USE qm_status tcp_connect_result(int socket, struct fault *fault);
 
 /* We gather our own writes, so the kernel should not delay them. */
 void tcp_tune(int socket);
+
+/* While corked, the kernel holds a part-filled packet for up to 200 ms. */
+void tcp_set_corked(int socket, bool is_corked);
+
 /* 0 leaves a buffer to the kernel. Returns false if the kernel granted less than was asked. */
 bool tcp_set_buffers(int socket, size_t send_bytes, size_t receive_bytes);
 

@@ -2,6 +2,7 @@
 
 #include "api/client/cause.h"
 #include "base/clock.h"
+#include "wire/tcp.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -23,6 +24,7 @@ void line_close(struct line *line)
     stream_close(&line->stream);
     rope_free(&line->output);
     deframer_free(&line->input);
+    slate_free(&line->slate);
     pthread_mutex_destroy(&line->stream_lock);
 }
 
@@ -108,19 +110,61 @@ struct rope *line_begin(struct line *line, enum mqi_frame type)
     return &line->output;
 }
 
-/* Earlier requests may be waiting in the output, so running out of memory breaks the line. */
-MQLONG line_post(struct line *line, bool may_wait)
+static void set_corked(struct line *line, bool is_corked)
 {
-    frame_end(&line->output, line->request);
-    if (may_wait && line_is_open(line) && !line->output.own.failed &&
-        line->output.shared_bytes == 0 && rope_length(&line->output) < WORTH_SENDING_BYTES)
-        return MQRC_NONE;
+    if (is_corked != line->is_corked && line->stream.tls != NULL)
+        tcp_set_corked(line->stream.socket, is_corked);
+    line->is_corked = is_corked;
+}
+
+/* Earlier requests may be waiting in the output, so running out of memory breaks the line. */
+static MQLONG send_output(struct line *line)
+{
     struct fault fault;
     if (line->output.own.failed)
         fault_set(&fault, QM_NO_MEMORY, "the program is out of memory");
     bool is_sent = !line->output.own.failed && send_rope(line, &line->output, &fault);
     rope_clear(&line->output);
     return is_sent ? MQRC_NONE : break_off(line, fault.text);
+}
+
+MQLONG line_post(struct line *line, bool may_wait)
+{
+    frame_end(&line->output, line->request);
+    if (may_wait && line_is_open(line) && !line->output.own.failed &&
+        line->output.shared_bytes == 0 && rope_length(&line->output) < WORTH_SENDING_BYTES)
+        return MQRC_NONE;
+    MQLONG reason = send_output(line);
+    set_corked(line, false);
+    return reason;
+}
+
+static MQLONG ask_for_slate(struct line *line)
+{
+    line->has_asked_for_slate = true;
+    line_begin(line, MQI_SLATE);
+    MQLONG reason = line_post(line, false);
+    if (reason == MQRC_NONE && !slate_receive(&line->slate, line->stream.socket))
+        return break_off(line, "the connection failed");
+    return reason;
+}
+
+/* A corked socket gathers frames in the kernel, which still sends them if the program dies. */
+MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool is_last)
+{
+    if (!is_last && line->stream.tls == NULL && !line->has_asked_for_slate) {
+        MQLONG reason = ask_for_slate(line);
+        if (reason != MQRC_NONE)
+            return reason;
+    }
+    if (!is_last && line_is_open(line) && slate_note(&line->slate, handle))
+        return MQRC_NONE;
+    write_signed(&line_begin(line, MQI_TAKE)->own, handle);
+    if (is_last)
+        return line_post(line, false);
+    frame_end(&line->output, line->request);
+    set_corked(line, true);
+    return send_output(line);
 }
 
 static enum stream_result read_some(struct line *line, struct fault *fault)

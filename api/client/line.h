@@ -6,6 +6,7 @@
 
 #include "wire/frame.h"
 #include "wire/mqi.h"
+#include "wire/slate.h"
 #include "wire/stream.h"
 
 #include <pthread.h>
@@ -18,6 +19,8 @@ struct line {
     struct frame_mark request;
     struct deframer input;
     bool has_reply; /* The oldest frame of the input. */
+    struct slate slate;
+    bool has_asked_for_slate, is_corked;
 };
 
 void line_init(struct line *line);
@@ -29,6 +32,10 @@ struct rope *line_begin(struct line *line, enum mqi_frame type);
 
 /* Ends a request that has no reply. If it `may_wait`, it can go with later ones. */
 QM_MUST_USE MQLONG line_post(struct line *line, bool may_wait);
+
+/* Says that the program has the oldest message read ahead for the handle. Unless it `is_last`, the
+ * queue manager may hear of that only with the next request, or when the program dies. */
+QM_MUST_USE MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool is_last);
 
 /* Sends the request and gives the reason. The reply's fields stay valid until the next request. */
 QM_MUST_USE MQLONG line_call(struct line *line, struct reader *reply);

@@ -39,6 +39,7 @@ static const struct verb {
     [MQI_STATUS] = {.serve = serve_status},
     [MQI_PROBE] = {.serve = serve_probe},
     [MQI_TAKE] = {.serve = serve_take},
+    [MQI_SLATE] = {.serve = serve_slate},
     [MQI_RELEASE] = {.serve = serve_release},
     [MQI_POLICY] = {.serve = serve_policy},
     [MQI_SETTLE] = {.serve = serve_settle},
@@ -128,6 +129,7 @@ static void serve_requests(void *owner)
             return;
         if (connection->client != NULL && !verb->is_urgent)
             connection->client->origin.operation_number++;
+        connection_read_slate(connection);
         connection->is_serving = true;
         bool is_sound =
             verb->serve(connection, &(struct request){reader_of(frame.body), frame.home});
@@ -178,6 +180,7 @@ static void on_ended(void *owner, const struct link_end *end)
 {
     struct connection *connection = owner;
     const struct client *client = connection->client;
+    connection_read_slate(connection);
     if (client != NULL && unit_message_count(client->syncpoint) > 0) {
         struct fault who = describe(connection);
         log_info(client->application, "%s ended without MQDISC, so its work is backed out",
@@ -288,6 +291,9 @@ void connection_free(struct connection *connection)
     loop_cancel_deferred(&connection->resume);
     end_reservation(connection);
     connection_cancel_gets(connection);
+    slate_close(&connection->slate);
+    connection_read_slate(connection);
+    slate_free(&connection->slate);
     client_close(connection->client);
     link_free(connection->link);
     list_remove(&connection->node);

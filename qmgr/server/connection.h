@@ -9,6 +9,7 @@
 #include "qmgr/server/server.h"
 #include "wire/link.h"
 #include "wire/mqi.h"
+#include "wire/slate.h"
 
 struct service {
     const char *name;
@@ -55,6 +56,7 @@ struct connection {
     struct turn turn;
     size_t reserved_bytes;
     ARRAY(struct pending_get) gets;
+    struct slate slate;
 
     struct mqi_status unanswered_puts;
     bool awaits_service;
@@ -77,6 +79,9 @@ void connection_free(struct connection *connection);
 void connection_begin_service(struct connection *connection);
 void connection_cancel_gets(struct connection *connection);
 
+/* Acts on the notes of what the program has taken. It must come before its next request. */
+void connection_read_slate(struct connection *connection);
+
 /* For a handler that has changed nothing yet. After false it returns, and is given the same request
  * again later. */
 bool connection_has_turn(struct connection *connection, struct queue *queue);
@@ -98,6 +103,6 @@ request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, s
     serve_service;
 request_handler serve_open, serve_close, serve_inquire, serve_set;
 request_handler serve_put, serve_put1, serve_policy, serve_status;
-request_handler serve_get, serve_settle, serve_take, serve_release, serve_cancel;
+request_handler serve_get, serve_settle, serve_take, serve_slate, serve_release, serve_cancel;
 
 #endif

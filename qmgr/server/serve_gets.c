@@ -178,6 +178,23 @@ bool serve_take(struct connection *connection, struct request *request)
     return handle != NULL;
 }
 
+bool serve_slate(struct connection *connection, struct request *request)
+{
+    return read_finished(&request->in) && connection->admission == NULL &&
+           connection->slate.page == NULL && link_unsent_bytes(connection->link) == 0 &&
+           slate_give(&connection->slate, link_stream(connection->link)->socket);
+}
+
+/* Counted, so that a program which goes on writing cannot keep the core here. */
+void connection_read_slate(struct connection *connection)
+{
+    struct handle *handle = NULL;
+    MQHOBJ number;
+    for (int count = 0; count < SLATE_NOTES && slate_read(&connection->slate, &number); count++)
+        if (handle_find(connection->client, number, &handle) == MQRC_NONE)
+            delivery_take_reserved(handle);
+}
+
 bool serve_release(struct connection *connection, struct request *request)
 {
     struct handle *handle = read_handle(connection, request);

@@ -158,19 +158,17 @@ static bool has_ahead(const struct opened *opened, struct mqi_get request)
            memcmp(&request, &opened->ahead_request, sizeof request) == 0;
 }
 
-/* The queue manager hears of it first: should the program then die, it counts as backed out. */
+/* It is on record before the program sees it: should that then die, it counts as backed out. */
 static MQLONG take_ahead(struct conversation *conversation, struct opened *opened,
                          struct fetch *fetch, struct fetched *out)
 {
-    write_signed(&line_begin(&conversation->line, MQI_TAKE)->own, fetch->handle);
-    MQLONG reason = line_post(&conversation->line, false);
-    if (reason != MQRC_NONE)
-        return reason;
     struct reader in = reader_of(span_of(opened->ahead.bytes + opened->ahead_offset,
                                          opened->ahead.length - opened->ahead_offset));
-    reason = accept_message(conversation, opened, fetch, &in, out, reason);
+    MQLONG reason = accept_message(conversation, opened, fetch, &in, out, MQRC_NONE);
     opened->ahead_offset = opened->ahead.length - in.left;
-    return reason;
+    MQLONG trouble = line_tell_taken(&conversation->line, fetch->handle, in.left == 0);
+    out->has_message &= trouble == MQRC_NONE;
+    return trouble == MQRC_NONE ? reason : trouble;
 }
 
 static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size_t count, int bell,

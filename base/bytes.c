@@ -73,7 +73,7 @@ uint64_t read_u64(struct reader *in)
     return le64toh(value);
 }
 
-uint64_t read_number(struct reader *in)
+__attribute__((noinline)) static uint64_t read_long_number(struct reader *in)
 {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
@@ -86,6 +86,15 @@ uint64_t read_number(struct reader *in)
     }
     in->failed = true;
     return 0;
+}
+
+/* Nearly every number has one digit. */
+uint64_t read_number(struct reader *in)
+{
+    if (in->failed || in->left == 0 || *in->next >= 0x80)
+        return read_long_number(in);
+    in->left--;
+    return *in->next++;
 }
 
 uint64_t read_number_up_to(struct reader *in, uint64_t maximum)
@@ -136,7 +145,7 @@ bool read_finished(const struct reader *in)
     return !in->failed && in->left == 0;
 }
 
-static bool enlarge(struct writer *out, size_t count)
+__attribute__((noinline)) static bool enlarge(struct writer *out, size_t count)
 {
     if (count > PTRDIFF_MAX - out->length)
         return false;
@@ -203,16 +212,12 @@ void write_number(struct writer *out, uint64_t value)
     uint8_t *room = write_room(out, NUMBER_MAX_BYTES);
     if (room == NULL)
         return;
-    size_t used = 0;
-    for (; value >= 0x80; value >>= 7)
-        room[used++] = (uint8_t)(value | 0x80);
-    room[used++] = (uint8_t)value;
-    out->length += used;
+    out->length += (size_t)(store_number(room, value) - room);
 }
 
 void write_signed(struct writer *out, int32_t value)
 {
-    write_number(out, ((uint32_t)value << 1) ^ (value < 0 ? UINT32_MAX : 0));
+    write_number(out, fold_sign(value));
 }
 
 void write_span(struct writer *out, struct span span)

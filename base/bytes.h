@@ -91,4 +91,19 @@ void writer_wipe(struct writer *out); /* Frees one that holds a secret. */
 void store_u32(uint8_t *target, uint32_t value);
 void store_u64(uint8_t *target, uint64_t value);
 
+/* Returns where the number ends. */
+static inline uint8_t *store_number(uint8_t *target, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *target++ = (uint8_t)(value | 0x80);
+    *target = (uint8_t)value;
+    return target + 1;
+}
+
+/* The number that write_signed() writes. */
+static inline uint32_t fold_sign(int32_t value)
+{
+    return ((uint32_t)value << 1) ^ (value < 0 ? UINT32_MAX : 0);
+}
+
 #endif

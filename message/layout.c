@@ -16,19 +16,31 @@ static size_t significant_bytes(const struct field *field, const uint8_t *value)
     return length;
 }
 
+static uint8_t *store_field(uint8_t *target, const struct field *field, const uint8_t *value)
+{
+    if (field->kind == FIELD_LONG) {
+        int32_t number;
+        memcpy(&number, value, sizeof number);
+        return store_number(target, fold_sign(number));
+    }
+    size_t length = significant_bytes(field, value);
+    target = store_number(target, length);
+    return length == 0 ? target : mempcpy(target, value, length);
+}
+
+/* Every message is encoded several times, so the room is made once rather than for each field. */
 void layout_encode(const struct layout *layout, const void *structure, struct writer *out)
 {
+    size_t most_bytes = layout->count * NUMBER_MAX_BYTES;
+    for (size_t i = 0; i < layout->count; i++)
+        most_bytes += layout->fields[i].bytes;
+    uint8_t *next = write_room(out, most_bytes);
+    if (next == NULL)
+        return;
     for (const struct field *field = layout->fields; field < layout->fields + layout->count;
-         field++) {
-        const uint8_t *value = (const uint8_t *)structure + field->offset;
-        if (field->kind == FIELD_LONG) {
-            int32_t number;
-            memcpy(&number, value, sizeof number);
-            write_signed(out, number);
-        } else {
-            write_span(out, span_of(value, significant_bytes(field, value)));
-        }
-    }
+         field++)
+        next = store_field(next, field, (const uint8_t *)structure + field->offset);
+    out->length = (size_t)(next - out->bytes);
 }
 
 void layout_decode(const struct layout *layout, struct reader *in, void *structure)

@@ -121,6 +121,11 @@ void appender_hurry(struct appender *appender)
     want(appender, appender->progress.appended_index);
 }
 
+void appender_flush(struct appender *appender)
+{
+    hand_over(&appender->hand_over);
+}
+
 void appender_renounce(struct appender *appender)
 {
     appender->is_renounced = true;

@@ -43,6 +43,9 @@ uint64_t appender_seal(struct appender *appender);
 /* Has all that was appended written soon, though nobody waits for it. */
 void appender_hurry(struct appender *appender);
 
+/* Hands over at once what the end of the turn would. */
+void appender_flush(struct appender *appender);
+
 /* From now on nothing more is written. */
 void appender_renounce(struct appender *appender);
 

@@ -12,6 +12,9 @@
 #define MQI_MAGIC "FERRYMQI"
 enum { MQI_MAGIC_BYTES = 8, MQI_VERSION = 1, MQI_MAX_SELECTORS = 256, MQI_MAX_GETS = 4096 };
 
+/* The most that one reply carries of messages read ahead. */
+#define MQI_READ_AHEAD_BYTES (256 * KIB)
+
 /* The reason of a get that MQI_CANCEL ended. No program sees it. */
 #define MQI_CANCELLED MQRC_XWAIT_CANCELED
 
@@ -26,7 +29,7 @@ enum mqi_frame {
     MQI_PUT1,       /* mqi_open, and then as MQI_PUT */
     MQI_GET,        /* count, that many mqi_get -> which one finished (even if it failed), then for
                      * its message and each read ahead: mqi_got, descriptor, properties, data (spans) */
-    MQI_COMMIT,     /* -> */
+    MQI_COMMIT,     /* perhaps the mqi_get of a handle that reads ahead -> more messages for it */
     MQI_BACK_OUT,   /* -> */
     MQI_INQUIRE,    /* handle, count, selectors -> count, integers, characters */
     MQI_SERVICE,    /* name (text), request -> outcome (signed), answer */

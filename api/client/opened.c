@@ -3,6 +3,7 @@
 #include "api/client/cause.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct opened *opened_add(struct list *all, const struct mqi_opened *facts, MQLONG options)
 {
@@ -40,4 +41,15 @@ void opened_remove(struct opened *opened)
 void opened_forget_ahead(struct opened *opened)
 {
     opened->ahead.length = opened->ahead_offset = 0;
+}
+
+bool opened_make_room_ahead(struct opened *opened, size_t bytes)
+{
+    struct writer *ahead = &opened->ahead;
+    ahead->length -= opened->ahead_offset;
+    memmove(ahead->bytes, ahead->bytes + opened->ahead_offset, ahead->length);
+    opened->ahead_offset = 0;
+    bool has_room = write_room(ahead, bytes) != NULL;
+    ahead->failed = false;
+    return has_room;
 }

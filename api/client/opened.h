@@ -20,6 +20,7 @@ struct opened {
     struct writer ahead;
     size_t ahead_offset;
     struct mqi_get ahead_request;
+    bool has_taken_ahead; /* Since the last commit. */
 
     struct destination *destinations; /* NULL unless it is a distribution list. */
     size_t destination_count;
@@ -32,5 +33,8 @@ struct opened *opened_add(struct list *all, const struct mqi_opened *facts, MQLO
 QM_MUST_USE MQLONG opened_find(struct list *all, MQHOBJ handle, struct opened **out);
 void opened_remove(struct opened *opened);
 void opened_forget_ahead(struct opened *opened);
+
+/* After the messages that have not been taken. Returns false for want of memory. */
+bool opened_make_room_ahead(struct opened *opened, size_t bytes);
 
 #endif

@@ -3,6 +3,7 @@
 #include "api/client/conversation.h"
 #include "api/client/opened.h"
 #include "api/client/structure.h"
+#include "api/client/transfer/fetch.h"
 #include "api/client/verbs.h"
 #include "base/text.h"
 #include "message/reason.h"
@@ -15,8 +16,12 @@ static MQLONG end_unit(MQHCONN connection, enum mqi_frame type)
     if (reason != MQRC_NONE)
         return reason;
     struct reader reply;
-    line_begin(&conversation->line, type);
+    struct writer *frame = &line_begin(&conversation->line, type)->own;
+    struct opened *hungry = type == MQI_COMMIT ? fetch_ask_for_more(conversation, frame) : NULL;
     reason = line_call(&conversation->line, &reply);
+    struct span more = read_rest(&reply);
+    if (hungry != NULL)
+        write_bytes(&hungry->ahead, more.bytes, more.length);
     if (type == MQI_BACK_OUT || reason != MQRC_NONE)
         LIST_EACH (opened, &conversation->opened, struct opened, node)
             opened_forget_ahead(opened);

@@ -94,6 +94,9 @@ struct rope *connection_begin_reply(struct connection *connection, MQLONG reason
 void connection_end_reply(struct connection *connection);
 void connection_reply(struct connection *connection, MQLONG reason);
 
+/* Adds to the reply more messages for a handle that is reading ahead, if it is running low. */
+void connection_top_up(struct connection *connection, const struct mqi_get *asked);
+
 /* Tells the program why it is not served, and lets it go. The first also logs that. */
 void connection_turn_away(struct connection *connection, MQLONG reason, const char *format, ...)
     QM_PRINTF(3);

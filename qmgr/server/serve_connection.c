@@ -19,9 +19,17 @@ MQLONG connection_commit(struct connection *connection)
 
 bool serve_commit(struct connection *connection, struct request *request)
 {
-    if (!read_finished(&request->in))
+    struct mqi_get asked;
+    bool wants_more = request->in.left > 0;
+    if (wants_more)
+        layout_decode(&mqi_get_layout, &request->in, &asked);
+    if (!read_finished(&request->in) || (wants_more && asked.buffer_bytes < 0))
         return false;
-    connection_reply(connection, connection_commit(connection));
+    MQLONG reason = connection_commit(connection);
+    connection_begin_reply(connection, reason);
+    if (wants_more && reason == MQRC_NONE)
+        connection_top_up(connection, &asked);
+    connection_end_reply(connection);
     return true;
 }
 

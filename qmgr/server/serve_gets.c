@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define READ_AHEAD_MAX_BYTES (256 * KIB)
-
 static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes, struct rope *out)
 {
     const struct presentation *presented = &delivery->presented;
@@ -27,19 +25,24 @@ static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes
                                  span_of(presented->body.bytes, length - front_bytes)});
 }
 
-static void read_ahead(const struct pending_get *pending, struct rope *out)
+static size_t window_of(const struct handle *handle, size_t asked_count)
 {
-    const struct get *get = &pending->get;
-    struct get_request request = get->request;
-    size_t end = pending->connection->reply.rope_offset + READ_AHEAD_MAX_BYTES;
-    size_t limit = QM_MIN(pending->read_ahead,
-                          (size_t)object_number(get->handle->queue->object, ATTR_PREFETCH));
-    if (limit > 0 && turn_limiting_channel(get->handle->client) != NULL)
+    return QM_MIN(asked_count, (size_t)object_number(handle->queue->object, ATTR_PREFETCH));
+}
+
+/* Adds messages to the reply that has been begun, until the handle holds `window` of them. */
+static void read_ahead(struct connection *connection, struct handle *handle,
+                       struct get_request request, size_t window)
+{
+    struct rope *out = link_output(connection->link);
+    size_t buffer_bytes = request.buffer_bytes;
+    size_t end = connection->reply.rope_offset + MQI_READ_AHEAD_BYTES;
+    if (window > 0 && turn_limiting_channel(handle->client) != NULL)
         return; /* Each message must wait for its turn. */
-    for (size_t count = 0; count < limit && rope_length(out) < end; count++) {
+    while (holdings_count(&handle->reserved) < window && rope_length(out) < end) {
         struct delivery delivery = {0};
-        request.buffer_bytes = QM_MIN(get->request.buffer_bytes, end - rope_length(out));
-        if (!delivery_reserve(get->handle, &request, &delivery))
+        request.buffer_bytes = QM_MIN(buffer_bytes, end - rope_length(out));
+        if (!delivery_reserve(handle, &request, &delivery))
             return;
         encode_delivery(&delivery, request.buffer_bytes, out);
         delivery_free(&delivery);
@@ -56,7 +59,8 @@ static void reply_to_get(struct get *get)
     if (get->delivery.message != NULL)
         encode_delivery(&get->delivery, get->request.buffer_bytes, out);
     if (get->delivery.message != NULL && get->reason == MQRC_NONE)
-        read_ahead(pending, out);
+        read_ahead(connection, get->handle, get->request,
+                   window_of(get->handle, pending->read_ahead));
     connection_end_reply(connection);
     delivery_free(&get->delivery);
 }
@@ -125,6 +129,22 @@ bool serve_get(struct connection *connection, struct request *request)
             break;
     }
     return true;
+}
+
+/* Whatever a get would be refused for, the program is left to find out by asking. */
+void connection_top_up(struct connection *connection, const struct mqi_get *asked)
+{
+    struct handle *handle = NULL;
+    struct get_request request = request_of(connection, asked);
+    if (handle_find(connection->client, asked->handle, &handle) != MQRC_NONE ||
+        holdings_count(&handle->reserved) == 0 || request.options != handle->reserved_options ||
+        get_check_allowed(handle, request.options) != MQRC_NONE)
+        return;
+    size_t window = window_of(handle, (size_t)asked->read_ahead);
+    if (holdings_count(&handle->reserved) > window - window / 2)
+        return;
+    appender_flush(connection->server->qmgr->appender); /* The disk works meanwhile. */
+    read_ahead(connection, handle, request, window);
 }
 
 bool serve_cancel(struct connection *connection, struct request *request)

@@ -83,6 +83,41 @@ TEST_BOTH(read_ahead_keeps_the_order_through_back_outs)
     venue_stop(&venue, queue.connection);
 }
 
+TEST_BOTH(commits_top_up_what_is_read_ahead_until_gets_are_disabled)
+{
+    enum { COUNT = 900, WINDOW = 8 };
+    struct queue_handle queue = venue_open(&venue, _i, MQOO_READ_AHEAD);
+    struct queue_handle other = mq_open(queue.connection, "A", MQOO_INPUT_SHARED);
+    mqsc(&venue.daemon, "ALTER QLOCAL(A) PREFETCH(%d)", WINDOW);
+    fill(queue, COUNT);
+    uint32_t number = 1;
+    for (; number <= 800; number++) {
+        parcel_expect(queue, numbered(number, 0), MQGMO_SYNCPOINT);
+        if (number % 5 == 0)
+            mq_commit(queue.connection);
+    }
+    parcel_expect(other, numbered(number + WINDOW, 0), 0);
+    mqsc(&venue.daemon, "ALTER QLOCAL(A) GET(DISABLED)");
+    for (int i = 0; i < WINDOW; i++) {
+        parcel_expect(queue, numbered(number++, 0), MQGMO_SYNCPOINT);
+        mq_commit(queue.connection);
+    }
+    ck_assert_str_eq(get_text(queue, MQGMO_SYNCPOINT), "(2016)");
+    ck_assert_int_eq(depth_of(&venue.daemon, "A"), COUNT - number);
+    venue_stop(&venue, queue.connection);
+}
+
+TEST(a_program_that_was_disconnected_takes_no_more_of_what_it_read_ahead)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_SOCKET, MQOO_READ_AHEAD);
+    struct parcel got;
+    fill(queue, 5);
+    parcel_expect(queue, numbered(1, 0), MQGMO_SYNCPOINT);
+    parcel_expect(queue, numbered(2, 0), MQGMO_SYNCPOINT);
+    daemon_stop(&venue.daemon);
+    ASSERT_REASON(parcel_try_get(queue, 0, MQGMO_SYNCPOINT, &got), MQRC_CONNECTION_BROKEN);
+}
+
 TEST(what_was_read_ahead_goes_back_on_a_different_get_and_on_close)
 {
     struct queue_handle queue = venue_open(&venue, OVER_SOCKET, MQOO_READ_AHEAD);

@@ -166,6 +166,7 @@ static MQLONG take_ahead(struct conversation *conversation, struct opened *opene
                                          opened->ahead.length - opened->ahead_offset));
     MQLONG reason = accept_message(conversation, opened, fetch, &in, out, MQRC_NONE);
     opened->ahead_offset = opened->ahead.length - in.left;
+    opened->has_taken_ahead = true;
     MQLONG trouble = line_tell_taken(&conversation->line, fetch->handle, in.left == 0);
     out->has_message &= trouble == MQRC_NONE;
     return trouble == MQRC_NONE ? reason : trouble;
@@ -225,6 +226,24 @@ MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_
     }
     out->which = 0;
     return ask(conversation, fetches, count, bell, out);
+}
+
+struct opened *fetch_ask_for_more(struct conversation *conversation, struct writer *frame)
+{
+    struct opened *chosen = NULL;
+    LIST_EACH (opened, &conversation->opened, struct opened, node) {
+        size_t left_bytes = opened->ahead.length - opened->ahead_offset;
+        if (opened->has_taken_ahead && left_bytes > 0 && left_bytes < MQI_READ_AHEAD_BYTES / 2)
+            chosen = opened;
+        opened->has_taken_ahead = false;
+    }
+    /* Once they have come they cannot be declined, so the room is made first. */
+    if (chosen == NULL || !opened_make_room_ahead(chosen, 2 * MQI_READ_AHEAD_BYTES))
+        return NULL;
+    struct mqi_get request = chosen->ahead_request;
+    request.read_ahead = READ_AHEAD_MESSAGES;
+    layout_encode(&mqi_get_layout, &request, frame);
+    return chosen;
 }
 
 void fetch_release(struct conversation *conversation, MQHOBJ handle)

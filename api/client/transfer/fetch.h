@@ -33,6 +33,10 @@ QM_MUST_USE MQLONG fetch_read(struct conversation *conversation, const void *des
 QM_MUST_USE MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_t count,
                              int bell, struct fetched *out);
 
+/* For MQI_COMMIT: asks that its reply bring more for a handle that is being read ahead, so that the
+ * disk and the reading overlap. Returns that handle, or NULL. */
+struct opened *fetch_ask_for_more(struct conversation *conversation, struct writer *frame);
+
 /* Sends back what was read ahead for that handle. */
 void fetch_release(struct conversation *conversation, MQHOBJ handle);
 

@@ -200,8 +200,8 @@ static bool can_wait_in_library(struct handle *handle, MQLONG options,
     bool under_syncpoint = request_is_under_syncpoint(options, message);
     return message->expires_at_ms == 0 && !confirms_delivery(message) &&
            (under_syncpoint || !message_is_durable(message)) &&
-           client_unit(handle->client, under_syncpoint, handle->reserved.count + 1, &unit) ==
-               MQRC_NONE;
+           client_unit(handle->client, under_syncpoint, holdings_count(&handle->reserved) + 1,
+                       &unit) == MQRC_NONE;
 }
 
 bool delivery_reserve(struct handle *handle, const struct get_request *request,

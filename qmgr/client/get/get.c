@@ -132,16 +132,16 @@ static bool park(struct get *get, enum search_result result, int64_t now_ms)
     return false;
 }
 
-static MQLONG check_still_allowed(struct get *get)
+MQLONG get_check_allowed(struct handle *handle, MQLONG options)
 {
-    struct client *client = get->handle->client;
-    MQLONG needed = get->request.options & BROWSE_OPTIONS ? MQOO_BROWSE : OPEN_FOR_INPUT;
-    MQLONG reason = handle_check(get->handle, needed, MQRC_HOBJ_ERROR);
-    const struct object *inhibitor = path_inhibitor(&get->handle->path, ATTR_GET);
+    struct client *client = handle->client;
+    MQLONG needed = options & BROWSE_OPTIONS ? MQOO_BROWSE : OPEN_FOR_INPUT;
+    MQLONG reason = handle_check(handle, needed, MQRC_HOBJ_ERROR);
+    const struct object *inhibitor = path_inhibitor(&handle->path, ATTR_GET);
     if (reason == MQRC_NONE && inhibitor != NULL)
         reason = client_refuse(client, MQRC_GET_INHIBITED, "%s has GET(DISABLED)", inhibitor->name);
     if (reason == MQRC_NONE)
-        reason = client_check_quiescing(client, get->request.options & MQGMO_FAIL_IF_QUIESCING);
+        reason = client_check_quiescing(client, options & MQGMO_FAIL_IF_QUIESCING);
     return reason;
 }
 
@@ -169,7 +169,7 @@ static bool come_up_empty(struct get *get)
 /* Returns whether the get has finished. */
 static bool attempt(struct get *get)
 {
-    MQLONG reason = check_still_allowed(get);
+    MQLONG reason = get_check_allowed(get->handle, get->request.options);
     if (reason != MQRC_NONE)
         return finish(get, reason);
     /* The first message always suits a general get, so it need not keep its place. */

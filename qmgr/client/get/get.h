@@ -35,6 +35,9 @@ QM_MUST_USE bool get_start(struct get *get, struct handle *handle,
 
 /* Withdraws a parked get; `finished` is not called. */
 void get_cancel(struct get *get);
+
+/* What may change while a get waits: the handle, GET(DISABLED), and quiescing. */
+QM_MUST_USE MQLONG get_check_allowed(struct handle *handle, MQLONG options);
 bool get_is_parked(const struct get *get);
 
 /* Lets the queue's parked gets try again: all of them, or only while there are messages. */

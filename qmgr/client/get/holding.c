@@ -1,13 +1,25 @@
 #include "qmgr/client/get/holding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void holdings_add(struct holdings *holdings, struct holding holding)
 {
     queue_hide(holding.place);
     if (holding.message != NULL)
         message_retain(holding.message);
+    if (holdings->count == holdings->capacity && holdings->first > holdings->count / 2) {
+        holdings->count -= holdings->first;
+        memmove(holdings->items, holdings->items + holdings->first,
+                holdings->count * sizeof *holdings->items);
+        holdings->first = 0;
+    }
     *ARRAY_ADD(holdings) = holding;
+}
+
+size_t holdings_count(const struct holdings *holdings)
+{
+    return holdings->count - holdings->first;
 }
 
 bool holdings_release_first(struct holdings *holdings, struct holding *out)

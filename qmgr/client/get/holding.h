@@ -6,6 +6,7 @@
 #include "qmgr/client/handle.h"
 
 void holdings_add(struct holdings *holdings, struct holding holding);
+size_t holdings_count(const struct holdings *holdings);
 
 /* Shows the oldest again, and gives it to the caller with its reference. False if there is none. */
 bool holdings_release_first(struct holdings *holdings, struct holding *out);

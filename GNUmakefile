@@ -108,6 +108,10 @@ $(BUILD)/objects/api/samples/% $(BUILD)/lint/api/samples/%: PRIVATE =
 $(BUILD)/objects/bench/% $(BUILD)/lint/bench/%: PRIVATE = -pthread
 $(BUILD)/objects/tests/% $(BUILD)/lint/tests/%: PRIVATE += $(TEST_PATHS)
 
+# Optimising a test's own code takes far longer than it saves.
+$(call objects,$(TEST_SOURCES)) $(TEST_SOURCES:%.c=$(BUILD)/lint/%.ok): \
+    private COMPILE += -O0 -U_FORTIFY_SOURCE
+
 # $(call step,LABEL) opens a recipe: it makes the target's folder and announces the target.
 Q := $(if $(filter 1,$(V)),,@)
 step = @mkdir -p $(@D) $(if $(Q),$(if $(SILENT),,&& printf '  %-5s %s\n' $1 $(@:$(BUILD)/%=%)))

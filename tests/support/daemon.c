@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+/* For commands that tests run by the thousand: looking for leaks is a third of their time. */
+#define ROUTINE "LSAN_OPTIONS=detect_leaks=0 "
+
 struct daemon daemon_start(const char *name, const char *script)
 {
     return daemon_start_with(name, script, "");
@@ -80,8 +83,11 @@ const char *mqsc(const struct daemon *daemon, const char *pattern, ...)
 
 const char *shown(const struct daemon *daemon, const char *object, const char *attribute)
 {
-    const char *value = strstr(try_mqsc(daemon, format("DISPLAY %s %s", object, attribute)).out,
-                               format(" %s(", attribute));
+    const char *display =
+        shell(ROUTINE "ferry mqsc -m %s <<'END OF MQSC'\nDISPLAY %s %s\nEND OF MQSC\n",
+              daemon->name, object, attribute)
+            .out;
+    const char *value = strstr(display, format(" %s(", attribute));
     if (value == NULL)
         return "";
     value += strlen(attribute) + 2;
@@ -103,7 +109,8 @@ long depth_of(const struct daemon *daemon, const char *queue)
 
 long long status_number(const struct daemon *daemon, const char *group, const char *key)
 {
-    json_t *status = json_loads(output_of("ferry status -m %s --json", daemon->name), 0, NULL);
+    json_t *status =
+        json_loads(output_of(ROUTINE "ferry status -m %s --json", daemon->name), 0, NULL);
     const json_t *value =
         json_object_get(group == NULL ? status : json_object_get(status, group), key);
     ck_assert_msg(json_is_integer(value), "the status has no number %s", key);
@@ -119,5 +126,6 @@ const char *daemon_log(const struct daemon *daemon)
 
 void daemon_trust(const struct daemon *truster, const struct daemon *trusted)
 {
-    output_of("ferry cert -m %s | ferry trust -m %s", trusted->name, truster->name);
+    output_of(ROUTINE "ferry cert -m %s | " ROUTINE "ferry trust -m %s", trusted->name,
+              truster->name);
 }

@@ -3,6 +3,7 @@
 #include <openssl/ssl.h>
 
 #define MAX_CERTIFICATE_BYTES (16 * KIB)
+#define READ_BUFFER_BYTES (68 * KIB) /* Four records. An idle connection holds none. */
 
 static int leave_to_caller(X509_STORE_CTX *chain, void *unused)
 {
@@ -31,6 +32,7 @@ qm_status tls_context_new(const struct identity *identity, SSL_CTX **out, struct
     SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                   SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_read_ahead(context, 1);
+    SSL_CTX_set_default_read_buffer_len(context, READ_BUFFER_BYTES);
     *out = context;
     return QM_OK;
 }

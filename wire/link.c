@@ -83,7 +83,7 @@ static bool read_once(struct link *link, size_t *total_bytes)
         end(link, fault.text);
         return false;
     }
-    return result == STREAM_DONE && (count == space.iov_len || link->stream.tls != NULL);
+    return result == STREAM_DONE && (count == space.iov_len || stream_has_buffered(&link->stream));
 }
 
 static void on_next_turn(struct timer *timer);

@@ -15,9 +15,13 @@ enum { MAX_PIECES = 64 };
 
 static BIO_METHOD *quiet_socket;
 
+/* TLS sends a record at a time. Told that more follow, the kernel makes one packet of several. */
+static _Thread_local bool more_follows;
+
 static int send_quietly(BIO *bio, const char *bytes, int count)
 {
-    int sent = (int)send((int)BIO_get_fd(bio, NULL), bytes, (size_t)count, MSG_NOSIGNAL);
+    int sent = (int)send((int)BIO_get_fd(bio, NULL), bytes, (size_t)count,
+                         MSG_NOSIGNAL | (more_follows ? MSG_MORE : 0));
     BIO_clear_retry_flags(bio);
     if (sent < 0 && (errno == EAGAIN || errno == EINTR))
         BIO_set_retry_write(bio);
@@ -140,7 +144,10 @@ enum stream_result stream_write(struct stream *stream, const struct rope *rope, 
         struct span piece = rope_piece(rope, *offset);
         size_t count = 0;
         forget_errors();
+        more_follows =
+            *offset + QM_MIN(piece.length, (size_t)SSL3_RT_MAX_PLAIN_LENGTH) < rope_length(rope);
         int result = SSL_write_ex(stream->tls, piece.bytes, piece.length, &count);
+        more_follows = false;
         *offset += count;
         return judge_tls(stream, result, fault);
     }

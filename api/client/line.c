@@ -188,12 +188,23 @@ static bool has_reply(struct line *line, struct frame *frame)
     return false;
 }
 
+/* A local read blocks, which will do unless there is a bell to listen for. A remote one that
+ * came before the wait would nearly always find nothing. */
+static bool may_read_at_once(struct line *line, int bell)
+{
+    if (line->stream.tls == NULL)
+        return bell < 0;
+    pthread_mutex_lock(&line->stream_lock);
+    bool has_buffered = stream_has_buffered(&line->stream);
+    pthread_mutex_unlock(&line->stream_lock);
+    return has_buffered;
+}
+
 static MQLONG receive(struct line *line, int bell, struct frame *frame)
 {
     struct fault fault;
     for (enum stream_result result = STREAM_DONE; !has_reply(line, frame);) {
-        /* A local read blocks, so with a bell to listen for it must not be tried first. */
-        bool must_wait = result != STREAM_DONE || (bell >= 0 && line->stream.tls == NULL);
+        bool must_wait = result != STREAM_DONE || !may_read_at_once(line, bell);
         enum wake wake = must_wait ? await(line, result, bell) : WAKE_READY;
         if (wake == WAKE_SILENCE)
             return break_off(line, "it has fallen silent");

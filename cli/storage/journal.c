@@ -32,6 +32,7 @@ static const char *const verbs[RECORD_TYPE_LIMIT] = {
     [RECORD_BACK_OUT] = "back out",
     [RECORD_RETURN] = "return",
     [RECORD_STORED_PUT] = "stored put",
+    [RECORD_COPY] = "copy",
 };
 
 static void learn_name(struct listing *listing, const char *table, struct span value)
@@ -51,21 +52,27 @@ static qm_status learn_item(void *listing, struct span key, struct span value, s
     return QM_OK;
 }
 
-static void print_place(const struct listing *listing, const struct record *record)
+static void print_place(const struct listing *listing, struct original place)
 {
-    const char *name = map_get(&listing->queue_names, MAP_KEY(record->queue_id));
+    const char *name = map_get(&listing->queue_names, MAP_KEY(place.queue_id));
     if (name == NULL)
-        printf(" (queue %" PRIu64 ")", record->queue_id);
+        printf(" (queue %" PRIu64 ")", place.queue_id);
     else
         printf(" %s", name);
-    printf(", priority %u, number %" PRIu64, record->priority, record->number);
+    printf(", priority %" PRIu64 ", number %" PRIu64, place.priority, place.number);
 }
 
-static void print_message(const struct message *message)
+static void print_message(const struct listing *listing, const struct record *record)
 {
+    const struct message *message = record->message;
     char id[2 * MQ_MSG_ID_LENGTH + 1];
     text_from_bytes(id, message->descriptor.MsgId, MQ_MSG_ID_LENGTH);
-    printf(", %zu bytes, MsgId %s", message->body.span.length, id);
+    if (record->type == RECORD_COPY) {
+        printf(", MsgId %s, with the body of", id);
+        print_place(listing, record->original);
+    } else {
+        printf(", %zu bytes, MsgId %s", message->body.span.length, id);
+    }
 }
 
 /* Never the value, which may be a private key. */
@@ -83,9 +90,9 @@ static void print_record(const struct listing *listing, const struct record *rec
     printf("%" PRIu64 " unit %" PRIu64 ": %s", listing->last_index, record->unit_id,
            verbs[record->type]);
     if (record->queue_id != 0)
-        print_place(listing, record);
+        print_place(listing, (struct original){record->queue_id, record->priority, record->number});
     if (record->message != NULL)
-        print_message(record->message);
+        print_message(listing, record);
     if (record->table[0] != '\0')
         print_key(record);
     putchar('\n');

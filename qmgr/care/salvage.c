@@ -50,7 +50,7 @@ static bool apply_what_fits(struct mender *mender, struct applier *applier,
                             const struct record *record)
 {
     clear_the_way(applier, record);
-    if (!apply_record(applier, record) && record->type == RECORD_PUT)
+    if (!apply_record(applier, record) && record->message != NULL)
         QM_OWNER(mender, struct salvage, mender)->homeless_puts++;
     return true;
 }

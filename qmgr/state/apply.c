@@ -15,13 +15,24 @@ static bool find_shown(struct qmgr *qmgr, const struct record *record, struct pl
            !bitmap_has(&place->run->hidden, place->slot);
 }
 
-static bool apply_put(struct qmgr *qmgr, struct unit *unit, const struct record *record)
+static bool add_message(struct qmgr *qmgr, struct unit *unit, const struct record *record)
 {
     struct queue *queue = catalog_queue_by_id(qmgr, record->queue_id);
     if (queue == NULL || record->number < queue_lane(queue, record->priority)->next_number)
         return false;
     unit_resume_put(unit, queue_add(queue, record->priority, record->number, record->message));
     return true;
+}
+
+static bool apply_put(struct qmgr *qmgr, struct unit *unit, const struct record *record)
+{
+    unit_remember_body(unit, record);
+    return add_message(qmgr, unit, record);
+}
+
+static bool apply_copy(struct qmgr *qmgr, struct unit *unit, const struct record *record)
+{
+    return unit_restore_body(unit, record) && add_message(qmgr, unit, record);
 }
 
 static bool apply_stored_put(struct qmgr *qmgr, struct unit *unit, const struct record *record)
@@ -83,6 +94,7 @@ static record_action *const actions[RECORD_TYPE_LIMIT] = {
     [RECORD_BACK_OUT] = apply_end,
     [RECORD_RETURN] = apply_end,
     [RECORD_STORED_PUT] = apply_stored_put,
+    [RECORD_COPY] = apply_copy,
 };
 
 bool apply_record(struct applier *applier, const struct record *record)

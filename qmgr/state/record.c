@@ -1,12 +1,19 @@
 #include "qmgr/state/record.h"
 
-enum { HAS_PLACE = 1, HAS_KEY = 2, HAS_BYTES = 4, HAS_ORIGIN = 8, HAS_MESSAGE = 16 };
+enum {
+    HAS_PLACE = 1,
+    HAS_KEY = 2,
+    HAS_BYTES = 4,
+    HAS_ORIGIN = 8,
+    HAS_MESSAGE = 16,
+    HAS_ORIGINAL = 32
+};
 
 static const unsigned fields_of[RECORD_TYPE_LIMIT] = {
     [RECORD_PUT] = HAS_PLACE | HAS_MESSAGE, [RECORD_GET] = HAS_PLACE,
     [RECORD_SET] = HAS_KEY | HAS_BYTES,     [RECORD_ERASE] = HAS_KEY,
     [RECORD_PREPARE] = HAS_BYTES,           [RECORD_COMMIT] = HAS_ORIGIN,
-    [RECORD_STORED_PUT] = HAS_PLACE,
+    [RECORD_STORED_PUT] = HAS_PLACE,        [RECORD_COPY] = HAS_PLACE | HAS_ORIGINAL | HAS_MESSAGE,
 };
 
 void record_encode_head(const struct record *record, struct writer *out)
@@ -18,6 +25,11 @@ void record_encode_head(const struct record *record, struct writer *out)
         write_number(out, record->queue_id);
         write_number(out, record->priority);
         write_number(out, record->number);
+    }
+    if (fields & HAS_ORIGINAL) {
+        write_number(out, record->original.queue_id);
+        write_number(out, record->original.priority);
+        write_number(out, record->original.number);
     }
     if (fields & HAS_KEY) {
         write_text(out, record->table);
@@ -44,6 +56,11 @@ qm_status record_decode(struct reader *in, struct record *record)
         record->queue_id = read_number(in);
         record->priority = (unsigned)read_number_up_to(in, PRIORITY_MAX);
         record->number = read_number_up_to(in, INT64_MAX);
+    }
+    if (fields & HAS_ORIGINAL) {
+        record->original.queue_id = read_number(in);
+        record->original.priority = read_number_up_to(in, PRIORITY_MAX);
+        record->original.number = read_number(in);
     }
     if (fields & HAS_KEY) {
         READ_TEXT(in, record->table);

@@ -17,6 +17,7 @@ enum record_type {
     RECORD_BACK_OUT = 7,   /* nothing; adds to the backout counts */
     RECORD_RETURN = 8,     /* nothing; a back-out that leaves the counts alone */
     RECORD_STORED_PUT = 9, /* place; in a checkpoint, an uncommitted put that the store holds */
+    RECORD_COPY = 10, /* place, the place of the unit's last put, message without that one's body */
     RECORD_TYPE_LIMIT,
 };
 
@@ -26,12 +27,20 @@ struct origin {
     uint64_t operation_number;
 };
 
+/* The put that journalled the body of a copy. */
+struct original {
+    uint64_t queue_id;
+    uint64_t priority;
+    uint64_t number;
+};
+
 struct record {
     enum record_type type;
     uint64_t unit_id;
     uint64_t queue_id;
     unsigned priority;
     uint64_t number;
+    struct original original;
     struct message *message;
     char table[TABLE_NAME_BYTES];
     struct span key;

@@ -6,6 +6,7 @@
 #include "qmgr/client/poison.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum operation_type { OPERATION_PUT, OPERATION_PUT_REGARDLESS, OPERATION_GET };
 
@@ -18,7 +19,9 @@ struct unit {
     struct qmgr *qmgr;
     uint64_t id; /* 0 until the journal has heard of it. */
     ARRAY(struct operation) operations;
-    struct writer changes; /* RECORD_SET and RECORD_ERASE, as encoded. */
+    struct writer changes;    /* RECORD_SET and RECORD_ERASE, as encoded. */
+    struct original last_put; /* The last whose body was journalled, since the last checkpoint. */
+    struct slice last_body;
     bool is_prepared;
     struct writer tag;
     struct list_node journalled;
@@ -36,8 +39,15 @@ struct units *units_new(void)
     return NEW(struct units);
 }
 
+static void forget_body(struct unit *unit)
+{
+    blob_release(unit->last_body.blob);
+    unit->last_body = (struct slice){0};
+}
+
 static void discard(struct unit *unit)
 {
+    forget_body(unit);
     free(unit->operations.items);
     writer_free(&unit->changes);
     writer_free(&unit->tag);
@@ -123,6 +133,42 @@ void unit_resume_put(struct unit *unit, struct place hidden)
     add_operation(unit, OPERATION_PUT, hidden);
 }
 
+void unit_remember_body(struct unit *unit, const struct record *put)
+{
+    struct slice body = put->message->body;
+    forget_body(unit);
+    unit->last_put = (struct original){put->queue_id, put->priority, put->number};
+    unit->last_body = slice_part(body, 0, body.span.length);
+}
+
+/* After a salvage the unit's last put may be another than the one that was copied. */
+bool unit_restore_body(const struct unit *unit, const struct record *copy)
+{
+    if (unit->last_body.span.length == 0 || copy->message->body.blob != NULL ||
+        memcmp(&unit->last_put, &copy->original, sizeof copy->original) != 0)
+        return false;
+    copy->message->body = slice_part(unit->last_body, 0, unit->last_body.span.length);
+    return true;
+}
+
+static void journal_put(struct unit *unit, struct place place, struct message *message)
+{
+    struct span body = message->body.span, last = unit->last_body.span;
+    bool is_copy = body.bytes == last.bytes && body.length == last.length && body.length > 0;
+    struct record record = record_of_place(is_copy ? RECORD_COPY : RECORD_PUT, place);
+    if (is_copy) {
+        struct message head = *message;
+        head.body = (struct slice){0};
+        record.message = &head;
+        record.original = unit->last_put;
+        journal(unit, &record);
+    } else {
+        record.message = message;
+        unit_remember_body(unit, &record);
+        journal(unit, &record);
+    }
+}
+
 struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
                       struct message *message)
 {
@@ -130,11 +176,8 @@ struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
         queue_add(queue, priority, queue_lane(queue, priority)->next_number, message);
     add_operation(unit, OPERATION_PUT, place);
     queue->last_put_ms = clock_wall_ms();
-    if (place_is_persistent(place)) {
-        struct record record = record_of_place(RECORD_PUT, place);
-        record.message = message;
-        journal(unit, &record);
-    }
+    if (place_is_persistent(place))
+        journal_put(unit, place, message);
     return place;
 }
 
@@ -196,6 +239,7 @@ static uint64_t journal_end(struct unit *unit, struct record record)
         appender_hurry(unit->qmgr->appender);
     }
     list_remove(&unit->journalled);
+    forget_body(unit);
     unit->id = 0;
     unit->is_prepared = false;
     unit->tag.length = 0;
@@ -347,6 +391,7 @@ size_t units_back_out_unprepared(struct qmgr *qmgr)
 void units_encode_open(const struct qmgr *qmgr, struct writer *out)
 {
     LIST_EACH (unit, &qmgr->units->journalled, struct unit, journalled) {
+        forget_body(unit); /* A replay from this checkpoint will not meet it. */
         for (size_t i = 0; i < unit->operations.count; i++) {
             struct operation operation = unit->operations.items[i];
             struct record record = record_of_place(

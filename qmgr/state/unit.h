@@ -18,6 +18,8 @@ void units_free(struct units *units);
 struct unit *unit_new(struct qmgr *qmgr);
 void unit_free(struct unit *unit); /* It must be empty, or have ended. */
 
+/* Durable puts that follow each other in a unit and share a body, as those made by message_copy()
+ * do, journal it once. */
 struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
                       struct message *message);
 
@@ -54,6 +56,8 @@ uint64_t units_last_commit_index(const struct qmgr *qmgr);
 /* For recovery and the checkpoint. */
 struct unit *unit_resume(struct qmgr *qmgr, uint64_t id);
 void unit_resume_put(struct unit *unit, struct place hidden);
+void unit_remember_body(struct unit *unit, const struct record *put);
+QM_MUST_USE bool unit_restore_body(const struct unit *unit, const struct record *copy);
 size_t units_back_out_unprepared(struct qmgr *qmgr);
 void units_encode_open(const struct qmgr *qmgr, struct writer *out);
 

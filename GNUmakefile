@@ -8,7 +8,8 @@ make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
 make test-channels   a long run of random cuts and kills on a channel; SEED= and ROUNDS= vary it
-make bench           build, and measure the rates of puts and gets
+make bench           install what is missing, and measure ferry beside RabbitMQ, Redis and beanstalkd;
+                     WORKLOADS=, SYSTEMS=, RUNS= and DURATION= narrow it
 make bench-NAME      another of the benchmarks in tools/benchmarks
 make docs            generate docs/mqsc-reference.md from the table of attributes
 make lint            install what is missing; check format, warnings, includes and scripts
@@ -50,10 +51,13 @@ COBOL_SOURCES   := $(call find,api/cobol,*.c)
 CLI_SOURCES     := $(call find,cli,*.c)
 SAMPLE_SOURCES  := $(wildcard api/samples/*.c)
 BENCH_SOURCES   := $(wildcard bench/*.c)
+LOAD_SOURCES    := $(wildcard bench/load/*.c)
+PEER_SOURCES    := $(wildcard bench/generator/*.c)
 TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
+SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES)
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -68,6 +72,7 @@ SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
 SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
 SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
+LOAD_GENERATOR := $(BUILD)/bench/load
 REFERENCE_TOOL := $(BUILD)/tools/mqsc_reference
 TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%)
 NODE_TEST      := $(BUILD)/tests/api/node/test_package
@@ -105,7 +110,7 @@ TEST_PATHS := -DTEST_BUILD_DIR='"$(abspath $(BUILD))"' -DTEST_SOURCE_DIR='"$(CUR
 
 # Samples and benchmarks see only what a user's program sees.
 $(BUILD)/objects/api/samples/% $(BUILD)/lint/api/samples/%: PRIVATE =
-$(BUILD)/objects/bench/% $(BUILD)/lint/bench/%: PRIVATE = -pthread
+$(call objects,$(BENCH_SOURCES)) $(BENCH_SOURCES:%.c=$(BUILD)/lint/%.ok): PRIVATE = -pthread
 $(BUILD)/objects/tests/% $(BUILD)/lint/tests/%: PRIVATE += $(TEST_PATHS)
 
 # Optimising a test's own code takes far longer than it saves.
@@ -219,6 +224,10 @@ $(BENCHES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $< $(MQI_LIBS) -Wl,-rpath,'$$ORIGIN/../lib' -pthread $(LDLIBS) -o $@
 
+$(LOAD_GENERATOR): $(call objects,$(PEER_SOURCES) $(LOAD_SOURCES)) $(CLIENT_OBJECTS) $(ARCHIVE)
+	$(call step,LINK)
+	$(Q)$(LINK) -pie $^ -lrabbitmq -lhiredis $(CLIENT_LIBS) $(LDLIBS) -o $@
+
 $(REFERENCE_TOOL): $(BUILD)/%: $(BUILD)/objects/%.o $(ARCHIVE)
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $^ $(DAEMON_LIBS) $(LDLIBS) -o $@
@@ -257,14 +266,22 @@ help:
 
 # ---- Running things ----
 
-.PHONY: demo bench test test-programs test-sanitize test-threads test-node test-channels
+.PHONY: demo bench bench-channels test test-programs test-sanitize test-threads test-node test-channels
 
 demo:
 	$(Q)$(INSTALL_DEPS) build
 	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) all
 	$(Q)tools/demo $(BUILD)
 
-bench: bench-rates
+bench:
+	$(Q)$(INSTALL_DEPS) $(if $(filter-out ferry ferry-tls,$(or $(SYSTEMS),all)),bench,load)
+	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) $(PROGRAM) $(BENCHES) $(LOAD_GENERATOR)
+	$(Q)tools/benchmarks/peers $(BUILD)
+
+bench-channels:
+	$(Q)$(INSTALL_DEPS) load
+	$(Q)$(MAKE) $(PARALLEL) $(PROGRAM) $(LOAD_GENERATOR)
+	$(Q)tools/benchmarks/channels $(BUILD)
 
 bench-%: all $(BENCHES)
 	$(Q)tools/benchmarks/$* $(BUILD)

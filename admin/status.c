@@ -105,8 +105,10 @@ void status_write_json(const struct admin *admin, struct writer *out)
                                 "committed", (json_int_t)progress->committed_index, "checkpointed",
                                 (json_int_t)checkpoint_index(qmgr));
     json_t *memory =
-        json_pack("{sI sI}", "used_bytes", (json_int_t)pager_resident_bytes(qmgr->pager),
-                  "budget_bytes", (json_int_t)qmgr->settings.memory_bytes);
+        json_pack("{sI sI sI sI}", "used_bytes", (json_int_t)pager_resident_bytes(qmgr->pager),
+                  "filter_bytes", (json_int_t)pager_filter_bytes(qmgr->pager), "runs_read",
+                  (json_int_t)pager_runs_read(qmgr->pager), "budget_bytes",
+                  (json_int_t)qmgr->settings.memory_bytes);
     json_t *status = json_pack("{ss ss si sI so so so so so so}", "name", qmgr->name, "version",
                                FERRY_VERSION, "process", (int)getpid(), "connections",
                                (json_int_t)server_connection_count(admin->server), "memory", memory,

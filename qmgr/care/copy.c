@@ -131,7 +131,7 @@ static qm_status copy_data(struct copier *copier, const struct data_folder *orig
         return status;
     return copy_matching(
         copier, data_folder_store(original), data_folder_store(copy),
-        extent == COPY_JOURNAL_AND_INDEX ? "index.db" : "@(contents.db|index.db|log.*)", fault);
+        extent == COPY_JOURNAL_AND_INDEX ? "index.db" : "@(contents-*.db|index.db|log.*)", fault);
 }
 
 qm_status care_copy(struct care *care, enum copy_extent extent, struct fault *fault)

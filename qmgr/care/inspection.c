@@ -44,10 +44,3 @@ void inspection_note_lost(struct care *care, const struct run *run, const char *
     care_note_damage(care, text);
     free(text);
 }
-
-qm_status inspection_reopen(const struct care *care, struct store **store, struct fault *fault)
-{
-    store_close_damaged(*store);
-    *store = NULL;
-    return store_open(data_folder_store(care->data), false, store, fault);
-}

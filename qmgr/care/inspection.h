@@ -15,8 +15,4 @@ QM_MUST_USE qm_status inspection_each_run(struct qmgr *qmgr, run_visitor *visit,
 
 void inspection_note_lost(struct care *care, const struct run *run, const char *cause);
 
-/* After a bad page Berkeley DB refuses all work until it is opened again. */
-QM_MUST_USE qm_status inspection_reopen(const struct care *care, struct store **store,
-                                        struct fault *fault);
-
 #endif

@@ -42,22 +42,58 @@ static qm_status keep_item(void *context, struct span key, struct span value, st
     return index->changes.failed ? fault_set(fault, QM_NO_MEMORY, "out of memory") : QM_OK;
 }
 
-static qm_status keep_content(struct care *care, struct store **from, struct store *to, uint64_t id,
-                              struct map *lost, struct fault *fault)
+static void keep_label(void *labels, uint64_t id, struct span label)
+{
+    struct bloom *filter = NEW(struct bloom);
+    *filter = bloom_decode(label);
+    map_add(labels, MAP_KEY(id), filter);
+}
+
+static qm_status keep_content(struct store *from, struct store *to, uint64_t id,
+                              const struct bloom *label, struct map *lost, struct fault *fault)
 {
     struct blob *bytes = NULL;
-    qm_status status = store_read_content(*from, STORE_DURABLE, id, &bytes, fault);
+    qm_status status = store_read_content(from, STORE_DURABLE, id, &bytes, fault);
     if (status == QM_NO_MEMORY)
         return status;
     if (status != QM_OK) {
         map_add(lost, MAP_KEY(id), memory_text(fault->text));
-        return inspection_reopen(care, from, fault);
+        return QM_OK;
     }
     struct rope content = {0};
     rope_add(&content, (struct slice){bytes, span_of(bytes->bytes, bytes->length)});
-    status = store_write_content(to, STORE_DURABLE, id, &content, fault);
+    status = store_write_content(to, STORE_DURABLE, id, &content,
+                                 label == NULL ? (struct span){0} : bloom_bytes(*label), fault);
     rope_free(&content);
     blob_release(bytes);
+    return status;
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    uint64_t one = *(const uint64_t *)first, other = *(const uint64_t *)second;
+    return (one > other) - (one < other);
+}
+
+static qm_status keep_contents(struct care *care, struct store *from, struct store *to,
+                               struct index_copy *index, struct map *lost, struct fault *fault)
+{
+    uint64_t *ids = index->content_ids.items;
+    size_t count = index->content_ids.count;
+    if (count > 1)
+        qsort(ids, count, sizeof *ids, compare_ids);
+    struct map labels = {0};
+    store_each_label(from, keep_label, &labels);
+    qm_status status = QM_OK;
+    for (size_t i = 0; status == QM_OK && i < count; i++) {
+        status = keep_content(from, to, ids[i], map_get(&labels, MAP_KEY(ids[i])), lost, fault);
+        if (status == QM_OK)
+            status = care->progress("percent of the store", 100 * i / count, fault);
+    }
+    struct map_cursor cursor = {0};
+    for (struct bloom *filter; (filter = map_next(&labels, &cursor)) != NULL; free(filter))
+        bloom_free(filter);
+    map_free(&labels);
     return status;
 }
 
@@ -73,12 +109,8 @@ qm_status rebuild_store(struct care *care, uint64_t *journal_index, struct map *
         status = store_each(from, keep_item, &index, fault);
     if (status == QM_OK)
         status = store_open(new_path, true, &to, fault);
-    for (size_t i = 0; status == QM_OK && i < index.content_ids.count; i++) {
-        status = keep_content(care, &from, to, index.content_ids.items[i], lost, fault);
-        if (status == QM_OK)
-            status =
-                care->progress("percent of the store", 100 * i / index.content_ids.count, fault);
-    }
+    if (status == QM_OK)
+        status = keep_contents(care, from, to, &index, lost, fault);
     if (status == QM_OK)
         status = store_commit(to, writer_span(&index.changes), fault);
     store_close(from);

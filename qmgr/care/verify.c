@@ -29,7 +29,7 @@ static qm_status check_run(void *context, struct run *run, struct fault *fault)
     struct qmgr *qmgr = run->queue->qmgr;
     if (run->content_ids[STORE_DURABLE] != 0 && read_run(qmgr->store, run, fault) != QM_OK) {
         inspection_note_lost(care, run, fault->text);
-        return inspection_reopen(care, &qmgr->store, fault);
+        return QM_OK;
     }
     care->message_count += bitmap_count(run->present);
     return care->progress("messages checked", care->message_count, fault);

@@ -6,7 +6,9 @@
 
 struct content content_gather(const struct run *run, enum store_area area)
 {
-    struct content content = {area, run->content_ids[area], run_members(run, area), NULL};
+    struct content content = {area, run->content_ids[area], .slots = run_members(run, area)};
+    if (area == STORE_DURABLE)
+        content.filter = bloom_decode(bloom_bytes(run->filter));
     content.messages = memory_zeroed(bitmap_count(content.slots) * sizeof(struct message *));
     struct message **next = content.messages;
     BITMAP_EACH (slot, &content.slots)
@@ -23,7 +25,8 @@ qm_status content_write(struct store *store, const struct content *content, stru
         message_encode_head(*next, &bytes.own);
         rope_add(&bytes, (*next++)->body);
     }
-    qm_status status = store_write_content(store, content->area, content->id, &bytes, fault);
+    qm_status status = store_write_content(store, content->area, content->id, &bytes,
+                                           bloom_bytes(content->filter), fault);
     rope_free(&bytes);
     return status;
 }
@@ -33,6 +36,7 @@ void content_free(struct content *content)
     for (unsigned i = bitmap_count(content->slots); i-- > 0;)
         message_release(content->messages[i]);
     free(content->messages);
+    bloom_free(&content->filter);
     *content = (struct content){0};
 }
 

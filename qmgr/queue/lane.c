@@ -97,3 +97,22 @@ bool lane_next_available(const struct lane *lane, uint64_t from_number, struct p
     }
     return false;
 }
+
+/* Each run costs two cache misses, so both are asked for ahead. */
+uint64_t lane_skip(const struct lane *lane, uint64_t from_number, const struct bloom_probe *probe,
+                   size_t *allowance)
+{
+    const size_t ahead = 8;
+    struct run *const *runs = lane->runs.items;
+    size_t first = position_from(lane, from_number);
+    size_t end = QM_MIN(lane->runs.count, first + *allowance);
+    size_t i = first;
+    for (; i < end && !bloom_passes(runs[i]->filter, probe); i++) {
+        if (i + 2 * ahead >= end)
+            continue;
+        __builtin_prefetch(&runs[i + 2 * ahead]->filter);
+        bloom_prefetch(runs[i + ahead]->filter, probe);
+    }
+    *allowance -= i - first;
+    return i == first ? from_number : end_number(runs[i - 1]);
+}

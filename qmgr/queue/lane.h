@@ -27,4 +27,9 @@ struct run *lane_run_from(const struct lane *lane, uint64_t number);
 bool lane_find(const struct lane *lane, uint64_t number, struct place *out);
 bool lane_next_available(const struct lane *lane, uint64_t from_number, struct place *out);
 
+/* Passes over runs, from the one with that number on, that the probe rules out; but over no more
+ * than `*allowance`, which it reduces. Gives the number to look on from. */
+uint64_t lane_skip(const struct lane *lane, uint64_t from_number, const struct bloom_probe *probe,
+                   size_t *allowance);
+
 #endif

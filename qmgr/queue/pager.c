@@ -12,6 +12,8 @@ struct pager {
     struct qmgr *qmgr;
     size_t resident_bytes;
     size_t saved_bytes;
+    size_t filter_bytes;
+    uint64_t runs_read;
     struct list unsaved;
     struct list saving;
     struct list saved; /* The first is the first to go. */
@@ -50,13 +52,18 @@ static void tally(struct pager *pager, const struct run *run, bool counted)
         pager->saved_bytes += change;
 }
 
+static bool is_over_budget(const struct pager *pager)
+{
+    return pager->resident_bytes + pager->filter_bytes > pager->qmgr->settings.memory_bytes;
+}
+
 /* Some saved runs always stay, or a flood of puts would make every get read the store. */
 static void evict(struct task *task)
 {
     struct pager *pager = QM_OWNER(task, struct pager, evict);
     size_t budget_bytes = pager->qmgr->settings.memory_bytes;
     size_t reserved_bytes = QM_MAX(budget_bytes / 8, 4 * RUN_FULL_BYTES);
-    while (pager->resident_bytes > budget_bytes && pager->saved_bytes > reserved_bytes) {
+    while (is_over_budget(pager) && pager->saved_bytes > reserved_bytes) {
         struct run *run = QM_OWNER(pager->saved.first, struct run, residence);
         tally(pager, run, false);
         list_remove(&run->residence);
@@ -67,7 +74,7 @@ static void evict(struct task *task)
 static void mind_budget(struct pager *pager)
 {
     size_t budget_bytes = pager->qmgr->settings.memory_bytes;
-    if (pager->resident_bytes > budget_bytes)
+    if (is_over_budget(pager))
         loop_defer(pager->qmgr->loop, &pager->evict, evict);
     if (pager_pinned_bytes(pager) > budget_bytes / 2)
         checkpoint_review(pager->qmgr->checkpointer);
@@ -96,6 +103,23 @@ void pager_forget(struct pager *pager, struct run *run)
     list_remove(&run->residence);
     if (run->page_in != NULL)
         run->page_in->run = NULL;
+    pager->filter_bytes -= bloom_bytes(run->filter).length;
+}
+
+void pager_seal(struct pager *pager, struct run *run)
+{
+    if (run->filter.blocks != NULL || run->slots == NULL)
+        return;
+    run_seal(run);
+    pager->filter_bytes += bloom_bytes(run->filter).length;
+}
+
+void pager_adopt_filter(struct pager *pager, struct run *run, struct span bytes)
+{
+    if (run->filter.blocks != NULL)
+        return;
+    run->filter = bloom_decode(bytes);
+    pager->filter_bytes += bloom_bytes(run->filter).length;
 }
 
 /* A failure matters only if a message that is still present is missing at the end. */
@@ -132,6 +156,7 @@ static void install_run(struct job *job)
             log_error(run->queue->object->name, "%s", page_in->fault.text);
         } else {
             run_restore(run, page_in->messages);
+            pager_seal(pager, run); /* In case its stored filter was damaged. */
             list_append(&pager->saved, &run->residence);
             tally(pager, run, true);
         }
@@ -154,6 +179,7 @@ static void start_page_in(struct pager *pager, struct run *run)
         if (!bitmap_is_empty(run_members(run, area)))
             page_in->content_ids[area] = run->content_ids[area];
     run->page_in = page_in;
+    pager->runs_read++;
     pool_submit(pager->qmgr->pool, &page_in->job, read_run, pager->qmgr->loop, install_run);
 }
 
@@ -204,4 +230,14 @@ size_t pager_resident_bytes(const struct pager *pager)
 size_t pager_pinned_bytes(const struct pager *pager)
 {
     return pager->resident_bytes - pager->saved_bytes;
+}
+
+size_t pager_filter_bytes(const struct pager *pager)
+{
+    return pager->filter_bytes;
+}
+
+uint64_t pager_runs_read(const struct pager *pager)
+{
+    return pager->runs_read;
 }

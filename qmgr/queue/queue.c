@@ -69,6 +69,8 @@ struct place queue_add(struct queue *queue, unsigned priority, uint64_t number,
     lane->next_number = number + 1;
     struct run *run = lane_last(lane);
     if (run == NULL || !run_has_room(run, number, message)) {
+        if (run != NULL)
+            pager_seal(queue->qmgr->pager, run);
         run = run_new(queue, priority, number);
         lane_append(lane, run);
     }

@@ -19,6 +19,7 @@ struct run *run_new(struct queue *queue, unsigned priority, uint64_t first_numbe
 void run_free(struct run *run)
 {
     run_drop_messages(run);
+    bloom_free(&run->filter);
     free(run->backout_counts);
     free(run);
 }
@@ -48,6 +49,16 @@ void run_add(struct run *run, unsigned slot, struct message *message)
     if (message->expires_at_ms != 0 &&
         (run->earliest_expiry_ms == 0 || message->expires_at_ms < run->earliest_expiry_ms))
         run->earliest_expiry_ms = message->expires_at_ms;
+}
+
+void run_seal(struct run *run)
+{
+    const MQMD *descriptors[RUN_SLOTS];
+    size_t count = 0;
+    BITMAP_EACH (slot, &run->present)
+        descriptors[count++] = &run->slots[slot].message->descriptor;
+    run->filter = bloom_of(descriptors, count);
+    run->sealed = true;
 }
 
 void run_remove(struct run *run, unsigned slot)

@@ -1,12 +1,14 @@
 /* run - neighbouring messages of one lane, which go to the store and come back together.
  * What can change about a message is kept in the run's bitmaps, which never leave memory. So units
- * of work, removal and back-out need no message, and a paged-out one costs about a byte. */
+ * of work, removal and back-out need no message, and a paged-out one costs about a byte, and
+ * its share of the filter. */
 #ifndef QMGR_QUEUE_RUN_H
 #define QMGR_QUEUE_RUN_H
 
 #include "base/list.h"
 #include "message/message.h"
 #include "qmgr/queue/bitmap.h"
+#include "qmgr/queue/bloom.h"
 #include "qmgr/store/store.h"
 
 enum { RUN_SLOTS = BITMAP_BITS };
@@ -25,6 +27,7 @@ struct run {
     uint16_t used_slots;
     bool sealed; /* Takes no more messages. */
     size_t added_bytes;
+    struct bloom filter; /* Once it is sealed. */
 
     struct bitmap present;
     struct bitmap hidden; /* Put or got by an open unit of work. */
@@ -73,6 +76,7 @@ void run_free(struct run *run);
 
 bool run_has_room(const struct run *run, uint64_t number, const struct message *message);
 void run_add(struct run *run, unsigned slot, struct message *message);
+void run_seal(struct run *run); /* It must be in memory. */
 void run_remove(struct run *run, unsigned slot);
 void run_set_backout_count(struct run *run, unsigned slot, uint32_t count);
 

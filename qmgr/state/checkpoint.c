@@ -26,7 +26,7 @@ struct cut {
     uint64_t index;
     uint64_t journal_bytes;
     bool tidies;
-    bool is_short_of_space;
+    bool leaves_untidy; /* The thread's answer. */
     ARRAY(struct content) contents;
     struct writer changes;
     ARRAY(struct garbage) garbage;
@@ -50,7 +50,7 @@ struct checkpointer {
     struct task review;
     struct list awaiting_room;
 
-    bool is_surveyed; /* The last one measured the store's idle space. */
+    bool is_tidy; /* The last one left no space to give back. */
     struct timer quiet;
     uint64_t activity; /* When the timer was set. */
 };
@@ -88,9 +88,6 @@ void checkpoint_resume(struct checkpointer *checkpointer, const struct summary *
 {
     checkpointer->index = summary->index;
     checkpointer->last_content_id = summary->last_content_id;
-    for (size_t i = 0; i < summary->garbage.count; i++)
-        *ARRAY_ADD(&checkpointer->next.garbage) =
-            (struct garbage){STORE_DURABLE, summary->garbage.items[i]};
 }
 
 void checkpoint_note_change(struct checkpointer *checkpointer, struct run *run)
@@ -154,7 +151,7 @@ static void save_content(struct checkpointer *checkpointer, struct run *run, enu
 {
     if (!is_unsaved(run, area))
         return;
-    run->sealed = true;
+    pager_seal(checkpointer->qmgr->pager, run);
     run->content_ids[area] = ++checkpointer->last_content_id;
     *ARRAY_ADD(&checkpointer->next.contents) = content_gather(run, area);
 }
@@ -184,16 +181,7 @@ static void cut_summary(struct checkpointer *checkpointer)
     struct summary summary = {.index = cut->index,
                               .last_content_id = checkpointer->last_content_id};
     memcpy(summary.uuid, checkpointer->qmgr->uuid, UUID_BYTES);
-    for (size_t i = 0; i < cut->garbage.count; i++)
-        if (cut->garbage.items[i].area == STORE_DURABLE)
-            *ARRAY_ADD(&summary.garbage) = cut->garbage.items[i].content_id;
     image_set_summary(&cut->changes, &summary);
-    free(summary.garbage.items);
-}
-
-static bool surveys(const struct cut *cut)
-{
-    return cut->tidies && cut->is_short_of_space;
 }
 
 /* On the checkpoint thread. */
@@ -209,15 +197,14 @@ static void write_cut(struct job *job)
         status = content_write(store, &cut->contents.items[i], &fault);
         content_free(&cut->contents.items[i]);
     }
+    for (size_t i = 0; i < cut->garbage.count; i++)
+        store_remove_content(store, cut->garbage.items[i].area, cut->garbage.items[i].content_id);
     if (status == QM_OK)
         status = store_commit(store, writer_span(&cut->changes), &fault);
     if (status == QM_OK)
         status = shelf_trim(appender_shelf(checkpointer->qmgr->appender), cut->index, &fault);
-    for (size_t i = 0; status == QM_OK && i < cut->garbage.count; i++)
-        status = store_remove_content(store, cut->garbage.items[i].area,
-                                      cut->garbage.items[i].content_id, &fault);
-    if (status == QM_OK && cut->tidies)
-        status = store_tidy(store, surveys(cut), &fault);
+    if (status == QM_OK)
+        status = store_tidy(store, cut->tidies, &cut->leaves_untidy, &fault);
     if (status != QM_OK)
         qm_fatal("%s; check the disk, then restart to recover", fault.text);
     gate_leave(gate);
@@ -226,11 +213,16 @@ static void write_cut(struct job *job)
 static void on_cut_written(struct job *job)
 {
     struct checkpointer *checkpointer = QM_OWNER(job, struct checkpointer, job);
-    checkpointer->index = checkpointer->running.index;
-    checkpointer->journal_bytes = checkpointer->running.journal_bytes;
+    struct cut *cut = &checkpointer->running;
+    checkpointer->index = cut->index;
+    checkpointer->journal_bytes = cut->journal_bytes;
     checkpointer->is_running = false;
-    checkpointer->is_surveyed = surveys(&checkpointer->running);
-    cut_free(&checkpointer->running);
+    checkpointer->is_tidy = cut->tidies && !cut->leaves_untidy;
+    if (cut->tidies && cut->leaves_untidy)
+        checkpointer->next.tidies = true;
+    else if (cut->leaves_untidy || (!cut->tidies && cut->garbage.count > 0))
+        await_quiet(checkpointer);
+    cut_free(cut);
     pager_finish_saving(checkpointer->qmgr->pager);
     space_review(checkpointer->qmgr->space);
     checkpoint_review(checkpointer);
@@ -249,7 +241,6 @@ static void start(struct checkpointer *checkpointer, bool short_of_memory)
     struct qmgr *qmgr = checkpointer->qmgr;
     struct cut *cut = &checkpointer->next;
     cut->index = appender_seal(qmgr->appender);
-    cut->is_short_of_space = space_is_short(qmgr->space);
     tables_take_changes(qmgr, image_set_record, &cut->changes);
     cut_runs(checkpointer, short_of_memory);
     image_set_units(&cut->changes, qmgr);
@@ -314,9 +305,8 @@ void checkpoint_tidy(struct checkpointer *checkpointer)
 {
     uint64_t appended_index = appender_progress(checkpointer->qmgr->appender)->appended_index;
     uint64_t index = checkpointer->is_running ? checkpointer->running.index : checkpointer->index;
-    bool is_surveyed =
-        checkpointer->is_running ? surveys(&checkpointer->running) : checkpointer->is_surveyed;
-    if (!is_surveyed || index < appended_index || checkpointer->next.garbage.count > 0)
+    bool is_tidy = checkpointer->is_running ? checkpointer->running.tidies : checkpointer->is_tidy;
+    if (!is_tidy || index < appended_index || checkpointer->next.garbage.count > 0)
         checkpointer->next.tidies = true;
     checkpoint_review(checkpointer);
 }

@@ -1,6 +1,7 @@
 #include "qmgr/state/image.h"
 
 #include "qmgr/object/catalog.h"
+#include "qmgr/queue/pager.h"
 #include "qmgr/state/unit.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@ struct loader {
     struct applier *applier;
     struct summary *summary;
     bool has_summary;
+    struct map runs; /* By content id. */
 };
 
 /* Frees the key and the value. A NULL value erases. */
@@ -42,8 +44,6 @@ void image_set_summary(struct writer *changes, const struct summary *summary)
     write_bytes(&value, summary->uuid, UUID_BYTES);
     write_number(&value, summary->index);
     write_number(&value, summary->last_content_id);
-    for (size_t i = 0; i < summary->garbage.count; i++)
-        write_number(&value, summary->garbage.items[i]);
     add_change(changes, &key, &value);
 }
 
@@ -60,8 +60,6 @@ static qm_status load_summary(struct loader *loader, struct reader *key, struct 
     read_bytes(value, summary->uuid, UUID_BYTES);
     summary->index = read_number(value);
     summary->last_content_id = read_number(value);
-    while (!value->failed && value->left > 0)
-        *ARRAY_ADD(&summary->garbage) = read_number(value);
     loader->has_summary = true;
     if (memcmp(summary->uuid, loader->applier->qmgr->uuid, UUID_BYTES) != 0)
         return fault_set(fault, QM_DAMAGED, "the store belongs to another queue manager");
@@ -150,11 +148,14 @@ static qm_status load_run(struct loader *loader, struct reader *key, struct read
     }
     value->failed |= bitmap_is_empty(run->present) ||
                      bitmap_next(&run->present, run->used_slots) != RUN_SLOTS ||
-                     run->first_number < queue_lane(queue, priority)->next_number;
-    if (value->failed)
+                     run->first_number < queue_lane(queue, priority)->next_number ||
+                     map_get(&loader->runs, MAP_KEY(run->content_ids[STORE_DURABLE])) != NULL;
+    if (value->failed) {
         run_free(run);
-    else
-        queue_adopt(queue, run);
+        return QM_OK;
+    }
+    queue_adopt(queue, run);
+    map_add(&loader->runs, MAP_KEY(run->content_ids[STORE_DURABLE]), run);
     return QM_OK;
 }
 
@@ -194,12 +195,23 @@ static qm_status load_item(void *context, struct span key_bytes, struct span val
     return status;
 }
 
+static void load_filter(void *context, uint64_t content_id, struct span label)
+{
+    struct loader *loader = context;
+    struct run *run = map_get(&loader->runs, MAP_KEY(content_id));
+    if (run != NULL)
+        pager_adopt_filter(loader->applier->qmgr->pager, run, label);
+}
+
 qm_status image_load(struct applier *applier, struct summary *summary, struct fault *fault)
 {
     struct loader loader = {.applier = applier, .summary = summary};
     qm_status status = store_each(applier->qmgr->store, load_item, &loader, fault);
     if (status == QM_OK && !loader.has_summary)
         status = fault_set(fault, QM_DAMAGED, "the store's index is empty");
+    if (status == QM_OK)
+        store_each_label(applier->qmgr->store, load_filter, &loader);
+    map_free(&loader.runs);
     tables_take_changes(applier->qmgr, NULL, NULL); /* The store has these already. */
     return status;
 }

@@ -16,7 +16,6 @@ struct summary {
     uint8_t uuid[UUID_BYTES];
     uint64_t index; /* The last journal entry that the image reflects. */
     uint64_t last_content_id;
-    ARRAY(uint64_t) garbage; /* Contents that nothing names, though they may still be there. */
 };
 
 /* Each adds to a list of changes for store_commit(). */
@@ -26,7 +25,7 @@ void image_set_run(struct writer *changes, const struct run *run);
 void image_erase_run(struct writer *changes, const struct run *run);
 void image_set_units(struct writer *changes, const struct qmgr *qmgr);
 
-/* Reads no message. The caller frees the summary's garbage. */
+/* Reads no message. */
 QM_MUST_USE qm_status image_load(struct applier *applier, struct summary *summary,
                                  struct fault *fault);
 

@@ -5,18 +5,6 @@
 #include "qmgr/state/gate.h"
 #include "qmgr/state/image.h"
 
-#include <stdlib.h>
-
-/* Contents past the summary's last were written by a checkpoint that never finished. */
-static qm_status collect_orphans(struct qmgr *qmgr, struct summary *summary, struct fault *fault)
-{
-    uint64_t last_id = 0;
-    qm_status status = store_last_content(qmgr->store, &last_id, fault);
-    while (status == QM_OK && summary->last_content_id < last_id)
-        *ARRAY_ADD(&summary->garbage) = ++summary->last_content_id;
-    return status;
-}
-
 static qm_status replay_entry(void *applier, const struct entry *entry, struct fault *fault)
 {
     return apply_entry(applier, entry, fault);
@@ -38,16 +26,17 @@ qm_status recovery_run(struct qmgr *qmgr, struct fault *fault)
     if (status == QM_OK)
         status = image_load(&applier, &summary, fault);
     if (status == QM_OK)
-        status = collect_orphans(qmgr, &summary, fault);
+        status = store_require_contents(qmgr->store, fault);
     if (status == QM_OK) {
         checkpoint_resume(qmgr->checkpointer, &summary);
         status = journal_open(&options, summary.index + 1, replay_entry, &applier, &journal, fault);
     }
+    if (status == QM_OK && (status = store_remove_strays(qmgr->store, fault)) != QM_OK)
+        journal_close(journal);
     if (status == QM_OK)
         qmgr->appender = appender_start(journal, qmgr->loop, qmgr->pool, on_journal_progress,
                                         qmgr->checkpointer);
     gate_leave(gate);
     applier_finish(&applier);
-    free(summary.garbage.items);
     return status;
 }

@@ -6,12 +6,11 @@
 #include "qmgr/queue/pager.h"
 #include "qmgr/state/checkpoint.h"
 #include "qmgr/state/data_folder.h"
-#include "qmgr/store/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define DRAIN_BYTES (64 * MIB) /* Two segments, and Berkeley DB's log. */
+#define DRAIN_BYTES (64 * MIB) /* Two segments, and a volume being rewritten. */
 #define MARGIN_BYTES (32 * MIB)
 #define RESUME_BYTES (8 * MIB) /* More than the margin, lest puts stop and start all the time. */
 enum { MARGIN_INODES = 16, LOOK_MS = 250, LOOKS_PER_ROOM = 8 };
@@ -57,14 +56,12 @@ static uint64_t less(uint64_t bytes, uint64_t taken_bytes)
     return bytes - QM_MIN(bytes, taken_bytes);
 }
 
-/* Room inside the store's files serves for messages, but cannot refill the reserve. */
 static bool find_shortage(struct space *space)
 {
     const struct qmgr *qmgr = space->qmgr;
     uint64_t unheld_bytes = less(space->wanted_bytes, reserve_held_bytes());
     uint64_t needed_bytes = MARGIN_BYTES + pager_pinned_bytes(qmgr->pager) + unheld_bytes;
-    uint64_t room_bytes =
-        space->room.bytes + (unheld_bytes > 0 ? 0 : store_idle_bytes(qmgr->store));
+    uint64_t room_bytes = space->room.bytes;
     bool lacks_bytes = room_bytes < needed_bytes + (space->is_short ? RESUME_BYTES : 0);
     space->usable_bytes = less(room_bytes, needed_bytes);
     if (lacks_bytes)
@@ -103,7 +100,6 @@ static void judge(struct space *space)
         log_warning(qmgr->name, "puts are refused, and gets go on: %s", space->shortage.text);
     if (was_short && !space->is_short)
         log_info(qmgr->name, "puts are accepted again: the disk has room");
-    store_note_free_space(qmgr->store, space->room.bytes);
     if (space->is_short) {
         checkpoint_tidy(qmgr->checkpointer);
         look_soon(space);
@@ -164,7 +160,7 @@ qm_status space_admit(struct space *space, size_t bytes, bool is_durable, bool i
     if (space->is_short)
         return fault_set(fault, QM_NO_SPACE, "%s", space->shortage.text);
     look_soon(space);
-    /* It is written to the journal, the store and the store's log. */
+    /* It is written to the journal and to the store, and must leave room for others. */
     if (3 * bytes > less(space->usable_bytes + MARGIN_BYTES, space->put_bytes))
         return fault_set(fault, QM_NO_SPACE,
                          "the disk that holds %s has no room for a message of %zu bytes",

@@ -1,270 +1,295 @@
-/* The store's contents. Each is cut into parts, keyed by id (8) and part number (4), big-endian.
- * A part is a checksum (8) of the rest, seeded with its key; the whole length (8); and bytes. */
-#include "qmgr/store/database.h"
+#include "qmgr/store/contents.h"
 
-#include <endian.h>
-#include <errno.h>
+#include "base/file/folder.h"
+#include "base/map.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <xxhash.h>
 
-#define PART_BYTES (512 * KIB)
-#define MOVABLE_BYTES \
-    (8 * MIB) /* Reads wait while a file shrinks, so little may be left to move. */
-#define WORTH_SHRINKING_BYTES (2 * MIB)
-enum { PART_HEADER_BYTES = 16, KEY_BYTES = 12 };
+enum { VOLUME_FULL_ITEMS = 4096 }; /* Any removal rewrites the record that lists them. */
 
-struct part_key {
-    uint8_t bytes[KEY_BYTES];
-};
-
-static const char *const file_names[STORE_AREA_COUNT] = {"contents.db", "scratch.db"};
-
-static struct part_key part_key(uint64_t id, size_t offset)
+static uint64_t first_id(const struct volume *volume)
 {
-    struct part_key key;
-    uint64_t big_id = htobe64(id);
-    uint32_t big_number = htobe32((uint32_t)(offset / PART_BYTES));
-    memcpy(key.bytes, &big_id, sizeof big_id);
-    memcpy(key.bytes + sizeof big_id, &big_number, sizeof big_number);
-    return key;
+    return volume->items.items[0].id;
 }
 
-/* A long value has pages to itself, each with a header; a short one shares a page. */
-static uint64_t space_for(size_t part_bytes)
+/* The only one that can hold the content, or NULL. */
+static struct volume *volume_for(const struct area *area, uint64_t id)
 {
-    return part_bytes + part_bytes / 64 + QM_MIN(part_bytes, 4 * KIB);
-}
-
-static uint64_t part_checksum(const struct part_key *key, struct span part)
-{
-    return XXH3_64bits_withSeed(part.bytes + 8, part.length - 8, XXH3_64bits(key, sizeof *key));
-}
-
-static void build_part(struct writer *part, const struct part_key *key, const struct rope *content,
-                       size_t offset)
-{
-    size_t end = QM_MIN(offset + PART_BYTES, rope_length(content));
-    part->length = 0;
-    write_room(part, PART_HEADER_BYTES + end - offset);
-    write_u64(part, 0);
-    write_u64(part, rope_length(content));
-    while (offset < end) {
-        struct span piece = rope_piece(content, offset);
-        write_bytes(part, piece.bytes, QM_MIN(piece.length, end - offset));
-        offset += piece.length;
+    size_t low = 0, high = area->volumes.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (first_id(area->volumes.items[middle]) > id)
+            high = middle;
+        else
+            low = middle + 1;
     }
-    if (!part->failed)
-        store_u64(part->bytes, part_checksum(key, writer_span(part)));
+    return low == 0 ? NULL : area->volumes.items[low - 1];
 }
 
-static qm_status put_part(struct store *store, enum store_area area,
-                          const struct part_key *part_key, const struct writer *part,
-                          struct fault *fault)
+qm_status contents_install(struct store *store, struct area *area, size_t position, size_t count,
+                           struct fault *fault)
 {
-    DBT key = database_thing(span_of(part_key, sizeof *part_key));
-    DBT value = database_thing(writer_span(part));
-    qm_status status = QM_OK;
-    pthread_mutex_lock(&store->lock);
-    if (store->contents[area] == NULL)
-        status = database_open_scratch(store, fault);
-    DB *file = store->contents[area];
-    if (status == QM_OK)
-        status =
-            database_check(store, part->failed ? ENOMEM : file->put(file, NULL, &key, &value, 0),
-                           "write messages", fault);
-    store->idle_bytes[area] -= QM_MIN(store->idle_bytes[area], space_for(part->length));
-    pthread_mutex_unlock(&store->lock);
-    if (status == QM_OK && area == STORE_DURABLE)
-        status = database_pace(store, part->length, fault);
-    return status;
+    struct volume *volume = NULL;
+    qm_status status = draft_finish(&area->draft, &volume, fault);
+    if (status != QM_OK)
+        return status;
+    volume->changed_in = store->commit_number;
+    store->has_unsynced_names |= volume->area == STORE_DURABLE;
+    for (size_t i = 0; i < count; i++)
+        *ARRAY_ADD(&store->retired) = area->volumes.items[position + i];
+
+    pthread_rwlock_wrlock(&store->lock);
+    size_t later = area->volumes.count - position - count;
+    *ARRAY_ADD(&area->volumes) = NULL;
+    struct volume **place = area->volumes.items + position;
+    memmove(place + 1, place + count, later * sizeof(struct volume *));
+    *place = volume;
+    area->volumes.count -= count;
+    pthread_rwlock_unlock(&store->lock);
+    return QM_OK;
 }
 
-qm_status store_write_content(struct store *store, enum store_area area, uint64_t id,
-                              const struct rope *content, struct fault *fault)
+static qm_status finish_draft(struct store *store, struct area *area, struct fault *fault)
 {
-    struct writer part = {.failed = content->own.failed};
-    qm_status status = QM_OK;
-    for (size_t offset = 0; status == QM_OK && offset < rope_length(content);
-         offset += PART_BYTES) {
-        struct part_key key = part_key(id, offset);
-        build_part(&part, &key, content, offset);
-        status = put_part(store, area, &key, &part, fault);
-    }
-    writer_free(&part);
-    return status;
+    if (area->draft.volume == NULL)
+        return QM_OK;
+    return contents_install(store, area, area->volumes.count, 0, fault);
 }
 
-/* Adds the part at `offset` to the content, which the first part allocates. */
-static qm_status read_part(struct store *store, enum store_area area, uint64_t id, size_t offset,
-                           struct blob **content, struct fault *fault)
+qm_status store_write_content(struct store *store, enum store_area which, uint64_t id,
+                              const struct rope *content, struct span label, struct fault *fault)
 {
-    struct part_key wanted = part_key(id, offset);
-    DBT key = database_thing(span_of(&wanted, sizeof wanted));
-    DBT value = {.flags = DB_DBT_MALLOC};
-    pthread_mutex_lock(&store->lock);
-    DB *file = store->contents[area];
-    int result = file == NULL ? DB_NOTFOUND : file->get(file, NULL, &key, &value, 0);
-    pthread_mutex_unlock(&store->lock);
-    if (result != 0) {
-        free(value.data); /* A bad page may come half way through a value. */
-        return database_check(store, result, "read messages", fault);
-    }
-
-    struct span part = span_of(value.data, value.size);
-    struct reader in = reader_of(part);
-    uint64_t checksum = read_u64(&in);
-    size_t whole_length = read_u64(&in);
-    struct span bytes = read_rest(&in);
+    struct area *area = &store->areas[which];
+    const struct volume *volume = area->draft.volume;
     qm_status status = QM_OK;
-    if (in.failed || checksum != part_checksum(&wanted, part) ||
-        (*content != NULL && (*content)->length != whole_length) ||
-        bytes.length != QM_MIN(PART_BYTES, whole_length - offset))
-        status = fault_set(fault, QM_DAMAGED, "%s/%s is damaged at content %" PRIu64 ", offset %zu",
-                           store->folder, file_names[area], id, offset);
-    else if (*content == NULL && (*content = blob_new(whole_length)) == NULL)
-        status = fault_set(fault, QM_NO_MEMORY, "out of memory for %zu bytes", whole_length);
-    else
-        memcpy((*content)->bytes + offset, bytes.bytes, bytes.length);
-    free(value.data);
-    return status;
+    if (volume != NULL && (volume->written_bytes + rope_length(content) > VOLUME_FULL_BYTES ||
+                           volume->items.count == VOLUME_FULL_ITEMS))
+        status = finish_draft(store, area, fault);
+    if (status == QM_OK && area->draft.volume == NULL)
+        status = draft_begin(store, which, &area->draft, fault);
+    if (status != QM_OK)
+        return status;
+    if (label.length > 0)
+        draft_label(&area->draft, id, label);
+    return draft_add(&area->draft, id, content, fault);
 }
 
 qm_status store_read_content(struct store *store, enum store_area area, uint64_t id,
                              struct blob **out, struct fault *fault)
 {
-    struct blob *content = NULL;
-    for (size_t offset = 0; content == NULL || offset < content->length; offset += PART_BYTES) {
-        qm_status status = read_part(store, area, id, offset, &content, fault);
-        if (status != QM_OK) {
-            blob_release(content);
-            return status;
-        }
+    struct volume_file file = {0};
+    pthread_rwlock_rdlock(&store->lock);
+    const struct volume *volume = volume_for(&store->areas[area], id);
+    qm_status status = volume == NULL ? fault_set(fault, QM_DAMAGED, "%s lacks content %" PRIu64,
+                                                  store->folder, id)
+                                      : volume_open(store, volume, &file, fault);
+    pthread_rwlock_unlock(&store->lock); /* An open file outlives its name. */
+    if (volume != NULL && status == QM_OK)
+        status = volume_read(&file, id, out, fault);
+    volume_close(&file);
+    return status;
+}
+
+void store_each_label(struct store *store, label_visitor *visit, void *context)
+{
+    const struct area *area = &store->areas[STORE_DURABLE];
+    for (size_t i = 0; i < area->volumes.count; i++)
+        volume_each_label(store, area->volumes.items[i], visit, context);
+}
+
+void store_remove_content(struct store *store, enum store_area area, uint64_t id)
+{
+    struct volume *volume = volume_for(&store->areas[area], id);
+    struct volume_item *item = volume == NULL ? NULL : volume_find(volume, id);
+    if (item == NULL)
+        return;
+    volume->live_bytes -= item->bytes;
+    volume->changed_in = store->commit_number;
+    item->bytes = 0;
+}
+
+static void retire_empty(struct store *store, struct area *area)
+{
+    size_t kept = 0;
+    pthread_rwlock_wrlock(&store->lock);
+    for (size_t i = 0; i < area->volumes.count; i++) {
+        struct volume *volume = area->volumes.items[i];
+        if (volume->live_bytes == 0)
+            *ARRAY_ADD(&store->retired) = volume;
+        else
+            area->volumes.items[kept++] = volume;
     }
-    *out = content;
-    return QM_OK;
+    area->volumes.count = kept;
+    pthread_rwlock_unlock(&store->lock);
 }
 
-/* Moves a cursor as `how` says, and gives the key that it lands on without reading the part. */
-static int find_key(DB *file, uint32_t how, struct part_key *found, uint64_t *id)
+static void encode_volume(const struct volume *volume, struct writer *out)
 {
-    DBT key = {.data = found, .size = KEY_BYTES, .ulen = KEY_BYTES, .flags = DB_DBT_USERMEM};
-    DBT nothing = {.flags = DB_DBT_PARTIAL | DB_DBT_USERMEM};
-    DBC *cursor = NULL;
-    int result = file->cursor(file, NULL, &cursor, 0);
-    if (result != 0)
-        return result;
-    result = cursor->get(cursor, &key, &nothing, how);
-    cursor->close(cursor);
-    memcpy(id, found->bytes, sizeof *id);
-    *id = be64toh(*id);
-    return result;
+    write_number(out, volume->file_bytes);
+    write_number(out, volume->written_bytes);
+    uint64_t previous_id = 0;
+    for (size_t i = 0; i < volume->items.count; i++) {
+        struct volume_item item = volume->items.items[i];
+        if (item.bytes == 0)
+            continue;
+        write_number(out, item.id - previous_id);
+        write_number(out, item.bytes);
+        previous_id = item.id;
+    }
 }
 
-static int remove_first_part(struct store *store, enum store_area area, uint64_t id)
+static void record_volume(struct writer *changes, const struct volume *volume, bool is_kept)
 {
-    struct part_key found = part_key(id, 0);
-    DBT key = database_thing(span_of(&found, sizeof found));
-    uint64_t found_id = 0;
-    pthread_mutex_lock(&store->lock);
-    DB *file = store->contents[area];
-    int result = file == NULL ? DB_NOTFOUND : find_key(file, DB_SET_RANGE, &found, &found_id);
-    if (result == 0)
-        result = found_id == id ? file->del(file, NULL, &key, 0) : DB_NOTFOUND;
-    pthread_mutex_unlock(&store->lock);
-    return result;
+    uint8_t key[1 + sizeof volume->number] = {INDEX_KEY_VOLUME};
+    store_u64(key + 1, __builtin_bswap64(volume->number));
+    if (!is_kept) {
+        store_change_erase(changes, MAP_KEY(key));
+        return;
+    }
+    struct writer value = {0};
+    encode_volume(volume, &value);
+    store_change_set(changes, MAP_KEY(key), writer_span(&value));
+    changes->failed |= value.failed;
+    writer_free(&value);
 }
 
-qm_status store_remove_content(struct store *store, enum store_area area, uint64_t id,
-                               struct fault *fault)
+qm_status contents_prepare(struct store *store, struct writer *changes, struct fault *fault)
+{
+    for (enum store_area area = 0; area < STORE_AREA_COUNT; area++) {
+        qm_status status = finish_draft(store, &store->areas[area], fault);
+        if (status != QM_OK)
+            return status;
+        retire_empty(store, &store->areas[area]);
+    }
+    const struct area *durable = &store->areas[STORE_DURABLE];
+    for (size_t i = 0; i < durable->volumes.count; i++)
+        if (durable->volumes.items[i]->changed_in == store->commit_number)
+            record_volume(changes, durable->volumes.items[i], true);
+    for (size_t i = 0; i < store->retired.count; i++)
+        if (store->retired.items[i]->area == STORE_DURABLE)
+            record_volume(changes, store->retired.items[i], false);
+    if (changes->failed)
+        return fault_set(fault, QM_NO_MEMORY, "out of memory for a checkpoint");
+    return store->has_unsynced_names ? disk_sync_folder(store->folder, fault) : QM_OK;
+}
+
+static qm_status remove_file(const struct store *store, const struct volume *volume,
+                             struct fault *fault)
+{
+    char *path = volume_path(store, volume);
+    qm_status status = disk_remove(path, fault);
+    free(path);
+    return status;
+}
+
+qm_status contents_conclude(struct store *store, struct fault *fault)
 {
     qm_status status = QM_OK;
-    for (int result;
-         status == QM_OK && (result = remove_first_part(store, area, id)) != DB_NOTFOUND;) {
-        status = database_check(store, result, "remove messages", fault);
-        if (status == QM_OK && area == STORE_DURABLE)
-            status = database_pace(store, PART_BYTES / 2, fault);
+    store->commit_number++;
+    store->has_unsynced_names = false;
+    while (status == QM_OK && store->retired.count > 0) {
+        struct volume *volume = store->retired.items[--store->retired.count];
+        status = remove_file(store, volume, fault);
+        volume_free(volume);
     }
     return status;
 }
 
-/* Reads one page of each part, and lets other reads in between. Stops once past the limit. */
-static int measure_contents(struct store *store, DB *file, uint64_t limit_bytes, uint64_t *bytes)
+static qm_status load_volume(void *context, struct span key_bytes, struct span value_bytes,
+                             struct fault *fault)
 {
-    struct part_key found;
-    uint8_t header[PART_HEADER_BYTES];
-    DBT key = {.data = &found, .ulen = KEY_BYTES, .flags = DB_DBT_USERMEM};
-    DBT value = {.data = header,
-                 .ulen = sizeof header,
-                 .dlen = sizeof header,
-                 .flags = DB_DBT_PARTIAL | DB_DBT_USERMEM};
-    DBC *cursor = NULL;
-    int result = file->cursor(file, NULL, &cursor, 0);
-    for (*bytes = 0; result == 0 && *bytes <= limit_bytes;) {
-        pthread_mutex_lock(&store->lock);
-        result = cursor->get(cursor, &key, &value, DB_NEXT);
-        pthread_mutex_unlock(&store->lock);
-        if (result != 0)
-            break;
-        uint32_t number;
-        memcpy(&number, found.bytes + sizeof(uint64_t), sizeof number);
-        struct reader in = reader_of(span_of(header + 8, 8));
-        uint64_t rest_bytes = read_u64(&in) - be32toh(number) * PART_BYTES;
-        *bytes += space_for(QM_MIN(rest_bytes, PART_BYTES));
+    struct store *store = context;
+    struct reader key = reader_of(key_bytes), value = reader_of(value_bytes);
+    struct volume *volume = NEW(struct volume);
+    *ARRAY_ADD(&store->areas[STORE_DURABLE].volumes) = volume;
+    read_u8(&key);
+    volume->number = __builtin_bswap64(read_u64(&key));
+    volume->file_bytes = read_number(&value);
+    volume->written_bytes = read_number(&value);
+    for (uint64_t id = 0; !value.failed && value.left > 0;) {
+        id += read_number(&value);
+        uint64_t bytes = read_number(&value);
+        *ARRAY_ADD(&volume->items) = (struct volume_item){id, bytes};
+        volume->live_bytes += bytes;
     }
-    if (cursor != NULL)
-        cursor->close(cursor);
-    return result == DB_NOTFOUND ? 0 : result;
+    store->last_volume_number = QM_MAX(store->last_volume_number, volume->number);
+    if (!read_finished(&key) || !read_finished(&value) || volume->live_bytes == 0)
+        return fault_set(fault, QM_DAMAGED, "the store's index has a malformed item of type %d",
+                         INDEX_KEY_VOLUME);
+    return QM_OK;
 }
 
-static uint64_t bytes_beyond(DB *file, uint64_t used_bytes)
+static int compare_volumes(const void *first, const void *second)
 {
-    int descriptor;
-    struct stat facts;
-    if (file->fd(file, &descriptor) != 0 || fstat(descriptor, &facts) != 0)
-        return 0;
-    return (uint64_t)facts.st_size - QM_MIN((uint64_t)facts.st_size, used_bytes);
+    uint64_t one = first_id(*(struct volume *const *)first);
+    uint64_t other = first_id(*(struct volume *const *)second);
+    return (one > other) - (one < other);
 }
 
-static int tidy_area(struct store *store, enum store_area area, uint64_t limit_bytes,
-                     bool *has_shrunk)
+qm_status contents_load(struct store *store, struct fault *fault)
 {
-    DB *file = store->contents[area];
-    uint64_t used_bytes = 0;
-    int result = file == NULL ? 0 : measure_contents(store, file, limit_bytes, &used_bytes);
-    if (file == NULL || result != 0 || used_bytes > limit_bytes)
-        return result;
-    if (used_bytes <= MOVABLE_BYTES &&
-        bytes_beyond(file, used_bytes) >= used_bytes + WORTH_SHRINKING_BYTES) {
-        pthread_mutex_lock(&store->lock);
-        result = file->compact(file, NULL, NULL, NULL, NULL, DB_FREE_SPACE, NULL);
-        pthread_mutex_unlock(&store->lock);
-        *has_shrunk = true;
+    struct area *area = &store->areas[STORE_DURABLE];
+    qm_status status = index_each(store, true, load_volume, store, fault);
+    if (status == QM_OK && area->volumes.count > 1)
+        qsort(area->volumes.items, area->volumes.count, sizeof(struct volume *), compare_volumes);
+    return status;
+}
+
+qm_status store_require_contents(struct store *store, struct fault *fault)
+{
+    const struct area *area = &store->areas[STORE_DURABLE];
+    qm_status status = QM_OK;
+    for (size_t i = 0; status == QM_OK && i < area->volumes.count; i++) {
+        char *path = volume_path(store, area->volumes.items[i]);
+        struct stat facts;
+        if (stat(path, &facts) != 0)
+            status = fault_from_errno(fault, "cannot open %s", path);
+        else if ((uint64_t)facts.st_size < area->volumes.items[i]->file_bytes)
+            status = fault_set(fault, QM_DAMAGED, "%s is cut short", path);
+        free(path);
     }
-    store->idle_bytes[area] = bytes_beyond(file, used_bytes);
-    return result;
+    return status;
 }
 
-qm_status store_tidy(struct store *store, bool surveys, struct fault *fault)
+qm_status store_remove_strays(struct store *store, struct fault *fault)
 {
-    bool has_shrunk = false;
-    int result = 0;
-    for (enum store_area area = 0; result == 0 && area < STORE_AREA_COUNT; area++)
-        result = tidy_area(store, area, surveys ? UINT64_MAX : MOVABLE_BYTES, &has_shrunk);
-    qm_status status = database_check(store, result, "give back space", fault);
-    return status == QM_OK && has_shrunk ? database_checkpoint(store, fault) : status;
+    const struct area *area = &store->areas[STORE_DURABLE];
+    struct map listed = {0};
+    for (size_t i = 0; i < area->volumes.count; i++)
+        map_add(&listed, MAP_KEY(area->volumes.items[i]->number), area->volumes.items[i]);
+    struct folder names;
+    qm_status status = folder_list(&names, store->folder, fault);
+    for (size_t i = 0; status == QM_OK && i < names.count; i++) {
+        struct volume found;
+        if (!volume_parse_name(folder_name(&names, i), &found) ||
+            (found.area == STORE_DURABLE && map_get(&listed, MAP_KEY(found.number)) != NULL))
+            continue;
+        char *path = memory_format("%s/%s", store->folder, folder_name(&names, i));
+        status = disk_remove(path, fault);
+        free(path);
+    }
+    folder_free(&names);
+    map_free(&listed);
+    return status;
 }
 
-uint64_t store_idle_bytes(const struct store *store)
+void contents_free(struct store *store)
 {
-    return store->idle_bytes[STORE_DURABLE] + store->idle_bytes[STORE_SCRATCH];
-}
-
-qm_status store_last_content(struct store *store, uint64_t *id, struct fault *fault)
-{
-    struct part_key found = {0};
-    int result = find_key(store->contents[STORE_DURABLE], DB_LAST, &found, id);
-    return database_check(store, result == DB_NOTFOUND ? 0 : result, "read contents.db", fault);
+    struct fault ignored; /* The next start tries again. */
+    for (enum store_area which = 0; which < STORE_AREA_COUNT; which++) {
+        struct area *area = &store->areas[which];
+        draft_abandon(&area->draft);
+        for (size_t i = 0; i < area->volumes.count; i++) {
+            if (which == STORE_SCRATCH)
+                remove_file(store, area->volumes.items[i], &ignored);
+            volume_free(area->volumes.items[i]);
+        }
+        free(area->volumes.items);
+    }
+    for (size_t i = 0; i < store->retired.count; i++)
+        volume_free(store->retired.items[i]);
+    free(store->retired.items);
 }

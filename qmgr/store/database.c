@@ -2,9 +2,9 @@
 
 #include "base/file/disk.h"
 #include "base/file/folder.h"
-#include "base/file/reserve.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "qmgr/store/contents.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,15 +15,11 @@
 #include <unistd.h>
 
 #define INDEX_FILE "index.db"
-#define CONTENTS_FILE "contents.db"
-#define SCRATCH_FILE "scratch.db"
 #define LONGEST_HOME 512 /* Berkeley DB has 1,024 bytes for a path. */
 #define PAGE_BYTES 4096  /* Berkeley DB takes the write of a page to be atomic. */
 #define CACHE_BYTES (4 * MIB)
 #define LOG_BUFFER_BYTES (256 * KIB)
 #define LOG_FILE_BYTES MIB /* Every start zeroes what is left of the last one. */
-#define FLUSH_STEP_BYTES (2 * MIB)
-#define LOG_KEPT_BYTES (32 * MIB)
 
 /* Berkeley DB's first words about a failure say more than its result code. */
 static _Thread_local char complaint[256];
@@ -61,7 +57,7 @@ static int open_for_database(const char *path, int flags, ...)
     return disk_open_descriptor(path, flags | O_CLOEXEC, mode);
 }
 
-static ssize_t write_for_recovery(int descriptor, const void *bytes, size_t count)
+static ssize_t write_for_database(int descriptor, const void *bytes, size_t count)
 {
     off_t offset = lseek(descriptor, 0, SEEK_CUR);
     ssize_t done = offset < 0 ? -1 : disk_write_fully(descriptor, bytes, count, offset);
@@ -73,67 +69,55 @@ static void use_disk_seam(void)
     db_env_set_func_open(open_for_database);
     db_env_set_func_pread(disk_calls.pread);
     db_env_set_func_pwrite(disk_write_fully);
+    db_env_set_func_write(write_for_database);
     db_env_set_func_fsync(disk_calls.sync);
     db_env_set_func_rename(disk_calls.rename);
     db_env_set_func_unlink(disk_calls.unlink);
 }
 
+int database_new_environment(uint32_t cache_bytes, DB_ENV **out)
+{
+    int result = db_env_create(out, 0);
+    if (result != 0)
+        return result;
+    DB_ENV *environment = *out;
+    environment->set_errcall(environment, note_complaint);
+    environment->set_cachesize(environment, 0, cache_bytes, 1);
+    return environment->set_flags(environment, DB_NOMMAP, 1);
+}
+
+int database_open_file(DB_ENV *environment, const char *name, uint32_t page_bytes, uint32_t flags,
+                       DB **out)
+{
+    int result = db_create(out, environment, 0);
+    if (result != 0)
+        return result;
+    DB *database = *out;
+    database->set_pagesize(database, page_bytes);
+    database->set_flags(database, DB_CHKSUM);
+    return database->open(database, NULL, name, NULL, DB_BTREE, flags, 0600);
+}
+
 static int open_environment(struct store *store)
 {
-    int result = db_env_create(&store->environment, 0);
+    int result = database_new_environment(CACHE_BYTES, &store->environment);
     if (result != 0)
         return result;
     DB_ENV *environment = store->environment;
-    environment->set_errcall(environment, note_complaint);
-    environment->set_cachesize(environment, 0, CACHE_BYTES, 1);
     environment->set_lg_bsize(environment, LOG_BUFFER_BYTES);
     environment->set_lg_max(environment, LOG_FILE_BYTES);
-    environment->set_flags(environment, DB_TXN_NOSYNC | DB_NOMMAP, 1);
+    environment->set_flags(environment, DB_TXN_NOSYNC, 1);
     environment->log_set_config(environment, DB_LOG_AUTO_REMOVE, 1);
-    /* Recovery zeroes the end of the log with write(). Left set, this would slow every write. */
-    db_env_set_func_write(write_for_recovery);
-    result = environment->open(environment, store->home,
-                               DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
-                                   DB_INIT_LOG | DB_INIT_TXN,
-                               0600);
-    db_env_set_func_write(NULL);
-    return result;
+    return environment->open(environment, store->home,
+                             DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
+                                 DB_INIT_LOG | DB_INIT_TXN,
+                             0600);
 }
 
-static qm_status open_file(struct store *store, DB_ENV *environment, const char *file,
-                           uint32_t flags, DB **out, struct fault *fault)
+static int open_index(struct store *store, bool create)
 {
-    int result = db_create(out, environment, 0);
-    DB *database = *out;
-    if (result == 0) {
-        database->set_errcall(database, note_complaint);
-        database->set_pagesize(database, PAGE_BYTES);
-        database->set_flags(database, DB_CHKSUM);
-        result = database->open(database, NULL, file, NULL, DB_BTREE, flags | DB_THREAD, 0600);
-    }
-    char *action = memory_format("open %s", file);
-    qm_status status = database_check(store, result, action, fault);
-    free(action);
-    return status;
-}
-
-/* Outside the environment, so that it is neither logged nor synced with the rest. */
-qm_status database_open_scratch(struct store *store, struct fault *fault)
-{
-    char *path = memory_format("%s/" SCRATCH_FILE, store->home);
-    reserve_ease(); /* Its first pages are written past the seam. */
-    qm_status status =
-        open_file(store, NULL, path, DB_CREATE, &store->contents[STORE_SCRATCH], fault);
-    free(path);
-    return status;
-}
-
-static qm_status remove_scratch(const struct store *store, struct fault *fault)
-{
-    char *path = memory_format("%s/" SCRATCH_FILE, store->folder);
-    qm_status status = disk_remove(path, fault);
-    free(path);
-    return status;
+    return database_open_file(store->environment, INDEX_FILE, PAGE_BYTES,
+                              DB_AUTO_COMMIT | DB_THREAD | (create ? DB_CREATE : 0), &store->index);
 }
 
 /* Without its log Berkeley DB would open unrecovered files, and fail only at the first write. */
@@ -153,17 +137,14 @@ static qm_status require_log(const struct store *store, struct fault *fault)
 /* Berkeley DB's answer to an empty file is to advise a recovery, which cannot help. */
 static qm_status require_files(const struct store *store, struct fault *fault)
 {
-    static const char *const names[] = {INDEX_FILE, CONTENTS_FILE};
+    char *path = memory_format("%s/" INDEX_FILE, store->folder);
+    struct stat facts;
     qm_status status = require_log(store, fault);
-    for (size_t i = 0; status == QM_OK && i < QM_COUNT(names); i++) {
-        char *path = memory_format("%s/%s", store->folder, names[i]);
-        struct stat facts;
-        if (stat(path, &facts) != 0)
-            status = fault_from_errno(fault, "cannot open %s", path);
-        else if (facts.st_size < PAGE_BYTES)
-            status = fault_set(fault, QM_DAMAGED, "%s is cut short", path);
-        free(path);
-    }
+    if (status == QM_OK && stat(path, &facts) != 0)
+        status = fault_from_errno(fault, "cannot open %s", path);
+    else if (status == QM_OK && facts.st_size < PAGE_BYTES)
+        status = fault_set(fault, QM_DAMAGED, "%s is cut short", path);
+    free(path);
     return status;
 }
 
@@ -178,25 +159,32 @@ static qm_status choose_home(struct store *store, struct fault *fault)
     return status;
 }
 
+/* Else a stream of reads could hold up a checkpoint for ever. */
+static void init_lock(pthread_rwlock_t *lock)
+{
+    pthread_rwlockattr_t attributes;
+    pthread_rwlockattr_init(&attributes);
+    pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(lock, &attributes);
+    pthread_rwlockattr_destroy(&attributes);
+}
+
 qm_status store_open(const char *folder, bool create, struct store **out, struct fault *fault)
 {
     struct store *store = NEW(struct store);
     store->folder = memory_text(folder);
-    pthread_mutex_init(&store->lock, NULL);
+    store->commit_number = 1;
+    init_lock(&store->lock);
     use_disk_seam();
-    uint32_t flags = DB_AUTO_COMMIT | (create ? DB_CREATE : 0);
     qm_status status = create ? disk_make_folder(folder, 0700, fault) : require_files(store, fault);
-    if (status == QM_OK)
-        status = remove_scratch(store, fault);
     if (status == QM_OK)
         status = choose_home(store, fault);
     if (status == QM_OK)
         status = database_check(store, open_environment(store), "recover the store", fault);
     if (status == QM_OK)
-        status = open_file(store, store->environment, INDEX_FILE, flags, &store->index, fault);
+        status = database_check(store, open_index(store, create), "open " INDEX_FILE, fault);
     if (status == QM_OK)
-        status = open_file(store, store->environment, CONTENTS_FILE, flags,
-                           &store->contents[STORE_DURABLE], fault);
+        status = contents_load(store, fault);
     if (status != QM_OK) {
         store_close(store);
         return status;
@@ -209,51 +197,14 @@ void store_close(struct store *store)
 {
     if (store == NULL)
         return;
-    DB *files[] = {store->index, store->contents[STORE_DURABLE], store->contents[STORE_SCRATCH]};
-    for (size_t i = 0; i < QM_COUNT(files); i++)
-        if (files[i] != NULL)
-            files[i]->close(files[i], DB_NOSYNC);
+    contents_free(store);
+    if (store->index != NULL)
+        store->index->close(store->index, DB_NOSYNC);
     if (store->environment != NULL)
         store->environment->close(store->environment, 0);
-    struct fault ignored; /* The next start tries again. */
-    if (store->contents[STORE_SCRATCH] != NULL)
-        remove_scratch(store, &ignored);
-    pthread_mutex_destroy(&store->lock);
+    pthread_rwlock_destroy(&store->lock);
     disk_close(&store->shortcut);
     free(store->home);
     free(store->folder);
     free(store);
-}
-
-void store_close_damaged(struct store *store)
-{
-    store->environment->set_flags(store->environment, DB_NOPANIC, 1);
-    store_close(store);
-}
-
-qm_status database_checkpoint(struct store *store, struct fault *fault)
-{
-    DB_ENV *environment = store->environment;
-    store->unflushed_bytes = store->logged_bytes = 0;
-    qm_status status = database_check(
-        store, environment->txn_checkpoint(environment, 0, 0, DB_FORCE), "sync the store", fault);
-    return status == QM_OK ? disk_sync_folder(store->folder, fault) : status;
-}
-
-void store_note_free_space(struct store *store, uint64_t bytes)
-{
-    store->is_thrifty = bytes < 4 * LOG_KEPT_BYTES;
-}
-
-qm_status database_pace(struct store *store, size_t bytes, struct fault *fault)
-{
-    store->unflushed_bytes += bytes;
-    store->logged_bytes += bytes;
-    if (store->logged_bytes >= (store->is_thrifty ? FLUSH_STEP_BYTES : LOG_KEPT_BYTES))
-        return database_checkpoint(store, fault);
-    if (store->unflushed_bytes < FLUSH_STEP_BYTES)
-        return QM_OK;
-    store->unflushed_bytes = 0;
-    return database_check(store, store->environment->memp_sync(store->environment, NULL),
-                          "sync the store", fault);
 }

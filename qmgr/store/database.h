@@ -1,13 +1,18 @@
-/* database - the Berkeley DB handles that the store's files share. */
+/* database - what the store's files share: its state, and its way of using Berkeley DB. */
 #ifndef QMGR_STORE_DATABASE_H
 #define QMGR_STORE_DATABASE_H
 
 #include "base/file/disk.h"
-#include "qmgr/store/store.h"
+#include "qmgr/store/volume.h"
 
-#include <db.h>
 #include <pthread.h>
-#include <stdatomic.h>
+
+enum { INDEX_KEY_VOLUME = 0 };
+
+struct area {
+    ARRAY(struct volume *) volumes; /* In the order of their contents' ids. */
+    struct draft draft;
+};
 
 struct store {
     char *folder;
@@ -15,15 +20,14 @@ struct store {
     char *home;                /* The folder, as Berkeley DB is told of it. */
     DB_ENV *environment;
     DB *index;
-    DB *contents[STORE_AREA_COUNT]; /* Scratch is made when first needed. */
 
-    /* Stands in for Berkeley DB's locking, whose table a large transaction could exhaust.
-     * It is held for one step at a time, and not across a sync that the store asks for. */
-    pthread_mutex_t lock;
-    size_t unflushed_bytes;
-    size_t logged_bytes;
-    atomic_bool is_thrifty;
-    _Atomic uint64_t idle_bytes[STORE_AREA_COUNT];
+    /* Readers hold it while they open a volume; the writer, only to change the lists of them. */
+    pthread_rwlock_t lock;
+    struct area areas[STORE_AREA_COUNT];
+    ARRAY(struct volume *) retired; /* Their files go after the next commit. */
+    uint64_t last_volume_number;
+    uint64_t commit_number; /* Of the next commit; they count from 1 at each opening. */
+    bool has_unsynced_names;
 };
 
 DBT database_thing(struct span bytes);
@@ -32,10 +36,13 @@ DBT database_thing(struct span bytes);
 qm_status database_check(const struct store *store, int result, const char *action,
                          struct fault *fault);
 
-QM_MUST_USE qm_status database_open_scratch(struct store *store, struct fault *fault);
+/* These two give Berkeley DB's result, and may leave a handle to close even if they fail. */
+int database_new_environment(uint32_t cache_bytes, DB_ENV **out);
+int database_open_file(DB_ENV *environment, const char *name, uint32_t page_bytes, uint32_t flags,
+                       DB **out);
 
-/* Counts bytes changed, and flushes often enough that no flush holds up the journal for long. */
-QM_MUST_USE qm_status database_pace(struct store *store, size_t bytes, struct fault *fault);
-QM_MUST_USE qm_status database_checkpoint(struct store *store, struct fault *fault);
+/* Visits either the records of volumes or all the others. */
+QM_MUST_USE qm_status index_each(struct store *store, bool of_volumes, store_visitor *visit,
+                                 void *context, struct fault *fault);
 
 #endif

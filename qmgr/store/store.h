@@ -1,6 +1,7 @@
 /* store - Berkeley DB, behind the journal. It knows bytes, not queues.
- * The index is small keyed records, changed all at once by store_commit(). Contents are large,
- * numbered and written once, in small steps; they mean nothing until the index names them.
+ * The index is small keyed records, whose keys must not begin with a zero. Contents are large,
+ * numbered and written once; each may have a small label, which can be had without reading it.
+ * All changes to both take effect together, at store_commit().
  * Scratch contents are never synced, and are gone when the store is next opened.
  * Threads: one writer; any thread may read contents meanwhile.
  * Failure: after a failed write the store may only be closed. */
@@ -15,13 +16,17 @@ enum store_area { STORE_DURABLE, STORE_SCRATCH, STORE_AREA_COUNT };
 
 typedef qm_status store_visitor(void *context, struct span key, struct span value,
                                 struct fault *fault);
+typedef void label_visitor(void *context, uint64_t id, struct span label);
 
 QM_MUST_USE qm_status store_open(const char *folder, bool create, struct store **out,
                                  struct fault *fault);
 void store_close(struct store *store);
 
-/* For a copy only: frees its memory even after a bad page, at the risk of writing to it. */
-void store_close_damaged(struct store *store);
+/* Fails, naming it, if a file of contents is missing or cut short. */
+QM_MUST_USE qm_status store_require_contents(struct store *store, struct fault *fault);
+
+/* Removes the files that an earlier process left unlisted. It must come before the first write. */
+QM_MUST_USE qm_status store_remove_strays(struct store *store, struct fault *fault);
 
 /* Visits the index in the order of its keys. */
 QM_MUST_USE qm_status store_each(struct store *store, store_visitor *visit, void *context,
@@ -38,26 +43,22 @@ void store_change_erase(struct writer *changes, struct span key);
 /* On return the changes, and all earlier contents, no longer depend on Berkeley DB's own log. */
 QM_MUST_USE qm_status store_commit(struct store *store, struct span changes, struct fault *fault);
 
+/* Ids are above zero, and rise from call to call. A content is never empty. */
 QM_MUST_USE qm_status store_write_content(struct store *store, enum store_area area, uint64_t id,
-                                          const struct rope *content, struct fault *fault);
+                                          const struct rope *content, struct span label,
+                                          struct fault *fault);
 QM_MUST_USE qm_status store_read_content(struct store *store, enum store_area area, uint64_t id,
                                          struct blob **out, struct fault *fault);
 
+/* Of durable contents. Labels that are damaged are passed over. */
+void store_each_label(struct store *store, label_visitor *visit, void *context);
+
 /* Content that is not there is no error. */
-QM_MUST_USE qm_status store_remove_content(struct store *store, enum store_area area, uint64_t id,
-                                           struct fault *fault);
+void store_remove_content(struct store *store, enum store_area area, uint64_t id);
 
-/* Shrinks the files of contents that are nearly empty. A survey also measures the idle space in
- * the others, which reads a page of every content. */
-QM_MUST_USE qm_status store_tidy(struct store *store, bool surveys, struct fault *fault);
-
-/* For any thread: the room that was found inside the files, less what was written since. */
-uint64_t store_idle_bytes(const struct store *store);
-
-/* For any thread. With little space free, the store keeps its log short. */
-void store_note_free_space(struct store *store, uint64_t bytes);
-
-/* The highest id in the durable area, or 0. */
-QM_MUST_USE qm_status store_last_content(struct store *store, uint64_t *id, struct fault *fault);
+/* Just after a commit: does a bounded part of the work of rewriting sparse files. Unless it is
+ * eager, it leaves those that are still being emptied. */
+QM_MUST_USE qm_status store_tidy(struct store *store, bool is_eager, bool *has_more,
+                                 struct fault *fault);
 
 #endif

@@ -122,9 +122,9 @@ TEST(a_crash_keeps_the_persistent_part_and_the_start_does_not_read_it)
     fill(queue, true);
     pick(queue, 752);
     daemon_kill(&qm);
-    output_of("test -s " STORE "/scratch.db");
+    output_of("ls " STORE "/scratch-*.db");
     daemon_resume(&qm);
-    output_of("test ! -e " STORE "/scratch.db");
+    output_of("! ls " STORE "/scratch-*.db");
     ck_assert_uint_le(used_bytes(), BUDGET_BYTES);
     for (uint32_t number = 1; number <= COUNT; number++)
         is_gone[number] |= numbered(number).is_transient;

@@ -207,8 +207,9 @@ static const char *const mishaps[][2] = {
     {"rm 1/store/*", "1/store"},
     {"rm 1/store/index.db", "index.db"},
     {": >1/store/index.db", "index.db is cut short"},
-    {"rm 1/store/contents.db", "contents.db"},
-    {": >1/store/contents.db", "contents.db is cut short"},
+    {"rm 1/store/contents-1.db", "contents-1.db"},
+    {": >1/store/contents-1.db", "contents-1.db is cut short"},
+    {"truncate -s -1 1/store/contents-1.db", "contents-1.db is cut short"},
     {"rm 1/store/log.*", "the log files are missing"},
     {"rm -r 1/journal", "1/journal"},
     {"rm 1/journal/*", "is missing"},
@@ -237,19 +238,19 @@ TEST(missing_or_damaged_files_never_make_an_empty_queue_manager)
 TEST(a_damaged_stored_message_is_reported_and_not_delivered)
 {
     start(IN_JOURNAL);
-    output_of("ferry put A %05000dfragile", 0); /* On pages of its own, which no start reads. */
+    output_of("ferry put A %020000dfragile", 0); /* On pages of its own, which no start reads. */
     daemon_stop(&qm);
     daemon_resume(&qm);
     daemon_stop(&qm);
-    output_of("LC_ALL=C sed -i s/fragile/frAgile/ " DATA "/1/store/contents.db");
+    output_of("LC_ALL=C sed -i s/fragile/frAgile/ " DATA "/1/store/contents-1.db");
     daemon_resume(&qm);
     ck_assert_str_eq(get_text(open_queue("A"), 0), "(2101)");
-    ASSERT_CONTAINS(daemon_log(&qm), "cannot read messages in");
+    ASSERT_CONTAINS(daemon_log(&qm), "cannot read contents-1.db in");
     ck_assert_int_eq(depth_of(&qm, "A"), 1);
 
-    /* The store takes no more checkpoints, but the journal still has what came later. */
-    output_of("ferry put FILLER later && kill %d", (int)qm.process);
-    ck_assert_int_eq(await_exit(qm.process), 1);
+    /* The damage harms nothing else. */
+    output_of("ferry put FILLER later");
+    daemon_stop(&qm);
     daemon_resume(&qm);
     assert_left("FILLER", "later");
 }

@@ -7,11 +7,9 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DISK "home/DEPOT"
-#define CONTENTS DISK "/data/1/store/contents.db"
 #define SCRIPT "DEFINE QLOCAL(A) MAXDEPTH(99999)\nDEFINE QLOCAL(B)\n"
 #define SETTINGS "memory = 8M"
 #define PARCEL_BYTES (100 * KIB)
@@ -124,11 +122,9 @@ static void finish(void)
     daemon_stop(&qm);
 }
 
-static size_t size_of(const char *path)
+static size_t contents_bytes(void)
 {
-    struct stat facts;
-    ck_assert_int_eq(stat(path, &facts), 0);
-    return (size_t)facts.st_size;
+    return strtoul(output_of("cat " DISK "/data/1/store/contents-*.db | wc -c"), NULL, 10);
 }
 
 TEST_REPEATED(a_backlog_that_fills_the_disk_stops_puts_until_some_is_drained, 2)
@@ -144,7 +140,7 @@ TEST_REPEATED(a_backlog_that_fills_the_disk_stops_puts_until_some_is_drained, 2)
     get_up_to(capacity / 2);
     AWAIT(strstr(daemon_log(&qm), ACCEPTED) != NULL && put_next(0));
 
-    /* The room inside the store's files is used, and is not taken for more than it is. */
+    /* The room that came back is used, and is not taken for more than it is. */
     while (last_put < capacity + capacity / 4)
         AWAIT(put_next(0));
     put_until_refused();
@@ -265,11 +261,11 @@ TEST(the_store_shrinks_after_a_drain)
     open_queue();
     put_some(200, 0);
     daemon_stop(&qm);
-    ck_assert_uint_gt(size_of(CONTENTS), 16 * MIB);
+    ck_assert_uint_gt(contents_bytes(), 16 * MIB);
     daemon_resume(&qm);
     open_queue();
     get_up_to(last_put - 1);
-    AWAIT(size_of(CONTENTS) < MIB);
+    AWAIT(contents_bytes() < MIB);
     daemon_kill(&qm);
     daemon_resume(&qm);
     open_queue();

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SLICE_MESSAGES = 4096, PRIORITY_SHIFT = 56 };
+enum { SLICE_MESSAGES = 4096, SLICE_RUNS = 8192, PRIORITY_SHIFT = 56 };
 
 /* Numbers may be used again after a restart, so the token says which start it is from. */
 static uint64_t token_scope(const struct queue *queue)
@@ -70,6 +70,17 @@ static bool matches(const struct match *match, const MQMD *descriptor)
            (!(options & MQMO_MATCH_OFFSET) || match->offset == descriptor->Offset);
 }
 
+/* Returns false if the match has no id that filters know of. */
+static bool choose_probe(const struct match *match, struct bloom_probe *probe)
+{
+    MQLONG options = match->options;
+    return ((options & MQMO_MATCH_MSG_ID) &&
+            bloom_probe(probe, BLOOM_MESSAGE_ID, match->message_id)) ||
+           ((options & MQMO_MATCH_CORREL_ID) &&
+            bloom_probe(probe, BLOOM_CORRELATION_ID, match->correlation_id)) ||
+           ((options & MQMO_MATCH_GROUP_ID) && bloom_probe(probe, BLOOM_GROUP_ID, match->group_id));
+}
+
 static bool is_selected(struct search *search, struct holding candidate)
 {
     if (search->selector == NULL)
@@ -82,7 +93,7 @@ static bool is_selected(struct search *search, struct holding candidate)
 }
 
 /* Starts reading the run that follows, so that a consumer seldom has to wait for it. */
-static void read_ahead(struct queue *queue, struct run *run)
+static void read_ahead(struct queue *queue, struct run *run, const struct bloom_probe *probe)
 {
     if (run->has_read_ahead ||
         (run->content_ids[STORE_DURABLE] == 0 && run->content_ids[STORE_SCRATCH] == 0))
@@ -90,7 +101,8 @@ static void read_ahead(struct queue *queue, struct run *run)
     run->has_read_ahead = true;
     struct run *next =
         lane_run_from(queue->lanes[run->priority], run->first_number + run->used_slots);
-    if (next != NULL && next->slots == NULL && !next->unreadable)
+    if (next != NULL && next->slots == NULL && !next->unreadable &&
+        (probe == NULL || bloom_passes(next->filter, probe)))
         pager_request(queue->qmgr->pager, next);
 }
 
@@ -115,25 +127,34 @@ static enum search_result examine(struct search *search, struct queue *queue,
     if (!matches(&search->match, &candidate->message->descriptor) ||
         !is_selected(search, *candidate))
         return SEARCH_EXHAUSTED;
-    read_ahead(queue, candidate->place.run);
     return SEARCH_FOUND;
 }
 
 static enum search_result search_lane(struct search *search, struct queue *queue, unsigned priority,
-                                      struct holding *found)
+                                      const struct bloom_probe *probe, struct holding *found)
 {
     uint64_t *from = &search->from_numbers[priority];
     if (search->after.is_set && search->after.priority == priority)
         *from = QM_MAX(*from, search->after.number + 1);
     if (search->only.is_set)
         *from = QM_MAX(*from, search->only.number);
-    for (; lane_next_available(queue->lanes[priority], *from, &found->place); ++*from) {
+    const struct lane *lane = queue->lanes[priority];
+    for (size_t allowance = SLICE_RUNS; lane_next_available(lane, *from, &found->place);) {
         *from = place_number(found->place);
         if (search->only.is_set && *from != search->only.number)
             break;
+        if (probe != NULL && !bloom_passes(found->place.run->filter, probe)) {
+            if (allowance == 0)
+                return SEARCH_PAUSED;
+            *from = lane_skip(lane, *from, probe, &allowance);
+            continue;
+        }
         enum search_result result = examine(search, queue, found);
+        if (result == SEARCH_FOUND)
+            read_ahead(queue, found->place.run, probe);
         if (result != SEARCH_EXHAUSTED)
             return result;
+        ++*from;
     }
     return SEARCH_EXHAUSTED;
 }
@@ -141,11 +162,13 @@ static enum search_result search_lane(struct search *search, struct queue *queue
 enum search_result search_advance(struct search *search, struct queue *queue, struct holding *found)
 {
     enum search_result result = SEARCH_EXHAUSTED;
+    struct bloom_probe probe;
+    bool has_probe = choose_probe(&search->match, &probe);
     unsigned lanes = search->after.is_set ? search->after.priority + 1 : LANE_COUNT;
     for (unsigned priority = lanes; result == SEARCH_EXHAUSTED && priority-- > 0;)
         if (queue->lanes[priority] != NULL &&
             (!search->only.is_set || search->only.priority == priority))
-            result = search_lane(search, queue, priority, found);
+            result = search_lane(search, queue, priority, has_probe ? &probe : NULL, found);
     return result;
 }
 

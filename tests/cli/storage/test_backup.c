@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #define SEGMENT "home/QM/data/1/journal/0000000000000001.segment"
-#define CONTENTS "home/QM/data/1/store/contents.db"
+#define CONTENTS "home/QM/data/1/store/contents-1.db"
 
 static struct daemon start(const char *settings)
 {

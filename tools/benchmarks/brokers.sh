@@ -174,10 +174,12 @@ start_rabbitmq() {
         RABBITMQ_LOG_BASE="$folder/log" rabbitmq-server
 }
 
-# Their data is about to be removed, so nothing is gained by a clean stop.
+# Their data is about to be removed, so nothing is gained by a clean stop. Redis gets one all the
+# same, as it then ends the child that may be rewriting its log.
 kill_brokers() {
-    ((${#daemons[@]} > 0)) || return 0
-    kill -KILL "${daemons[@]}" || true
-    wait "${daemons[@]}" || true
-    daemons=()
+    local name
+    for name in "${!daemons[@]}"; do
+        [[ $name == redis* ]] || kill -KILL "${daemons[$name]}" || true
+        stop "$name" || true
+    done
 } 2>/dev/null

@@ -130,7 +130,7 @@ INSTALL_DEPS = CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) tools/i
 
 STATE_flags := $(strip $(COMPILE) $(LINK) $(DAEMON_LIBS) $(LDLIBS) $(TEST_PATHS))
 STATE_sources := $(strip $(CORE_SOURCES) $(CLIENT_SOURCES) $(COBOL_SOURCES) $(CLI_SOURCES) \
-                         $(SUPPORT_SOURCES))
+                         $(LOAD_SOURCES) $(SUPPORT_SOURCES))
 FLAGS_STATE := $(BUILD)/state/flags
 SOURCES_STATE := $(BUILD)/state/sources
 
@@ -185,7 +185,7 @@ $(ARCHIVE): $(call objects,$(CORE_SOURCES)) $(SOURCES_STATE)
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(PROGRAM): $(call objects,$(CLI_SOURCES) $(CLIENT_SOURCES)) $(ARCHIVE)
+$(PROGRAM): $(call objects,$(CLI_SOURCES) $(LOAD_SOURCES) $(CLIENT_SOURCES)) $(ARCHIVE)
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $^ $(DAEMON_LIBS) $(LDLIBS) -o $@
 
@@ -243,6 +243,7 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOUR
 	$(Q)$(LINK) -pie $(filter %.o,$^) $(ARCHIVE) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
 	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
 
+$(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
 $(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
 # This test puts verbs of its own behind the COBOL convention.

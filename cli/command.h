@@ -81,6 +81,6 @@ extern const struct subcommand check_command, apply_command;
 extern const struct subcommand user_command;
 extern const struct subcommand run_command, put_command, get_command, browse_command, mqsc_command,
     status_command, cert_command, trust_command, reason_command;
-extern const struct subcommand dlq_command, why_command;
+extern const struct subcommand dlq_command, why_command, bench_command;
 
 #endif

@@ -30,7 +30,7 @@ struct load_settings {
     const char *queue, *reply_queue; /* Empty at the start, unless to be drained. */
     size_t message_bytes;
     double seconds;
-    uint64_t messages;   /* If not 0, how many to put, however long it takes; or to drain. */
+    uint64_t messages;   /* If not 0, how many to drain, or to put however long it takes. */
     int64_t patience_ms; /* After this long without a message, the rest count as missing. */
     int servers[LOAD_MAX_SERVERS];     /* The processes whose CPU time counts; 0 for none. */
     const atomic_bool *is_interrupted; /* Or NULL. */

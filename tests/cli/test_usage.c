@@ -1,10 +1,10 @@
 /* Help, usage errors and installation. */
 #include "tests/support/failure.h"
 
-static const char *const commands[] = {"run",    "put",     "get",    "browse", "mqsc",   "status",
-                                       "cert",   "trust",   "check",  "apply",  "why",    "user",
-                                       "reason", "dlq",     "export", "import", "backup", "restore",
-                                       "verify", "salvage", "journal"};
+static const char *const commands[] = {
+    "run",    "put",     "get",    "browse",  "mqsc",    "status", "cert",   "trust",
+    "check",  "apply",   "why",    "user",    "reason",  "dlq",    "export", "import",
+    "backup", "restore", "verify", "salvage", "journal", "bench"};
 
 TEST(every_command_is_listed_and_has_help_with_an_example)
 {

@@ -109,6 +109,8 @@ struct message *message_decode(struct reader *in, struct blob *home)
         hops = read_u8(in);
     }
     struct span deliverer = flags & HAS_DELIVERER ? read_span(in) : span_of(NULL, 0);
+    /* Cut short at a NUL, it would name someone else. */
+    in->failed |= deliverer.length > 0 && memchr(deliverer.bytes, 0, deliverer.length) != NULL;
     int64_t expires_at_ms = (int64_t)read_number_up_to(in, INT64_MAX);
     struct span properties = read_span(in);
     struct span body = read_span(in);

@@ -8,6 +8,7 @@ make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
 make test-channels   a long run of random cuts and kills on a channel; SEED= and ROUNDS= vary it
+make fuzz            run each fuzz target for SECONDS (300) under libFuzzer, ASan and UBSan
 make bench           install what is missing, and measure ferry beside RabbitMQ, Redis and beanstalkd;
                      WORKLOADS=, SYSTEMS=, RUNS= and DURATION= narrow it
 make bench-NAME      another of the benchmarks in tools/benchmarks
@@ -55,9 +56,10 @@ LOAD_SOURCES    := $(wildcard bench/load/*.c)
 PEER_SOURCES    := $(wildcard bench/generator/*.c)
 TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
+FUZZ_SOURCES    := $(call find,tests/fuzz,*.c)
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
-SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES)
+SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES)
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -74,7 +76,8 @@ SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
 LOAD_GENERATOR := $(BUILD)/bench/load
 REFERENCE_TOOL := $(BUILD)/tools/mqsc_reference
-TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%)
+FUZZ_REPLAYS   := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/targets/%,$(FUZZ_SOURCES)))
+TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%) $(FUZZ_REPLAYS)
 NODE_TEST      := $(BUILD)/tests/api/node/test_package
 TESTS          := $(filter-out $(NODE_TEST),$(TEST_PROGRAMS)) $(call find,tests,test_*.sh)
 
@@ -243,6 +246,8 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOUR
 	$(Q)$(LINK) -pie $(filter %.o,$^) $(ARCHIVE) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
 	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
 
+$(FUZZ_REPLAYS): $(call objects,tests/fuzz/driver/replay.c tests/fuzz/driver/samples.c)
+
 $(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
 $(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
@@ -314,6 +319,22 @@ SEED ?= 1
 ROUNDS ?= 500
 test-channels: all $(BUILD)/tests/mta/test_exactly_once
 	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) CK_TIMEOUT_MULTIPLIER=100 $(BUILD)/tests/mta/test_exactly_once random_harm
+
+SECONDS ?= 300
+FUZZERS := $(patsubst $(BUILD)/tests/fuzz/targets/%,$(BUILD)/fuzzers/%,$(call chosen,$(FUZZ_REPLAYS)))
+$(FUZZERS): $(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/targets/%.o \
+    $(call objects,tests/fuzz/driver/engine.c tests/fuzz/driver/samples.c) $(ARCHIVE)
+	$(call step,LINK)
+	$(Q)$(LINK) -fsanitize=fuzzer $^ $(DAEMON_LIBS) $(LDLIBS) -o $@
+
+.PHONY: fuzz run-fuzzers
+fuzz:
+	$(Q)tools/install-deps fuzz
+	$(Q)$(MAKE) $(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=1 PRIVATE_UBSAN= \
+	    CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link' run-fuzzers
+
+run-fuzzers: $(FUZZERS)
+	$(Q)tools/fuzz $(SECONDS) $^
 
 # MQIJS_NOREDIST keeps the package from fetching IBM's own library.
 NODE_PACKAGES := $(BUILD)/node/installed

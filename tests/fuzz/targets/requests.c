@@ -1,0 +1,178 @@
+/* A program's requests go to a queue manager in this process, which has no listener, channel or
+ * service. Every reply is well formed, and nothing of the program outlasts its connection. The
+ * input is a row of requests, each a type and a span. */
+#include "admin/mqsc/execute.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "qmgr/server/connection.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <event2/event.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static struct admin parts;
+
+static void run_mqsc(const char *command)
+{
+    struct writer out = {0};
+    FUZZ_REQUIRE(mqsc_execute_text(&(struct execution){.admin = &parts, .out = &out},
+                                   span_of_text(command)) == OUTCOME_DONE);
+    writer_free(&out);
+}
+
+static void prepare(void)
+{
+    if (parts.qmgr == NULL) {
+        struct qmgr_settings settings = qmgr_default_settings();
+        char *folder = memory_format("%s/QM", fuzz_folder());
+        FUZZ_REQUIRE(qmgr_open("QM", folder, &settings, &parts.qmgr, &(struct fault){0}) == QM_OK);
+        free(folder);
+        qmgr_activate(parts.qmgr);
+        parts.server = server_new(parts.qmgr);
+    }
+    run_mqsc("DEFINE QLOCAL(Q) REPLACE");
+    run_mqsc("CLEAR QLOCAL(Q)");
+}
+
+/* Until the queue manager has nothing left to do at once. */
+static void let_it_work(int socket, struct writer *replies)
+{
+    for (ssize_t count = 1; count > 0; replies->length += (size_t)QM_MAX(count, 0)) {
+        for (int pass = 0; pass < 2; pass++) {
+            event_base_loop(loop_events(parts.qmgr->loop), EVLOOP_NONBLOCK);
+            loop_settle(parts.qmgr->loop);
+            qmgr_await_journal(parts.qmgr);
+        }
+        count = recv(socket, write_room(replies, 16 * KIB), 16 * KIB, MSG_DONTWAIT);
+    }
+}
+
+static bool send_request(int socket, uint32_t type, struct span body)
+{
+    struct rope out = {0};
+    struct frame_mark mark = frame_begin(&out, type);
+    write_bytes(&out.own, body.bytes, body.length);
+    frame_end(&out, mark);
+    bool is_sent = send(socket, out.own.bytes, out.own.length, MSG_NOSIGNAL | MSG_DONTWAIT) ==
+                   (ssize_t)out.own.length;
+    rope_free(&out);
+    return is_sent;
+}
+
+/* Returns how many report success. */
+static size_t check_replies(struct span replies)
+{
+    size_t successes = 0;
+    for (struct reader in = reader_of(replies); in.left > 0;) {
+        uint32_t length = read_u32(&in), type = read_u32(&in);
+        struct reader reply = reader_of(span_of(read_take(&in, length), length));
+        FUZZ_REQUIRE(!in.failed && type == MQI_REPLY);
+        successes += read_signed(&reply) == MQRC_NONE;
+        read_span(&reply);
+        FUZZ_REQUIRE(!reply.failed);
+    }
+    return successes;
+}
+
+static bool is_logging_in(void)
+{
+    LIST_EACH (connection, &parts.server->connections, struct connection, node)
+        return connection->login != NULL;
+    return false;
+}
+
+static size_t converse(struct span input)
+{
+    prepare();
+    int ends[2];
+    FUZZ_REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) == 0);
+    size_t other_clients = parts.qmgr->clients.count;
+    connection_accept(parts.server, ends[1]);
+    struct writer replies = {0};
+    for (struct reader in = reader_of(input); in.left > 0;) {
+        uint8_t type = read_u8(&in);
+        struct span body = read_span(&in);
+        if (in.failed || !send_request(ends[0], type, body))
+            break;
+        do
+            let_it_work(ends[0], &replies);
+        while (is_logging_in());
+    }
+    close(ends[0]);
+    while (parts.server->connections.count > 0)
+        loop_turn(parts.qmgr->loop);
+    FUZZ_REQUIRE(parts.qmgr->clients.count == other_clients && parts.server->reserved_bytes == 0);
+    size_t successes = check_replies(writer_span(&replies));
+    writer_free(&replies);
+    return successes;
+}
+
+void fuzz_try(struct span input)
+{
+    converse(input);
+}
+
+/* Empties the body for the next. */
+static void add(struct writer *seed, enum mqi_frame type, struct writer *body)
+{
+    write_u8(seed, (uint8_t)type);
+    write_span(seed, writer_span(body));
+    writer_free(body);
+}
+
+static void add_opening(struct writer *seed, const char *selector)
+{
+    struct writer body = {0};
+    write_bytes(&body, MQI_MAGIC, MQI_MAGIC_BYTES);
+    write_u16(&body, MQI_VERSION);
+    layout_encode(&mqi_connect_layout, &(struct mqi_connect){.qmgr = "QM"}, &body);
+    add(seed, MQI_CONNECT, &body);
+    struct mqi_open open = {.object_type = MQOT_Q,
+                            .options = MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE,
+                            .names.queue = "Q"};
+    layout_encode(&mqi_open_layout, &open, &body);
+    write_text(&body, selector);
+    add(seed, MQI_OPEN, &body);
+}
+
+static void add_put(struct writer *seed)
+{
+    struct writer body = {0};
+    MQMD descriptor = descriptor_initial();
+    layout_encode(&mqi_put_layout, &(struct mqi_put){.handle = 1}, &body);
+    descriptor_encode(&descriptor, &body);
+    write_span(&body, span_of(NULL, 0));
+    write_bytes(&body, "text", 4);
+    add(seed, MQI_PUT, &body);
+}
+
+static void add_get(struct writer *seed, MQLONG options)
+{
+    struct writer body = {0};
+    struct mqi_get get = {
+        .handle = 1, .options = options, .buffer_bytes = 999, .descriptor_version = 2};
+    write_number(&body, 1);
+    layout_encode(&mqi_get_layout, &get, &body);
+    add(seed, MQI_GET, &body);
+}
+
+void fuzz_seed(void)
+{
+    struct writer seed = {0}, body = {0};
+    add_opening(&seed, "a IS NULL");
+    add_put(&seed);
+    add_get(&seed, MQGMO_BROWSE_FIRST);
+    add_get(&seed, MQGMO_SYNCPOINT);
+    add(&seed, MQI_BACK_OUT, &body);
+    add_get(&seed, MQGMO_SYNCPOINT | MQGMO_LOGICAL_ORDER);
+    add(&seed, MQI_COMMIT, &body);
+    write_signed(&body, 1);
+    write_number(&body, 1);
+    write_signed(&body, MQIA_CURRENT_Q_DEPTH);
+    add(&seed, MQI_INQUIRE, &body);
+    add(&seed, MQI_DISCONNECT, &body);
+    FUZZ_REQUIRE(converse(writer_span(&seed)) == 10);
+    fuzz_offer_written(&seed);
+}

@@ -7,6 +7,7 @@
 #include "admin/lodger.h"
 #include "admin/mqsc/execute.h"
 #include "admin/status.h"
+#include "admin/trials.h"
 #include "admin/why/why.h"
 
 static int32_t serve_mqsc(void *admin, struct client *client, struct span request,
@@ -51,4 +52,5 @@ void admin_offer_services(struct admin *admin)
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);
     server_add_service(admin->server, SERVICE_CERTIFICATES, certificates_serve, admin);
     server_add_service(admin->server, SERVICE_WHY, why_serve, admin);
+    server_add_service(admin->server, SERVICE_TRIAL, trials_serve, admin);
 }

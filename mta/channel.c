@@ -43,16 +43,20 @@ bool channel_receives(const struct object *channel)
     return channel->kind == KIND_RECEIVER || channel->kind == KIND_REQUESTER;
 }
 
+/* A batch is stored in one unit of work, where each message may be followed by a trigger. */
+uint32_t channel_most_storable(const struct mta *mta)
+{
+    return (uint32_t)(object_number(catalog_qmgr(mta->qmgr), ATTR_MAXUMSGS) + 1) / 2;
+}
+
 struct terms channel_terms(const struct mta *mta, const struct object *channel)
 {
     MQLONG max_bytes = object_number(channel, ATTR_MAXMSGL);
     if (max_bytes == 0)
         max_bytes = object_number(catalog_qmgr(mta->qmgr), ATTR_QMGR_MAXMSGL);
     MQLONG batch_messages = object_number(channel, ATTR_BATCHSZ);
-    /* A batch is stored in one unit of work, where each message may be followed by a trigger. */
-    MQLONG storable = (object_number(catalog_qmgr(mta->qmgr), ATTR_MAXUMSGS) + 1) / 2;
     if (channel_receives(channel))
-        batch_messages = QM_MIN(batch_messages, storable);
+        batch_messages = QM_MIN(batch_messages, (MQLONG)channel_most_storable(mta));
     return (struct terms){(uint32_t)max_bytes, (uint32_t)batch_messages,
                           (uint32_t)object_number(channel, ATTR_HBINT),
                           object_number(channel, ATTR_NPMSPEED) == MQNPMS_FAST};

@@ -76,6 +76,7 @@ const char *channel_state_name(enum channel_state state);
 
 enum channel_wish channel_wish(const struct mta *mta, const char *name);
 void channel_set_wish(struct mta *mta, const char *name, enum channel_wish wish);
+uint32_t channel_most_storable(const struct mta *mta); /* Messages in a batch. */
 struct terms channel_terms(const struct mta *mta, const struct object *channel);
 struct terms channel_agree(struct terms ours, struct terms theirs);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "mta/receiving/receiver.h"
 #include "mta/sending/sender.h"
+#include "mta/trial/sink.h"
 #include "qmgr/object/catalog.h"
 
 struct call {
@@ -40,6 +41,15 @@ static qm_status answer_sender(struct call *call, struct fault *fault)
     if (status == QM_OK)
         receiver_begin(call->mta, bundle_for(call, channel), &call->greeting);
     return status;
+}
+
+static qm_status answer_trial(struct call *call, struct fault *fault)
+{
+    const struct object *channel = NULL;
+    qm_status status = find_channel(call, false, &channel, fault);
+    if (status != QM_OK)
+        return status;
+    return sink_begin(call->mta, call->link, &call->far_end, channel, &call->greeting, fault);
 }
 
 /* A queue that also holds messages for others is for the next hop, and only its name shows that. */
@@ -104,7 +114,7 @@ static qm_status answer(struct call *call, struct fault *fault)
     if (greeting->type == PACKET_CLOSE)
         return fault_set(fault, QM_IO, "the partner said: %s", greeting->farewell.cause);
     if (greeting->type != PACKET_HELLO && greeting->type != PACKET_SUMMON &&
-        greeting->type != PACKET_JOIN)
+        greeting->type != PACKET_JOIN && greeting->type != PACKET_TRIAL)
         return fault_set(fault, QM_MALFORMED, "the first frame is no greeting");
     qm_status status = far_end_identify(&call->far_end, call->mta, link_stream(call->link),
                                         greeting->channel, fault);
@@ -115,6 +125,8 @@ static qm_status answer(struct call *call, struct fault *fault)
                          greeting->from.name, call->far_end.name);
     if (greeting->type == PACKET_JOIN)
         return bundle_admit(call->mta, call->link, greeting, fault);
+    if (greeting->type == PACKET_TRIAL)
+        return answer_trial(call, fault);
     return greeting->type == PACKET_HELLO ? answer_sender(call, fault)
                                           : answer_requester(call, fault);
 }

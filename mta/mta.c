@@ -10,6 +10,8 @@
 #include "mta/sending/sender.h"
 #include "mta/transport/approach.h"
 #include "mta/transport/carrier.h"
+#include "mta/trial/sink.h"
+#include "mta/trial/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +49,8 @@ void mta_stop(struct mta *mta)
     senders_free(mta);
     requesters_free(mta);
     pings_end(mta, "*", "the queue manager is stopping");
+    trial_end(mta, "the queue manager is stopping");
+    sinks_end(mta, "the queue manager is stopping");
     receivers_end(mta, "*", MANNER_ABRUPT, "the queue manager is stopping");
     approaches_cancel_all(mta);
 }
@@ -54,7 +58,7 @@ void mta_stop(struct mta *mta)
 void mta_drain(struct mta *mta)
 {
     carriers_hurry(mta);
-    while (mta->carriers.count > 0 || mta->approaches.count > 0)
+    while (mta->carriers.count > 0 || mta->approaches.count > 0 || mta->bare_runs > 0)
         loop_turn(mta->qmgr->loop);
 }
 

@@ -41,6 +41,9 @@ struct mta {
     struct list carriers;
     struct list approaches;
     struct list pings;
+    struct trial *trial; /* That this end is running, or NULL. */
+    struct list sinks;   /* For the trials that partners run. */
+    size_t bare_runs;
     struct list callers; /* The inward approaches that are still awaited, oldest first. */
 };
 

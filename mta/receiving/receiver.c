@@ -11,9 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* In batches. Until it has stored one, a receiver does not know how much room their queues have. */
-enum { FIRST_CREDIT = 8, MAX_CREDIT = 32 };
-
 struct receiver {
     struct mta *mta;
     struct list_node node;

@@ -23,6 +23,8 @@ struct bundle {
     struct tuning tuning;
     const struct carrier_handler *handler;
     void *owner;
+    void (*watch)(void *watcher, int socket);
+    void *watcher;
     bool is_listed; /* In mta->bundles, for joiners to find. */
 
     bool is_established, receives;
@@ -65,9 +67,12 @@ static void carry(struct strand *strand, struct link *link)
     static const struct carrier_handler handler = {on_packet, on_ended};
     const struct bundle *bundle = strand->bundle;
     const struct tuning *tuning = &bundle->tuning;
-    if (!tcp_set_buffers(link_stream(link)->socket, tuning->send_buffer_bytes,
-                         tuning->receive_buffer_bytes) &&
-        strand == bundle->strands)
+    int socket = link_stream(link)->socket;
+    bool is_granted =
+        tcp_set_buffers(socket, tuning->send_buffer_bytes, tuning->receive_buffer_bytes);
+    if (bundle->watch != NULL)
+        bundle->watch(bundle->watcher, socket);
+    else if (!is_granted && strand == bundle->strands)
         log_warning(bundle->channel, "the kernel granted less than SNDBUF or RCVBUF; raise "
                                      "net.core.wmem_max or net.core.rmem_max");
     strand->carrier = carrier_new(bundle->mta, link, bundle->epoch, &handler, strand);
@@ -92,10 +97,20 @@ static void send_join(const struct strand *strand)
 struct bundle *bundle_new(struct mta *mta, struct link *link, const uint8_t epoch[EPOCH_BYTES],
                           const struct far_end *far_end, const struct object *channel)
 {
+    struct bundle_trial none = {.tuning = tuning_of(&mta->tuning, channel)};
+    return bundle_new_for_trial(mta, link, epoch, far_end, channel, &none);
+}
+
+struct bundle *bundle_new_for_trial(struct mta *mta, struct link *link,
+                                    const uint8_t epoch[EPOCH_BYTES], const struct far_end *far_end,
+                                    const struct object *channel, const struct bundle_trial *trial)
+{
     struct bundle *bundle = NEW(struct bundle);
     bundle->mta = mta;
     bundle->far_end = *far_end;
-    bundle->tuning = tuning_of(&mta->tuning, channel);
+    bundle->tuning = trial->tuning;
+    bundle->watch = trial->watch;
+    bundle->watcher = trial->watcher;
     memcpy(bundle->epoch, epoch, EPOCH_BYTES);
     TEXT_COPY(bundle->channel, channel->name);
     bundle->is_listed =

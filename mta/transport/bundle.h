@@ -18,6 +18,16 @@ struct bundle_report {
 /* Takes over a detached link. Until it is assigned, a bundle may only be closed. */
 struct bundle *bundle_new(struct mta *mta, struct link *link, const uint8_t epoch[EPOCH_BYTES],
                           const struct far_end *far_end, const struct object *channel);
+
+/* The same for a trial, which has settings of its own, and sees each socket once they are set. */
+struct bundle_trial {
+    struct tuning tuning;
+    void (*watch)(void *watcher, int socket);
+    void *watcher;
+};
+struct bundle *bundle_new_for_trial(struct mta *mta, struct link *link,
+                                    const uint8_t epoch[EPOCH_BYTES], const struct far_end *far_end,
+                                    const struct object *channel, const struct bundle_trial *trial);
 void bundle_assign(struct bundle *bundle, const struct carrier_handler *handler, void *owner);
 
 /* Once both ends are known: lifts the limits for strangers, and dials the other sockets. */

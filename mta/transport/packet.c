@@ -12,7 +12,16 @@
 enum { MAGIC_BYTES = 8, SIGNATURE_LENGTH_BYTES = 2 };
 
 /* What follows the id, in this order. A greeting also has the magic and the version before it. */
-enum { GREETING = 1, TERMS = 2, HISTORY = 4, CREDIT = 8, MESSAGES = 16, MANNER = 32, CAUSE = 64 };
+enum {
+    GREETING = 1,
+    TERMS = 2,
+    HISTORY = 4,
+    CREDIT = 8,
+    MESSAGES = 16,
+    MANNER = 32,
+    CAUSE = 64,
+    TRIAL = 128
+};
 
 static unsigned parts_of(enum packet_type type)
 {
@@ -21,7 +30,7 @@ static unsigned parts_of(enum packet_type type)
         [PACKET_BATCH] = MESSAGES,         [PACKET_CONFIRM] = CREDIT,
         [PACKET_CLOSE] = MANNER | CAUSE,   [PACKET_JOIN] = GREETING,
         [PACKET_SUMMON] = GREETING,        [PACKET_BLOCK] = CAUSE,
-        [PACKET_FINISH] = CAUSE,
+        [PACKET_FINISH] = CAUSE,           [PACKET_TRIAL] = GREETING | TERMS | CREDIT | TRIAL,
     };
     return type < PACKET_TYPE_LIMIT ? parts[type] : 0;
 }
@@ -90,6 +99,26 @@ static void decode_terms(struct reader *in, struct terms *terms)
     terms->heartbeat_seconds = read_u32(in);
     terms->is_fast = read_number_up_to(in, 1);
     in->failed |= terms->batch_messages == 0;
+}
+
+static void encode_trial(const struct trial_terms *trial, struct writer *out)
+{
+    write_u8(out, trial->is_bare);
+    write_u32(out, trial->life_ms);
+    write_u32(out, trial->receive_buffer_bytes);
+    write_u32(out, trial->own_receive_buffer_bytes);
+    write_u32(out, trial->own_batch_messages);
+    write_u8(out, trial->is_requester);
+}
+
+static void decode_trial(struct reader *in, struct trial_terms *trial)
+{
+    trial->is_bare = read_number_up_to(in, 1);
+    trial->life_ms = read_u32(in);
+    trial->receive_buffer_bytes = read_u32(in);
+    trial->own_receive_buffer_bytes = read_u32(in);
+    trial->own_batch_messages = read_u32(in);
+    trial->is_requester = read_number_up_to(in, 1);
 }
 
 static struct writer signature_context(const struct seal *seal)
@@ -163,6 +192,8 @@ void packet_encode(const struct packet *packet, const struct seal *seal, struct 
         write_u8(&out->own, (uint8_t)packet->farewell.manner);
     if (parts & CAUSE)
         write_text(&out->own, packet->farewell.cause);
+    if (parts & TRIAL)
+        encode_trial(&packet->trial, &out->own);
     frame_end(out, mark);
 }
 
@@ -231,6 +262,8 @@ static void decode_parts(struct reader *in, unsigned parts, struct blob *home,
     }
     if (parts & CAUSE)
         READ_TEXT(in, packet->farewell.cause);
+    if (parts & TRIAL)
+        decode_trial(in, &packet->trial);
     text_make_printable(packet->farewell.cause);
 }
 

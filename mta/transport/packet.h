@@ -12,6 +12,9 @@
 
 enum { CHANNEL_PROTOCOL_VERSION = 1, EPOCH_BYTES = 16, MAX_BATCH_MESSAGES = 9999 };
 
+/* In batches. Until it has stored one, a receiver does not know how much room their queues have. */
+enum { FIRST_CREDIT = 8, MAX_CREDIT = 32 };
+
 /* A sender begins no batch while this much is unconfirmed. */
 #define WINDOW_BYTES (8 * MIB)
 
@@ -30,6 +33,7 @@ enum packet_type {
     PACKET_BLOCK,
     PACKET_RESUME,
     PACKET_FINISH,
+    PACKET_TRIAL,
     PACKET_TYPE_LIMIT,
 };
 
@@ -50,6 +54,15 @@ struct terms {
     uint32_t batch_messages;
     uint32_t heartbeat_seconds;
     bool is_fast; /* Batches without a persistent message bypass both journals. */
+};
+
+/* What a trial asks of its partner; and, in the answer, how the partner stands. */
+struct trial_terms {
+    bool is_bare;
+    uint32_t life_ms;
+    uint32_t receive_buffer_bytes; /* In the answer, what the kernel granted. */
+    uint32_t own_receive_buffer_bytes, own_batch_messages;
+    bool is_requester;
 };
 
 enum manner {
@@ -80,6 +93,7 @@ struct packet {
     uint64_t credit;      /* ACCEPT, CONFIRM: the highest number that may be sent */
     bool is_fast;         /* BATCH */
     ARRAY(struct message *) messages; /* BATCH */
+    struct trial_terms trial;         /* TRIAL, which has the terms and the credit too */
     struct farewell farewell;         /* CLOSE; just the cause in BLOCK and FINISH */
 };
 

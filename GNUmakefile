@@ -46,7 +46,7 @@ find = $(sort $(foreach folder,$1,\
            $(wildcard $(folder)/$2) $(call find,$(patsubst %/.,%,$(wildcard $(folder)/*/.)),$2)))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
-CORE_SOURCES    := $(call find,$(CORE_FOLDERS),*.c)
+CORE_SOURCES    := $(call find,$(CORE_FOLDERS) bench/tune,*.c)
 CLIENT_SOURCES  := $(call find,api/client,*.c)
 COBOL_SOURCES   := $(call find,api/cobol,*.c)
 CLI_SOURCES     := $(call find,cli,*.c)

@@ -21,7 +21,7 @@ static const struct group {
     {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &dlq_command,
                           &export_command, &import_command)},
     {"Finding out what is going on",
-     COMMANDS(&status_command, &why_command, &reason_command, &bench_command)},
+     COMMANDS(&status_command, &why_command, &reason_command, &bench_command, &tune_command)},
     {"Security", COMMANDS(&cert_command, &trust_command, &user_command)},
     {"Backup and damage", COMMANDS(&backup_command, &restore_command, &verify_command,
                                    &salvage_command, &journal_command)},

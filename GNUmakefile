@@ -272,7 +272,7 @@ help:
 
 # ---- Running things ----
 
-.PHONY: demo bench bench-channels test test-programs test-sanitize test-threads test-node test-channels
+.PHONY: demo bench bench-channels bench-delay test test-programs test-sanitize test-threads test-node test-channels
 
 demo:
 	$(Q)$(INSTALL_DEPS) build
@@ -288,6 +288,11 @@ bench-channels:
 	$(Q)$(INSTALL_DEPS) load
 	$(Q)$(MAKE) $(PARALLEL) $(PROGRAM) $(LOAD_GENERATOR)
 	$(Q)tools/benchmarks/channels $(BUILD)
+
+bench-delay:
+	$(Q)$(INSTALL_DEPS) delay
+	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) $(PROGRAM)
+	$(Q)tools/benchmarks/delay $(BUILD)
 
 bench-%: all $(BENCHES)
 	$(Q)tools/benchmarks/$* $(BUILD)

@@ -7,11 +7,11 @@ work=$(mktemp -d "$build_dir/bench.XXXXXX") # Not in /tmp, which may be memory.
 export FERRY_HOME=$work PATH=$build_dir/bin:$build_dir/bench:$PATH
 declare -A daemons=()
 
-# start NAME: runs that queue manager with the script $work/NAME.mqsc, and waits until it is ready.
+# start NAME [WRAPPER...]: runs that queue manager with $work/NAME.mqsc, and waits until it is ready.
 start() {
     rm -f "$work/ready"
     mkfifo "$work/ready"
-    ferry run "$1" --mqsc "$work/$1.mqsc" >"$work/ready" 2>>"$work/$1.log" &
+    "${@:2}" ferry run "$1" --mqsc "$work/$1.mqsc" >"$work/ready" 2>>"$work/$1.log" &
     daemons[$1]=$!
     read -r _ <"$work/ready" || { cat "$work/$1.log" >&2; exit 1; }
 }

@@ -13,6 +13,9 @@
 
 enum { ACCEPTS_A_TURN = 64, REST_MS = 500, MAX_STRANGERS = 2000 };
 
+/* Descriptors: for the journal and the store, and for telling callers that there is no room. */
+enum { KEPT_FOR_FILES = 32, KEPT_FOR_REFUSALS = 16 };
+
 struct acceptor {
     struct loop *loop;
     int socket;
@@ -22,6 +25,24 @@ struct acceptor {
     struct event *event;
     struct timer rest;
 };
+
+static rlim_t file_limit(void)
+{
+    struct rlimit files = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur;
+}
+
+/* A new descriptor is the lowest that is free, so a high one means that few are left. */
+static bool is_among_last(int socket, rlim_t count)
+{
+    return (rlim_t)socket + count >= file_limit();
+}
+
+bool acceptor_is_short_of_files(int socket)
+{
+    return is_among_last(socket, KEPT_FOR_FILES + KEPT_FOR_REFUSALS);
+}
 
 static void resume(struct timer *timer)
 {
@@ -34,6 +55,11 @@ static void on_ready(evutil_socket_t listening, short what, void *argument)
     struct acceptor *acceptor = argument;
     for (int i = 0; i < ACCEPTS_A_TURN; i++) {
         int socket = accept4(listening, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket >= 0 && is_among_last(socket, KEPT_FOR_FILES)) {
+            log_warning(acceptor->name, "dropped a connection: the limit of open files is near");
+            close(socket);
+            continue;
+        }
         if (socket >= 0) {
             acceptor->accepted(acceptor->context, socket);
             continue;
@@ -73,7 +99,6 @@ void acceptor_free(struct acceptor *acceptor)
 
 size_t acceptor_max_strangers(void)
 {
-    struct rlimit files = {.rlim_cur = RLIM_INFINITY};
-    getrlimit(RLIMIT_NOFILE, &files);
-    return (size_t)QM_MIN(files.rlim_cur / 4, MAX_STRANGERS);
+    rlim_t limit = file_limit();
+    return (size_t)QM_MIN(limit / 4, MAX_STRANGERS);
 }

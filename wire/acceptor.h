@@ -15,4 +15,7 @@ void acceptor_free(struct acceptor *acceptor);
  * partners and the journal. */
 size_t acceptor_max_strangers(void);
 
+/* Whether to keep this accepted socket would leave too few descriptors for the daemon itself. */
+bool acceptor_is_short_of_files(int socket);
+
 #endif

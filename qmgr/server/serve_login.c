@@ -4,6 +4,7 @@
 #include "qmgr/client/put/stamp.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/server/connection.h"
+#include "wire/acceptor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,9 @@ static MQLONG find_room(struct connection *connection, struct client *client)
         return client_refuse(client, MQRC_MAX_CONNS_LIMIT_REACHED,
                              "%s has reached max_connections, which is %zu", qmgr->name,
                              qmgr->settings.max_connections);
+    if (acceptor_is_short_of_files(link_stream(connection->link)->socket))
+        return client_refuse(client, MQRC_MAX_CONNS_LIMIT_REACHED,
+                             "%s is near its limit of open files; raise `ulimit -Hn`", qmgr->name);
     return admission == NULL ? MQRC_NONE : admission->agree(client, admission);
 }
 

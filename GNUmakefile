@@ -7,7 +7,9 @@ make test            install what is missing, build, and run the tests
 make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
-make test-channels   a long run of random cuts and kills on a channel; SEED= and ROUNDS= vary it
+make torture         a long run of random kills, pauses and cuts; SEED= and KILLS= (1000) vary it
+make torture-mutant  show that its checker objects once the duplicate check is taken out
+make fixture         write tests/faults/format-1.tar.gz anew, with this build
 make fuzz            run each fuzz target for SECONDS (300) under libFuzzer, ASan and UBSan
 make bench           install what is missing, and measure ferry beside RabbitMQ, Redis and beanstalkd;
                      WORKLOADS=, SYSTEMS=, RUNS= and DURATION= narrow it
@@ -56,10 +58,11 @@ LOAD_SOURCES    := $(wildcard bench/load/*.c)
 PEER_SOURCES    := $(wildcard bench/generator/*.c)
 TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
+FAULT_SOURCES   := $(wildcard tests/faults/rig/*.c)
 FUZZ_SOURCES    := $(call find,tests/fuzz,*.c)
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
-SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES)
+SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES) $(FAULT_SOURCES) tests/faults/saboteur.c
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -68,6 +71,7 @@ COPYBOOKS      := $(BUILD)/state/copybooks
 EXPORTS        := $(BUILD)/generated/exports.map
 ARCHIVE        := $(BUILD)/objects/libferry.a
 PROGRAM        := $(BUILD)/bin/ferry
+SABOTAGED_PROGRAM := $(BUILD)/tests/faults/bin/ferry
 PROGRAM_LINKS  := $(COMMAND_LINKS:%=$(BUILD)/bin/%)
 SHARED         := $(LIBRARIES:%=$(BUILD)/lib/%.so)
 SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
@@ -188,7 +192,7 @@ $(ARCHIVE): $(call objects,$(CORE_SOURCES)) $(SOURCES_STATE)
 	$(call step,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(PROGRAM): $(call objects,$(CLI_SOURCES) $(LOAD_SOURCES) $(CLIENT_SOURCES)) $(ARCHIVE)
+$(PROGRAM) $(SABOTAGED_PROGRAM): $(call objects,$(CLI_SOURCES) $(LOAD_SOURCES) $(CLIENT_SOURCES)) $(ARCHIVE)
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $^ $(DAEMON_LIBS) $(LDLIBS) -o $@
 
@@ -246,6 +250,13 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOUR
 	$(Q)$(LINK) -pie $(filter %.o,$^) $(ARCHIVE) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
 	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
 
+# A copy of the program in which a test can make these calls fail, lie or kill.
+SABOTAGED := pwrite fdatasync rename sendmsg malloc calloc realloc reallocarray strdup strndup \
+             clock_gettime history_record
+$(SABOTAGED_PROGRAM): $(call objects,tests/faults/saboteur.c)
+$(SABOTAGED_PROGRAM): private DAEMON_LIBS += $(SABOTAGED:%=-Wl,--wrap=%)
+$(filter $(BUILD)/tests/faults/%,$(TEST_PROGRAMS)): $(call objects,$(FAULT_SOURCES)) | $(SABOTAGED_PROGRAM)
+
 $(FUZZ_REPLAYS): $(call objects,tests/fuzz/driver/replay.c tests/fuzz/driver/samples.c)
 
 $(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
@@ -272,7 +283,8 @@ help:
 
 # ---- Running things ----
 
-.PHONY: demo bench bench-channels bench-delay test test-programs test-sanitize test-threads test-node test-channels
+.PHONY: demo bench bench-channels bench-delay test test-programs test-sanitize test-threads test-node
+.PHONY: torture torture-mutant fixture
 
 demo:
 	$(Q)$(INSTALL_DEPS) build
@@ -322,8 +334,16 @@ test-threads:
 
 SEED ?= 1
 ROUNDS ?= 500
-test-channels: all $(BUILD)/tests/mta/test_exactly_once
-	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) CK_TIMEOUT_MULTIPLIER=100 $(BUILD)/tests/mta/test_exactly_once random_harm
+
+KILLS ?= 1000
+torture: all $(BUILD)/tests/faults/test_torture
+	$(Q)SEED=$(SEED) KILLS=$(KILLS) CK_TIMEOUT_MULTIPLIER=1000 $(lastword $^) random_harm
+
+torture-mutant: all $(BUILD)/tests/faults/test_torture
+	$(Q)$(lastword $^) without_the_duplicate_check
+
+fixture: all $(BUILD)/tests/faults/test_format_1
+	$(Q)FIXTURE=$(CURDIR)/tests/faults/format-1.tar.gz $(lastword $^) what_this_version_writes
 
 SECONDS ?= 300
 FUZZERS := $(patsubst $(BUILD)/tests/fuzz/targets/%,$(BUILD)/fuzzers/%,$(call chosen,$(FUZZ_REPLAYS)))

@@ -1,10 +1,6 @@
-/* The link is cut, or an end is killed, at every step of the protocol and at random. */
-#include "base/text.h"
+/* The link is cut, or an end is killed, at every step of the protocol. */
 #include "tests/support/partner.h"
 
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -94,82 +90,5 @@ TEST_REPEATED(harm_at_any_step_neither_loses_nor_repeats, 2 * HARM_COUNT)
     ASSERT_LACKS(daemon_log(&pair.shop), "restored or rebuilt");
     partner_free(&relay.as_depot);
     partner_free(&relay.as_shop);
-    pair_stop(&pair);
-}
-
-enum { PRIORITIES = 3, ORDERS_A_ROUND = 300 };
-
-struct tally {
-    int put[PRIORITIES], taken[PRIORITIES], outstanding;
-};
-
-static void put_round(const struct pair *pair, struct tally *tally, unsigned *seed)
-{
-    struct queue_handle orders = mq_open(mq_connect(&pair->shop), "ORDERS", MQOO_OUTPUT);
-    for (int i = 0; i < ORDERS_A_ROUND; i++, tally->outstanding++) {
-        int priority = rand_r(seed) % PRIORITIES;
-        struct letter letter = letter_of("");
-        letter.length = snprintf(letter.body, sizeof letter.body, "%-*d", rand_r(seed) % 2000,
-                                 ++tally->put[priority]);
-        letter.md.Priority = priority;
-        letter.md.Persistence = MQPER_PERSISTENT;
-        letter.pmo.Options = MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE;
-        ASSERT_REASON(try_put(orders, &letter), MQRC_NONE);
-    }
-    mq_disconnect(orders.connection);
-}
-
-static void take_down_to(const struct pair *pair, struct tally *tally, int outstanding)
-{
-    struct queue_handle orders = mq_open(mq_connect(&pair->depot), "ORDERS", MQOO_INPUT_SHARED);
-    for (; tally->outstanding > outstanding; tally->outstanding--) {
-        struct letter letter = letter_of("");
-        letter.gmo.Options = MQGMO_SYNCPOINT | MQGMO_WAIT;
-        letter.gmo.WaitInterval = 30000;
-        ASSERT_REASON(try_get(orders, &letter), MQRC_NONE);
-        ck_assert_int_eq(strtol(letter.body, NULL, 10), ++tally->taken[letter.md.Priority]);
-    }
-    mq_disconnect(orders.connection);
-}
-
-static long from_environment(const char *name, long usual)
-{
-    const char *text = getenv(name);
-    return text == NULL ? usual : strtol(text, NULL, 10);
-}
-
-/* The ration stops each connection part-way, so that the harm finds batches in flight. */
-static void harm_at_random(struct pair *pair, struct tally *tally, unsigned *seed)
-{
-    size_t carried_bytes =
-        proxy_recorded_bytes(pair->proxy, PROXY_OUTWARD) + (size_t)rand_r(seed) % 100000;
-    enum harm harm = (enum harm)(rand_r(seed) % HARM_COUNT);
-    proxy_ration(pair->proxy, 40000 + (size_t)rand_r(seed) % 100000);
-    put_round(pair, tally, seed);
-    while (proxy_recorded_bytes(pair->proxy, PROXY_OUTWARD) < carried_bytes)
-        sched_yield();
-    if (harm == CUT_LINK)
-        proxy_break(pair->proxy);
-    kill_and_resume(pair, harm);
-    proxy_mend(pair->proxy);
-}
-
-static const int socket_counts[] = {1, 4};
-
-/* `make test-channels` gives it many more rounds. */
-TEST_EACH(random_harm_neither_loses_nor_repeats_nor_reorders, socket_counts)
-{
-    unsigned seed = (unsigned)from_environment("SEED", 1);
-    struct pair pair = pair_start("checkpoint = 256K");
-    struct tally tally = {0};
-    mqsc(&pair.shop, ALTER_SENDER "SOCKETS(%d) BATCHSZ(5)\n" START_CHANNEL, socket_counts[_i]);
-    for (long rounds = from_environment("ROUNDS", 12); rounds > 0; rounds--) {
-        harm_at_random(&pair, &tally, &seed);
-        take_down_to(&pair, &tally, ORDERS_A_ROUND);
-    }
-    proxy_ration(pair.proxy, 0);
-    take_down_to(&pair, &tally, 0);
-    pair_expect_all(&pair);
-    ASSERT_LACKS(daemon_log(&pair.shop), "restored or rebuilt");
     pair_stop(&pair);
 }

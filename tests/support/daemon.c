@@ -33,12 +33,17 @@ static bool is_ready(const struct daemon *daemon)
     return strstr(read_file(format("%s.out", daemon->name)), "ready") != NULL;
 }
 
-void daemon_resume(struct daemon *daemon)
+void daemon_launch(struct daemon *daemon)
 {
     const char *name = daemon->name;
     write_file(format("%s.out", name), "");
     daemon->process =
         spawn("exec ferry run %s --config %s.ini >%s.out 2>>%s.log", name, name, name, name);
+}
+
+void daemon_resume(struct daemon *daemon)
+{
+    daemon_launch(daemon);
     AWAIT(is_ready(daemon));
 }
 

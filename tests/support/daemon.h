@@ -15,6 +15,8 @@ struct daemon daemon_start(const char *name, const char *script);
 struct daemon daemon_start_with(const char *name, const char *script, const char *settings);
 void daemon_resume(struct daemon *daemon);
 
+void daemon_launch(struct daemon *daemon); /* Starts it again, and does not wait. */
+
 void daemon_stop(struct daemon *daemon); /* SIGTERM; it must end with status 0. */
 void daemon_kill(struct daemon *daemon); /* SIGKILL. */
 

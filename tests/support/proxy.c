@@ -271,6 +271,14 @@ bool proxy_has_recorded(struct proxy *proxy, const char *text)
     return is_found;
 }
 
+void proxy_forget(struct proxy *proxy)
+{
+    pthread_mutex_lock(&proxy->lock);
+    for (size_t way = 0; way < WAYS; way++)
+        proxy->recorded[way].length = 0;
+    pthread_mutex_unlock(&proxy->lock);
+}
+
 void send_all(int socket, struct span bytes)
 {
     ck_assert_int_eq(send(socket, bytes.bytes, bytes.length, MSG_NOSIGNAL), bytes.length);

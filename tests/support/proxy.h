@@ -34,6 +34,7 @@ void proxy_ration(struct proxy *proxy, size_t bytes);
 size_t proxy_connection_count(struct proxy *proxy);
 size_t proxy_recorded_bytes(struct proxy *proxy, enum proxy_way way);
 bool proxy_has_recorded(struct proxy *proxy, const char *text);
+void proxy_forget(struct proxy *proxy); /* Empties the recording. */
 
 /* Blocking loopback sockets. A connected one gives up reading sooner than a login times out. */
 int loopback_listen(int port);

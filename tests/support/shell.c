@@ -4,7 +4,9 @@
 #include "base/file/file.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/text.h"
 
+#include <limits.h>
 #include <netinet/in.h>
 #include <pthread.h>
 #include <spawn.h>
@@ -115,6 +117,15 @@ const char *read_file(const char *path)
         text.length = 0;
     writer_text(&text);
     return keep((char *)text.bytes);
+}
+
+long number_from_environment(const char *name, long usual)
+{
+    const char *text = getenv(name);
+    int64_t number = usual;
+    ck_assert_msg(text == NULL || text_to_number(text, 0, LONG_MAX, &number),
+                  "%s must be a whole number", name);
+    return (long)number;
 }
 
 /* An abstract Unix socket named after the port stays bound, as a claim, until the test ends. */

@@ -35,6 +35,9 @@ int await_exit(pid_t process);
 void write_file(const char *path, const char *text);
 const char *read_file(const char *path); /* "" if there is none. */
 
+/* For the knobs of long runs, such as SEED. */
+long number_from_environment(const char *name, long usual);
+
 /* A loopback port that nothing uses, and that no other running test will be given. */
 int free_port(void);
 

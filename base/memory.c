@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,4 +50,11 @@ void *memory_grow(void *items, size_t item_bytes, size_t count, size_t *capacity
         return items;
     *capacity = QM_MAX(2, count * 2);
     return required(reallocarray(items, *capacity, item_bytes));
+}
+
+void memory_give_back(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

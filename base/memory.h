@@ -15,6 +15,9 @@ QM_NEVER_NULL char *memory_format(const char *format, ...) QM_PRINTF(1);
 /* Returns the array, with room for at least one more item than `count`. */
 QM_NEVER_NULL void *memory_grow(void *items, size_t item_bytes, size_t count, size_t *capacity);
 
+/* Returns free pages to the system. It is slow, and other threads' allocations wait for it. */
+void memory_give_back(void);
+
 #define NEW(type) ((type *)memory_zeroed(sizeof(type)))
 
 /* A growing array: ARRAY(struct run *) runs; *ARRAY_ADD(&runs) = run; free(runs.items); */

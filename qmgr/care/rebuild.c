@@ -44,13 +44,13 @@ static qm_status keep_item(void *context, struct span key, struct span value, st
 
 static void keep_label(void *labels, uint64_t id, struct span label)
 {
-    struct bloom *filter = NEW(struct bloom);
-    *filter = bloom_decode(label);
-    map_add(labels, MAP_KEY(id), filter);
+    struct writer *copy = NEW(struct writer);
+    write_bytes(copy, label.bytes, label.length);
+    map_add(labels, MAP_KEY(id), copy);
 }
 
 static qm_status keep_content(struct store *from, struct store *to, uint64_t id,
-                              const struct bloom *label, struct map *lost, struct fault *fault)
+                              const struct writer *label, struct map *lost, struct fault *fault)
 {
     struct blob *bytes = NULL;
     qm_status status = store_read_content(from, STORE_DURABLE, id, &bytes, fault);
@@ -63,7 +63,7 @@ static qm_status keep_content(struct store *from, struct store *to, uint64_t id,
     struct rope content = {0};
     rope_add(&content, (struct slice){bytes, span_of(bytes->bytes, bytes->length)});
     status = store_write_content(to, STORE_DURABLE, id, &content,
-                                 label == NULL ? (struct span){0} : bloom_bytes(*label), fault);
+                                 label == NULL ? (struct span){0} : writer_span(label), fault);
     rope_free(&content);
     blob_release(bytes);
     return status;
@@ -91,8 +91,8 @@ static qm_status keep_contents(struct care *care, struct store *from, struct sto
             status = care->progress("percent of the store", 100 * i / count, fault);
     }
     struct map_cursor cursor = {0};
-    for (struct bloom *filter; (filter = map_next(&labels, &cursor)) != NULL; free(filter))
-        bloom_free(filter);
+    for (struct writer *label; (label = map_next(&labels, &cursor)) != NULL; free(label))
+        writer_free(label);
     map_free(&labels);
     return status;
 }

@@ -8,7 +8,7 @@ struct content content_gather(const struct run *run, enum store_area area)
 {
     struct content content = {area, run->content_ids[area], .slots = run_members(run, area)};
     if (area == STORE_DURABLE)
-        content.filter = bloom_decode(bloom_bytes(run->filter));
+        bloom_encode(run->filter, &content.filter);
     content.messages = memory_zeroed(bitmap_count(content.slots) * sizeof(struct message *));
     struct message **next = content.messages;
     BITMAP_EACH (slot, &content.slots)
@@ -18,7 +18,7 @@ struct content content_gather(const struct run *run, enum store_area area)
 
 qm_status content_write(struct store *store, const struct content *content, struct fault *fault)
 {
-    struct rope bytes = {0};
+    struct rope bytes = {.own.failed = content->filter.failed};
     struct message **next = content->messages;
     BITMAP_EACH (slot, &content->slots) {
         write_u8(&bytes.own, (uint8_t)slot);
@@ -26,7 +26,7 @@ qm_status content_write(struct store *store, const struct content *content, stru
         rope_add(&bytes, (*next++)->body);
     }
     qm_status status = store_write_content(store, content->area, content->id, &bytes,
-                                           bloom_bytes(content->filter), fault);
+                                           writer_span(&content->filter), fault);
     rope_free(&bytes);
     return status;
 }
@@ -36,7 +36,7 @@ void content_free(struct content *content)
     for (unsigned i = bitmap_count(content->slots); i-- > 0;)
         message_release(content->messages[i]);
     free(content->messages);
-    bloom_free(&content->filter);
+    writer_free(&content->filter);
     *content = (struct content){0};
 }
 

@@ -11,7 +11,7 @@ struct content {
     uint64_t id;
     struct bitmap slots;
     struct message **messages; /* One for each bit of `slots`. */
-    struct bloom filter;       /* A copy, to be its label; none for scratch. */
+    struct writer filter;      /* To be its label; empty for scratch. */
 };
 
 /* Takes references to the run's messages for that area, whose content id must be set. */

@@ -7,8 +7,13 @@
 
 #define NUMBER_NONE UINT64_MAX
 
+struct lane_entry {
+    struct run *run;
+    struct bloom filter; /* The run's, so that passing over it does not touch it. */
+};
+
 struct lane {
-    ARRAY(struct run *) runs;
+    ARRAY(struct lane_entry) runs;
     size_t head; /* Runs before it have gone. */
     uint64_t next_number;
     size_t depth;
@@ -19,6 +24,7 @@ struct lane *lane_new(void);
 void lane_free(struct lane *lane); /* Not its runs. */
 
 void lane_append(struct lane *lane, struct run *run);
+void lane_note_filter(struct lane *lane, const struct run *run);
 void lane_remove(struct lane *lane, const struct run *run);
 
 /* Each gives NULL, or false, if there is none. */

@@ -8,11 +8,15 @@
 
 #include <stdlib.h>
 
+#define TRIM_STEP_BYTES (24 * MIB)
+
 struct pager {
     struct qmgr *qmgr;
     size_t resident_bytes;
     size_t saved_bytes;
-    size_t filter_bytes;
+    size_t read_bytes;         /* Resident, of runs that were read back. */
+    size_t trimmed_read_bytes; /* The same, when free memory was last given back. */
+    struct bloom_racks filters;
     uint64_t runs_read;
     struct list unsaved;
     struct list saving;
@@ -48,13 +52,38 @@ static void tally(struct pager *pager, const struct run *run, bool counted)
 {
     size_t change = counted ? run->resident_bytes : 0 - run->resident_bytes;
     pager->resident_bytes += change;
+    if (run->was_read)
+        pager->read_bytes += change;
     if (run->residence.list == &pager->saved)
         pager->saved_bytes += change;
 }
 
 static bool is_over_budget(const struct pager *pager)
 {
-    return pager->resident_bytes + pager->filter_bytes > pager->qmgr->settings.memory_bytes;
+    return pager->resident_bytes + pager->filters.bytes > pager->qmgr->settings.memory_bytes;
+}
+
+static void trim(struct job *job)
+{
+    (void)job;
+    memory_give_back();
+}
+
+static void on_trimmed(struct job *job)
+{
+    free(job);
+}
+
+/* The allocator keeps what the core frees for the core, and what workers free for workers. So as
+ * messages that were read back replace those that were put, or the reverse, memory would double. */
+static void mind_allocator(struct pager *pager)
+{
+    size_t shift_bytes = QM_MAX(pager->read_bytes, pager->trimmed_read_bytes) -
+                         QM_MIN(pager->read_bytes, pager->trimmed_read_bytes);
+    if (shift_bytes < TRIM_STEP_BYTES || pager->qmgr->pool == NULL)
+        return;
+    pager->trimmed_read_bytes = pager->read_bytes;
+    pool_submit(pager->qmgr->pool, NEW(struct job), trim, pager->qmgr->loop, on_trimmed);
 }
 
 /* Some saved runs always stay, or a flood of puts would make every get read the store. */
@@ -76,6 +105,8 @@ static void mind_budget(struct pager *pager)
     size_t budget_bytes = pager->qmgr->settings.memory_bytes;
     if (is_over_budget(pager))
         loop_defer(pager->qmgr->loop, &pager->evict, evict);
+    if (pager->qmgr->is_active)
+        mind_allocator(pager);
     if (pager_pinned_bytes(pager) > budget_bytes / 2)
         checkpoint_review(pager->qmgr->checkpointer);
 }
@@ -103,23 +134,23 @@ void pager_forget(struct pager *pager, struct run *run)
     list_remove(&run->residence);
     if (run->page_in != NULL)
         run->page_in->run = NULL;
-    pager->filter_bytes -= bloom_bytes(run->filter).length;
+    bloom_free(&pager->filters, run->filter);
 }
 
 void pager_seal(struct pager *pager, struct run *run)
 {
-    if (run->filter.blocks != NULL || run->slots == NULL)
+    if (run->filter.rack != NULL || run->slots == NULL)
         return;
-    run_seal(run);
-    pager->filter_bytes += bloom_bytes(run->filter).length;
+    run_seal(run, &pager->filters);
+    lane_note_filter(run->queue->lanes[run->priority], run);
 }
 
 void pager_adopt_filter(struct pager *pager, struct run *run, struct span bytes)
 {
-    if (run->filter.blocks != NULL)
+    if (run->filter.rack != NULL)
         return;
-    run->filter = bloom_decode(bytes);
-    pager->filter_bytes += bloom_bytes(run->filter).length;
+    run->filter = bloom_decode(&pager->filters, bytes);
+    lane_note_filter(run->queue->lanes[run->priority], run);
 }
 
 /* A failure matters only if a message that is still present is missing at the end. */
@@ -155,6 +186,7 @@ static void install_run(struct job *job)
         if (run->unreadable) {
             log_error(run->queue->object->name, "%s", page_in->fault.text);
         } else {
+            run->was_read = true;
             run_restore(run, page_in->messages);
             pager_seal(pager, run); /* In case its stored filter was damaged. */
             list_append(&pager->saved, &run->residence);
@@ -234,7 +266,7 @@ size_t pager_pinned_bytes(const struct pager *pager)
 
 size_t pager_filter_bytes(const struct pager *pager)
 {
-    return pager->filter_bytes;
+    return pager->filters.bytes;
 }
 
 uint64_t pager_runs_read(const struct pager *pager)

@@ -19,7 +19,6 @@ struct run *run_new(struct queue *queue, unsigned priority, uint64_t first_numbe
 void run_free(struct run *run)
 {
     run_drop_messages(run);
-    bloom_free(&run->filter);
     free(run->backout_counts);
     free(run);
 }
@@ -51,13 +50,13 @@ void run_add(struct run *run, unsigned slot, struct message *message)
         run->earliest_expiry_ms = message->expires_at_ms;
 }
 
-void run_seal(struct run *run)
+void run_seal(struct run *run, struct bloom_racks *racks)
 {
     const MQMD *descriptors[RUN_SLOTS];
     size_t count = 0;
     BITMAP_EACH (slot, &run->present)
         descriptors[count++] = &run->slots[slot].message->descriptor;
-    run->filter = bloom_of(descriptors, count);
+    run->filter = bloom_of(racks, descriptors, count);
     run->sealed = true;
 }
 

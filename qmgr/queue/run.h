@@ -27,7 +27,7 @@ struct run {
     uint16_t used_slots;
     bool sealed; /* Takes no more messages. */
     size_t added_bytes;
-    struct bloom filter; /* Once it is sealed. */
+    struct bloom filter; /* Once it is sealed. The pager frees it. */
 
     struct bitmap present;
     struct bitmap hidden; /* Put or got by an open unit of work. */
@@ -47,6 +47,7 @@ struct run {
     struct list_node change;
     struct page_in *page_in;
     bool unreadable;
+    bool was_read;       /* Its messages were allocated by a worker. */
     bool has_read_ahead; /* The next run has been asked for since this one came into memory. */
 };
 
@@ -76,7 +77,7 @@ void run_free(struct run *run);
 
 bool run_has_room(const struct run *run, uint64_t number, const struct message *message);
 void run_add(struct run *run, unsigned slot, struct message *message);
-void run_seal(struct run *run); /* It must be in memory. */
+void run_seal(struct run *run, struct bloom_racks *racks); /* It must be in memory. */
 void run_remove(struct run *run, unsigned slot);
 void run_set_backout_count(struct run *run, unsigned slot, uint32_t count);
 

@@ -208,6 +208,8 @@ static void write_cut(struct job *job)
     if (status != QM_OK)
         qm_fatal("%s; check the disk, then restart to recover", fault.text);
     gate_leave(gate);
+    if (cut->tidies && cut->garbage.count > 0)
+        memory_give_back();
 }
 
 static void on_cut_written(struct job *job)

@@ -282,6 +282,18 @@ void link_hold(struct link *link, bool held)
         loop_defer(link->loop, &link->write_task, on_write_task);
 }
 
+void link_send_last(struct link *link, uint32_t type)
+{
+    if (link->is_held)
+        rope_clear(&link->filling);
+    link->is_held = false;
+    frame_end(&link->filling, frame_begin(&link->filling, type));
+    struct fault fault;
+    while (!link->filling.own.failed && has_more_to_send(link) &&
+           stream_write(&link->stream, &link->sending, &link->sent_bytes, &fault) == STREAM_DONE)
+        continue;
+}
+
 void link_finish(struct link *link)
 {
     link->is_finishing = true;

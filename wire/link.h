@@ -49,6 +49,9 @@ size_t link_unsent_bytes(const struct link *link);
 /* While held, what has been written since the last turn stays in the process. */
 void link_hold(struct link *link, bool held);
 
+/* Before link_free(): sends an empty frame in place of what is held, if the socket has room. */
+void link_send_last(struct link *link, uint32_t type);
+
 /* Sends what is left, then waits for the peer to close, so that our last words are not lost. */
 void link_finish(struct link *link);
 

@@ -16,7 +16,11 @@ DEFINE_LAYOUT(mqi_connect, FIELD(struct mqi_connect, qmgr, FIELD_TEXT),
               FIELD(struct mqi_connect, password, FIELD_BYTES),
               FIELD(struct mqi_connect, channel, FIELD_TEXT),
               FIELD(struct mqi_connect, user, FIELD_TEXT),
-              FIELD(struct mqi_connect, heartbeat_seconds, FIELD_LONG));
+              FIELD(struct mqi_connect, heartbeat_seconds, FIELD_LONG),
+              FIELD(struct mqi_connect, session.key, FIELD_BYTES),
+              FIELD(struct mqi_connect, session.generation, FIELD_LONG),
+              FIELD(struct mqi_connect, session.last_handle, FIELD_LONG),
+              FIELD(struct mqi_connect, session.wants_reassurance, FIELD_LONG));
 
 DEFINE_LAYOUT(mqi_connected, FIELD(struct mqi_connected, qmgr, FIELD_TEXT),
               FIELD(struct mqi_connected, connection_id, FIELD_BYTES),
@@ -24,7 +28,8 @@ DEFINE_LAYOUT(mqi_connected, FIELD(struct mqi_connected, qmgr, FIELD_TEXT),
               FIELD(struct mqi_connected, ccsid, FIELD_LONG),
               FIELD(struct mqi_connected, heartbeat_seconds, FIELD_LONG),
               FIELD(struct mqi_connected, max_message_bytes, FIELD_LONG),
-              FIELD(struct mqi_connected, has_policies, FIELD_LONG));
+              FIELD(struct mqi_connected, has_policies, FIELD_LONG),
+              FIELD(struct mqi_connected, qmgr_id, FIELD_BYTES));
 
 DEFINE_LAYOUT(mqi_names, FIELD(struct mqi_names, queue, FIELD_TEXT),
               FIELD(struct mqi_names, qmgr, FIELD_TEXT));
@@ -39,7 +44,7 @@ DEFINE_LAYOUT(mqi_open, FIELD(struct mqi_open, object_type, FIELD_LONG),
 DEFINE_LAYOUT(mqi_opened, FIELD(struct mqi_opened, handle, FIELD_LONG),
               FIELD(struct mqi_opened, resolved.queue, FIELD_TEXT),
               FIELD(struct mqi_opened, resolved.qmgr, FIELD_TEXT),
-              FIELD(struct mqi_opened, is_dynamic, FIELD_LONG),
+              FIELD(struct mqi_opened, dynamic_type, FIELD_LONG),
               FIELD(struct mqi_opened, puts_asynchronously, FIELD_LONG),
               FIELD(struct mqi_opened, reads_ahead, FIELD_LONG));
 

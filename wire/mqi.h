@@ -15,6 +15,10 @@ enum { MQI_MAGIC_BYTES = 8, MQI_VERSION = 1, MQI_MAX_SELECTORS = 256, MQI_MAX_GE
 /* The most that one reply carries of messages read ahead. */
 #define MQI_READ_AHEAD_BYTES (256 * KIB)
 
+/* For reconnectable programs: how often one that waits hears a heartbeat, and how long the outcome
+ * of its last call is kept. */
+enum { MQI_REASSURANCE_MS = 250, MQI_OUTCOME_LIFE_MS = 4 * 60 * 60 * 1000 };
+
 /* The reason of a get that MQI_CANCEL ended. No program sees it. */
 #define MQI_CANCELLED MQRC_XWAIT_CANCELED
 
@@ -45,11 +49,28 @@ enum mqi_frame {
     MQI_SETTLE, /* handle, mqi_verdict (1), cause (text) -> 1 if a rejected message is out of the
                    way */
     MQI_SLATE,  /* Once, from a local program. The answer is no frame: see slate.h. */
+
+    /* Only in a session. There, MQI_CONNECT's reply ends with the last outcome (span): generation
+     * (signed), the request's number, and its reply. Requests are numbered from the login, leaving
+     * out MQI_CANCEL and MQI_HEARTBEAT. MQI_GET's has, after which one finished, 1 if the program
+     * may have the message only after MQI_CONFIRM. */
+    MQI_CONFIRM,  /* -> Commits a get outside syncpoint. */
+    MQI_RENUMBER, /* handle, or MQHO_NONE for one whose object has gone; its new number */
+    MQI_DOOM,     /* Part of the unit of work was lost with an earlier connection. */
+    MQI_FAREWELL, /* To the program, as its connection is ended: it is not to come back. */
     MQI_FRAME_LIMIT,
 };
 
 /* On a protected queue MQI_GET only offers a message, as it is stored. The library then decides. */
 enum mqi_verdict { MQI_ACCEPT, MQI_LEAVE, MQI_REJECT };
+
+/* The connections of one reconnectable MQCONNX. Zeroed for any other. */
+struct mqi_session {
+    MQBYTE16 key;      /* Random, and known to the two ends alone. */
+    MQLONG generation; /* Rises with each greeting. */
+    MQHOBJ last_handle;
+    MQLONG wants_reassurance;
+};
 
 struct mqi_connect {
     MQCHAR48 qmgr;
@@ -63,6 +84,8 @@ struct mqi_connect {
     MQCHAR20 channel;
     MQCHAR64 user;
     MQLONG heartbeat_seconds;
+
+    struct mqi_session session;
 };
 
 struct mqi_connected {
@@ -73,6 +96,7 @@ struct mqi_connected {
     MQLONG heartbeat_seconds;
     MQLONG max_message_bytes;
     MQLONG has_policies;
+    MQBYTE16 qmgr_id;
 };
 
 struct mqi_names {
@@ -91,7 +115,8 @@ struct mqi_open {
 struct mqi_opened {
     MQHOBJ handle;
     struct mqi_names resolved;
-    MQLONG is_dynamic; /* A queue was made, with the resolved names. */
+    MQLONG
+    dynamic_type; /* The MQQDT_* of a queue that was made, with the resolved names; else 0. */
     MQLONG puts_asynchronously;
     MQLONG reads_ahead;
 };

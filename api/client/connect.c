@@ -57,7 +57,8 @@ static bool is_still_connected(MQHCONN handle)
     struct conversation *conversation = NULL;
     if (conversation_enter(handle, &conversation) != MQRC_NONE)
         return true; /* Callbacks are being delivered on it. */
-    bool is_alive = line_is_open(&conversation->line) || conversation->callbacks > 0;
+    bool is_alive = line_is_open(&conversation->line) || line_may_be_mended(&conversation->line) ||
+                    conversation->callbacks > 0;
     if (!is_alive) {
         consumers_dismiss(conversation);
         conversation_retire(conversation);
@@ -92,6 +93,26 @@ MQLONG verb_connect(const char *qmgr_name, MQCNO *their_options, MQHCONN *connec
     return connect_anew(name, &options, their_options, sharing, connection);
 }
 
+/* MQI_DISCONNECT erases the last outcome, so a connection that reconnects commits before it. With
+ * nothing left to lose, it then need not find its queue manager again. */
+static MQLONG take_leave(struct conversation *conversation)
+{
+    struct line *line = &conversation->line;
+    struct reader reply;
+    MQLONG reason = MQRC_NONE;
+    if (line->mend != NULL && conversation->has_work) {
+        line_begin(line, MQI_COMMIT);
+        reason = line_call(line, &reply);
+    }
+    bool is_excused = line_may_be_mended(line);
+    line->is_final = true;
+    line_begin(line, MQI_DISCONNECT);
+    MQLONG last_reason = line_call(line, &reply);
+    if (reason != MQRC_NONE)
+        return reason == MQRC_BACKED_OUT ? AS_WARNING(reason) : reason;
+    return is_excused && last_reason == MQRC_CONNECTION_BROKEN ? MQRC_NONE : last_reason;
+}
+
 MQLONG verb_disconnect(MQHCONN *connection)
 {
     if (connection == NULL)
@@ -104,10 +125,8 @@ MQLONG verb_disconnect(MQHCONN *connection)
         reason =
             refuse(MQRC_CALL_IN_PROGRESS, "a callback cannot disconnect; stop with MQCTL instead");
     } else {
-        struct reader reply;
         consumers_dismiss(conversation);
-        line_begin(&conversation->line, MQI_DISCONNECT);
-        reason = line_call(&conversation->line, &reply);
+        reason = take_leave(conversation);
         conversation_retire(conversation);
         *connection = MQHC_UNUSABLE_HCONN;
     }

@@ -5,6 +5,8 @@
 #include "api/client/opened.h"
 #include "api/client/property/carriage.h"
 #include "api/client/protection/guard.h"
+#include "api/client/reconnect/keepsake.h"
+#include "api/client/reconnect/reconnection.h"
 #include "api/client/remote/pulse.h"
 #include "base/text.h"
 
@@ -42,6 +44,8 @@ static void disown_in_child(void)
             close(conversation->line.stream.socket);
             conversation->line.stream.socket = -1; /* A callback that forked may yet return. */
         }
+        if (conversation != NULL)
+            conversation->line.is_final = true;
         table.slots[slot] = NULL;
     }
     unlock_table();
@@ -91,6 +95,8 @@ void conversation_free(struct conversation *conversation)
         opened_remove(opened);
     LIST_EACH (guard, &conversation->guards, struct guard, node)
         guard_free(guard);
+    reconnection_free(conversation->reconnection);
+    keepsakes_free(&conversation->keepsakes);
     writer_free(&conversation->unsealed);
     writer_free(&conversation->scratch);
     consumers_free(&conversation->consumers);
@@ -228,6 +234,10 @@ static MQLONG acquire(struct conversation *conversation, bool may_interrupt)
     if (is_held_here(conversation)) {
         if (conversation->nested_calls >= conversation->callbacks)
             return refuse(MQRC_CALL_IN_PROGRESS, "this thread is already in a call");
+        if (!may_interrupt && conversation->reconnection != NULL &&
+            conversation->reconnection->is_busy)
+            return refuse(MQRC_CALL_IN_PROGRESS,
+                          "only MQSTAT and MQCTL can be called during a reconnection");
         conversation->nested_calls++;
         return MQRC_NONE;
     }

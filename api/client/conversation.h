@@ -24,6 +24,12 @@ struct conversation {
     struct writer scratch; /* For a message that is being converted or composed. */
     struct consumers consumers;
 
+    /* Only if it reconnects. */
+    struct reconnection *reconnection;
+    struct list keepsakes;
+    MQHOBJ last_handle;
+    bool has_work; /* A put or get under syncpoint, since the last commit or back-out. */
+
     MQHCONN handle;
     pthread_t creator;
     pthread_mutex_t in_call;

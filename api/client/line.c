@@ -33,6 +33,23 @@ bool line_is_open(const struct line *line)
     return line->stream.socket >= 0;
 }
 
+bool line_may_be_mended(const struct line *line)
+{
+    return line->mend != NULL && !line->is_final;
+}
+
+void line_hang_up(struct line *line)
+{
+    pthread_mutex_lock(&line->stream_lock);
+    stream_close(&line->stream);
+    pthread_mutex_unlock(&line->stream_lock);
+    rope_free(&line->output);
+    deframer_free(&line->input);
+    slate_free(&line->slate);
+    line->input.limit_bytes = FRAME_MAX_BYTES;
+    line->has_reply = line->has_asked_for_slate = line->is_corked = line->holds_output = false;
+}
+
 static MQLONG break_off(struct line *line, const char *cause)
 {
     pthread_mutex_lock(&line->stream_lock);
@@ -106,6 +123,11 @@ struct rope *line_begin(struct line *line, enum mqi_frame type)
     if (line->has_reply)
         deframer_consume(&line->input);
     line->has_reply = false;
+    if (line->holds_output)
+        rope_clear(&line->output);
+    line->holds_output = false;
+    line->request_type = type;
+    line->request_count++;
     line->request = frame_begin(&line->output, type);
     return &line->output;
 }
@@ -117,15 +139,47 @@ static void set_corked(struct line *line, bool is_corked)
     line->is_corked = is_corked;
 }
 
+static void look_for_farewell(struct line *line);
+
 /* Earlier requests may be waiting in the output, so running out of memory breaks the line. */
 static MQLONG send_output(struct line *line)
 {
     struct fault fault;
     if (line->output.own.failed)
         fault_set(&fault, QM_NO_MEMORY, "the program is out of memory");
+    line->is_final |= line->output.own.failed;
     bool is_sent = !line->output.own.failed && send_rope(line, &line->output, &fault);
-    rope_clear(&line->output);
+    line->holds_output = line->mend != NULL;
+    if (!line->holds_output)
+        rope_clear(&line->output);
+    if (!is_sent && line_may_be_mended(line) && line_is_open(line))
+        look_for_farewell(line);
     return is_sent ? MQRC_NONE : break_off(line, fault.text);
+}
+
+static MQLONG excuse(const struct line *line, MQLONG reason)
+{
+    return line_may_be_mended(line) ? MQRC_NONE : reason;
+}
+
+static MQLONG send_now(struct line *line)
+{
+    MQLONG reason = send_output(line);
+    set_corked(line, false);
+    return reason;
+}
+
+void line_post_quietly(struct line *line)
+{
+    frame_end(&line->output, line->request);
+}
+
+void line_copy_request(const struct line *line, struct writer *out)
+{
+    size_t offset = line->request.rope_offset + FRAME_HEADER_BYTES;
+    for (struct span piece; (piece = rope_piece(&line->output, offset)).length > 0;
+         offset += piece.length)
+        write_bytes(out, piece.bytes, piece.length);
 }
 
 MQLONG line_post(struct line *line, bool may_wait)
@@ -134,9 +188,7 @@ MQLONG line_post(struct line *line, bool may_wait)
     if (may_wait && line_is_open(line) && !line->output.own.failed &&
         line->output.shared_bytes == 0 && rope_length(&line->output) < WORTH_SENDING_BYTES)
         return MQRC_NONE;
-    MQLONG reason = send_output(line);
-    set_corked(line, false);
-    return reason;
+    return excuse(line, send_now(line));
 }
 
 static MQLONG ask_for_slate(struct line *line)
@@ -145,7 +197,7 @@ static MQLONG ask_for_slate(struct line *line)
     line_begin(line, MQI_SLATE);
     MQLONG reason = line_post(line, false);
     if (reason == MQRC_NONE && !slate_receive(&line->slate, line->stream.socket))
-        return break_off(line, "the connection failed");
+        return excuse(line, break_off(line, "the connection failed"));
     return reason;
 }
 
@@ -164,7 +216,7 @@ MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool is_last)
         return line_post(line, false);
     frame_end(&line->output, line->request);
     set_corked(line, true);
-    return send_output(line);
+    return excuse(line, send_output(line));
 }
 
 static enum stream_result read_some(struct line *line, struct fault *fault)
@@ -188,12 +240,31 @@ static bool has_reply(struct line *line, struct frame *frame)
     return false;
 }
 
-/* A local read blocks, which will do unless there is a bell to listen for. A remote one that
- * came before the wait would nearly always find nothing. */
+/* A write may fail before the queue manager's last words have been read. The reply that the program
+ * is reading from stays where it is. */
+static void look_for_farewell(struct line *line)
+{
+    struct fault fault;
+    struct frame frame;
+    struct deframer kept = line->input;
+    line->input = (struct deframer){.limit_bytes = FRAME_MAX_BYTES};
+    write_bytes(&line->input.buffer, kept.buffer.bytes + kept.start,
+                deframer_buffered_bytes(&kept));
+    shutdown(line->stream.socket, SHUT_RD); /* So that reading cannot block. */
+    do
+        for (; has_reply(line, &frame); deframer_consume(&line->input))
+            line->is_final |= frame.type == MQI_FAREWELL;
+    while (read_some(line, &fault) == STREAM_DONE);
+    deframer_free(&line->input);
+    line->input = kept;
+}
+
+/* A local read blocks, which will do unless there is a bell or silence to listen for. A remote one
+ * that came before the wait would nearly always find nothing. */
 static bool may_read_at_once(struct line *line, int bell)
 {
     if (line->stream.tls == NULL)
-        return bell < 0;
+        return bell < 0 && line->patience_ms == 0;
     pthread_mutex_lock(&line->stream_lock);
     bool has_buffered = stream_has_buffered(&line->stream);
     pthread_mutex_unlock(&line->stream_lock);
@@ -215,16 +286,33 @@ static MQLONG receive(struct line *line, int bell, struct frame *frame)
             return break_off(line, fault.text);
     }
     line->has_reply = true;
-    return MQRC_NONE;
+    if (frame->type != MQI_FAREWELL)
+        return MQRC_NONE;
+    line->is_final = true;
+    return break_off(line, "it has ended the connection");
+}
+
+static MQLONG exchange(struct line *line, int bell, struct frame *frame)
+{
+    frame_end(&line->output, line->request);
+    if (line->mend != NULL) {
+        line->was_request_sent = line_is_open(line);
+        line->called_ms = clock_wall_ms();
+    }
+    MQLONG reason = send_now(line);
+    return reason == MQRC_NONE ? receive(line, bell, frame) : reason;
 }
 
 MQLONG line_call_until(struct line *line, int bell, struct reader *reply)
 {
     struct frame frame = {0};
     *reply = (struct reader){0};
-    MQLONG reason = line_post(line, false);
-    if (reason == MQRC_NONE)
-        reason = receive(line, bell, &frame);
+    MQLONG reason;
+    while ((reason = exchange(line, bell, &frame)) != MQRC_NONE && line->mend != NULL) {
+        frame = (struct frame){.type = MQI_REPLY};
+        if ((reason = line->mend(line, bell, &frame.body)) != MQRC_NONE || frame.body.length > 0)
+            break;
+    }
     if (reason != MQRC_NONE)
         return reason;
     *reply = reader_of(frame.body);

@@ -1,6 +1,7 @@
 /* line - a program's connection to a queue manager: requests out, and one reply at a time.
  * Threads: one caller at a time. A remote line's heartbeat may be sent from another thread.
- * Failure: once it has failed, every call gives MQRC_CONNECTION_BROKEN. */
+ * Failure: once it has failed, every call gives MQRC_CONNECTION_BROKEN, unless it can be mended.
+ *          Then a request that has no reply is silently lost, and the next call mends it. */
 #ifndef API_CLIENT_LINE_H
 #define API_CLIENT_LINE_H
 
@@ -21,17 +22,36 @@ struct line {
     bool has_reply; /* The oldest frame of the input. */
     struct slate slate;
     bool has_asked_for_slate, is_corked;
+
+    /* NULL unless it reconnects. Gives the request's reply, or else begins the request again. */
+    MQLONG (*mend)(struct line *line, int bell, struct span *reply);
+    bool is_final;     /* It must not be mended. */
+    bool holds_output; /* It has been sent, and the last request may have to go again. */
+    enum mqi_frame request_type;
+    uint64_t request_count;
+    bool was_request_sent; /* Even in part. */
+    int64_t called_ms;     /* By the wall clock. */
 };
 
 void line_init(struct line *line);
 void line_close(struct line *line);
 bool line_is_open(const struct line *line);
+bool line_may_be_mended(const struct line *line);
+
+/* Closes the stream, and makes ready for another. */
+void line_hang_up(struct line *line);
 
 /* Starts a request; write its fields to the rope. A shared slice must stay until it is sent. */
 struct rope *line_begin(struct line *line, enum mqi_frame type);
 
 /* Ends a request that has no reply. If it `may_wait`, it can go with later ones. */
 QM_MUST_USE MQLONG line_post(struct line *line, bool may_wait);
+
+/* The same, for one that can wait for the next call, which reports any failure. */
+void line_post_quietly(struct line *line);
+
+/* The fields of the last call's request, on a line that has `mend`. */
+void line_copy_request(const struct line *line, struct writer *out);
 
 /* Says that the program has the oldest message read ahead for the handle. Unless it `is_last`, the
  * queue manager may hear of that only with the next request, or when the program dies. */

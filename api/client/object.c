@@ -3,6 +3,7 @@
 #include "api/client/cause.h"
 #include "api/client/property/charv.h"
 #include "api/client/protection/guard.h"
+#include "api/client/reconnect/keepsake.h"
 #include "api/client/structure.h"
 #include "api/client/transfer/distribution.h"
 #include "api/client/verbs.h"
@@ -44,8 +45,11 @@ MQLONG object_open(struct conversation *conversation, const struct mqi_open *req
         return reason;
     layout_decode(&mqi_opened_layout, &reply, out);
     struct guard *guard = NULL;
-    if ((reason = line_check_reply(line, &reply, reason)) == MQRC_NONE &&
-        (reason = guard_new(read_rest(&reply), request->options, &guard)) != MQRC_NONE)
+    struct span policy = read_rest(&reply);
+    if ((reason = line_check_reply(line, &reply, reason)) != MQRC_NONE)
+        return reason;
+    if ((reason = keepsake_add_object(conversation, out, policy)) != MQRC_NONE ||
+        (reason = guard_new(policy, request->options, &guard)) != MQRC_NONE)
         object_close(conversation, out->handle, MQCO_NONE);
     if (guard != NULL) {
         guard->handle = out->handle;
@@ -60,8 +64,10 @@ MQLONG object_close(struct conversation *conversation, MQHOBJ handle, MQLONG opt
                   &line_begin(&conversation->line, MQI_CLOSE)->own);
     struct reader reply;
     MQLONG reason = line_call(&conversation->line, &reply);
-    if (reason_completion(reason) != MQCC_FAILED)
+    if (reason_completion(reason) != MQCC_FAILED) {
         guard_free(guard_find(&conversation->guards, handle));
+        keepsake_remove(conversation, handle);
+    }
     return reason;
 }
 
@@ -99,7 +105,7 @@ static MQLONG open_one(struct conversation *conversation, MQOD *object, void *th
         return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
     }
     *handle = facts.handle;
-    if (facts.is_dynamic) {
+    if (facts.dynamic_type != 0) {
         memcpy(object->ObjectName, facts.resolved.queue, sizeof object->ObjectName);
         memcpy(object->ObjectQMgrName, facts.resolved.qmgr, sizeof object->ObjectQMgrName);
     }

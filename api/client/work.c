@@ -2,6 +2,7 @@
 #include "api/client/cause.h"
 #include "api/client/conversation.h"
 #include "api/client/opened.h"
+#include "api/client/reconnect/reconnection.h"
 #include "api/client/structure.h"
 #include "api/client/transfer/fetch.h"
 #include "api/client/verbs.h"
@@ -19,6 +20,7 @@ static MQLONG end_unit(MQHCONN connection, enum mqi_frame type)
     struct writer *frame = &line_begin(&conversation->line, type)->own;
     struct opened *hungry = type == MQI_COMMIT ? fetch_ask_for_more(conversation, frame) : NULL;
     reason = line_call(&conversation->line, &reply);
+    conversation->has_work = false;
     struct span more = read_rest(&reply);
     if (hungry != NULL)
         write_bytes(&hungry->ahead, more.bytes, more.length);
@@ -84,9 +86,9 @@ static void fill_status(const struct mqi_status *tally, MQSTS *status)
     TEXT_TO_FIELD(status->ResolvedQMgrName, tally->resolved.qmgr);
 }
 
-/* No connection reconnects, so there is never anything to say about that. */
-static MQLONG report_status(struct line *line, MQLONG type, void *theirs)
+static MQLONG report_status(struct conversation *conversation, MQLONG type, void *theirs)
 {
+    struct line *line = &conversation->line;
     MQSTS status;
     struct mqi_status tally = {0};
     MQLONG reason = structure_read(&mqsts_structure, theirs, &status);
@@ -100,6 +102,8 @@ static MQLONG report_status(struct line *line, MQLONG type, void *theirs)
         reason = line_call(line, &reply);
         layout_decode(&mqi_status_layout, &reply, &tally);
         reason = reason == MQRC_NONE ? line_check_reply(line, &reply, reason) : reason;
+    } else {
+        tally = reconnection_status(conversation, type);
     }
     fill_status(&tally, &status);
     if (reason == MQRC_NONE)
@@ -110,10 +114,12 @@ static MQLONG report_status(struct line *line, MQLONG type, void *theirs)
 MQLONG verb_status(MQHCONN connection, MQLONG type, void *status)
 {
     struct conversation *conversation = NULL;
-    MQLONG reason = conversation_enter(connection, &conversation);
+    MQLONG reason = type == MQSTAT_TYPE_ASYNC_ERROR
+                        ? conversation_enter(connection, &conversation)
+                        : conversation_interrupt(connection, &conversation);
     if (reason != MQRC_NONE)
         return reason;
-    reason = report_status(&conversation->line, type, status);
+    reason = report_status(conversation, type, status);
     conversation_leave(conversation);
     return reason;
 }

@@ -18,13 +18,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const int stop_signals[] = {SIGTERM, SIGINT, DAEMON_END_PATIENTLY, DAEMON_END_IMMEDIATELY};
+static const int stop_signals[] = {SIGTERM, SIGINT, DAEMON_END_PATIENTLY, DAEMON_END_IMMEDIATELY,
+                                   DAEMON_LET_RECONNECT};
 
 struct daemon {
     struct admin parts;
     struct event *signal_events[QM_COUNT(stop_signals)];
     unsigned stop_requests; /* A second one ends the wait for programs. */
-    bool is_patient, is_hurried;
+    bool is_patient, is_hurried, lets_reconnect;
     struct timer grace;
     struct reloader *reloader;
 };
@@ -47,7 +48,9 @@ static void on_stop_signal(evutil_socket_t number, short what, void *context)
 {
     (void)what;
     struct daemon *daemon = context;
-    if (number == DAEMON_END_PATIENTLY && daemon->stop_requests > 0)
+    daemon->lets_reconnect |= number == DAEMON_LET_RECONNECT;
+    if (number == DAEMON_LET_RECONNECT ||
+        (number == DAEMON_END_PATIENTLY && daemon->stop_requests > 0))
         return;
     daemon->is_patient = number == DAEMON_END_PATIENTLY;
     daemon->is_hurried |= number == DAEMON_END_IMMEDIATELY;
@@ -102,7 +105,8 @@ static void on_grace_over(struct timer *timer)
 static void quiesce(struct daemon *daemon)
 {
     struct qmgr *qmgr = daemon->parts.qmgr;
-    server_quiesce(daemon->parts.server);
+    server_quiesce(daemon->parts.server,
+                   daemon->lets_reconnect || !(daemon->is_patient || daemon->is_hurried));
     presence_announce(qmgr->folder, PHASE_QUIESCING);
     if (!daemon->is_patient)
         timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_us / 1000,

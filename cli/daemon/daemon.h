@@ -13,6 +13,9 @@
  * as long as they take, and none. */
 enum { DAEMON_END_PATIENTLY = SIGUSR1, DAEMON_END_IMMEDIATELY = SIGUSR2 };
 
+/* Those two tell programs not to reconnect, unless this has come first. */
+enum { DAEMON_LET_RECONNECT = SIGURG };
+
 /* Makes the queue manager and applies the scripts, but starts nothing. */
 QM_MUST_USE qm_status daemon_create(const struct abode *abode, struct config *config,
                                     struct fault *fault);

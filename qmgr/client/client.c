@@ -49,6 +49,8 @@ void client_close(struct client *client)
         return;
     if (client->on_close != NULL)
         client->on_close(client->on_close_context, client);
+    if (client->defers_commit)
+        unit_return(client->instant);
     settle_read_ahead(client);
     client_back_out(client);
     client_close_handles(client);
@@ -110,6 +112,12 @@ MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages,
 }
 
 void client_end_call(struct client *client)
+{
+    if (!client->defers_commit)
+        client_commit_call(client);
+}
+
+void client_commit_call(struct client *client)
 {
     client_reveal_after(client, unit_commit(client->instant, client->origin));
 }

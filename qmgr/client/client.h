@@ -35,6 +35,7 @@ struct client {
     MQHOBJ last_handle;
     struct unit *syncpoint; /* Ended by client_commit() or client_back_out(). */
     struct unit *instant;   /* For a call outside syncpoint, which commits it. */
+    bool defers_commit;     /* Its owner does that instead, with client_commit_call(). */
 
     uint64_t unit_serial; /* Rises each time `syncpoint` ends. */
 
@@ -66,6 +67,7 @@ QM_MUST_USE MQLONG client_check_quiescing(struct client *client, bool asked);
 QM_MUST_USE MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages,
                                struct unit **out);
 void client_end_call(struct client *client);
+void client_commit_call(struct client *client);
 
 void client_reveal_after(struct client *client, uint64_t index);
 

@@ -77,8 +77,10 @@ void dynamic_delete(struct qmgr *qmgr, struct object *queue)
     handles_spoil(qmgr, queue, MQRC_Q_DELETED);
     get_retry_parked(queue->queue, true);
     if (queue->queue->uncommitted > 0)
-        LIST_EACH (client, &qmgr->clients, struct client, node)
+        LIST_EACH (client, &qmgr->clients, struct client, node) {
             unit_forsake(client->syncpoint, queue->queue);
+            unit_forsake(client->instant, queue->queue);
+        }
     catalog_delete(qmgr, queue);
 }
 

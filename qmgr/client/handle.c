@@ -8,6 +8,7 @@
 #include "qmgr/client/get/holding.h"
 #include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/object/catalog.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,23 @@ MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out)
         return MQRC_NONE;
     return client_refuse(client, MQRC_HOBJ_ERROR, "object handle %d is not open on this connection",
                          number);
+}
+
+bool handle_renumber(struct client *client, MQHOBJ from, MQHOBJ to)
+{
+    struct handle *handle = map_get(&client->handles, MAP_KEY(from));
+    const struct handle *occupant = map_get(&client->handles, MAP_KEY(to));
+    MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXHANDS);
+    if (to <= 0 || to > MAX_HANDLE_NUMBER || (occupant != NULL && occupant != handle) ||
+        (handle == NULL && (from != MQHO_NONE || client->handles.count >= (size_t)limit)))
+        return false;
+    if (handle == NULL)
+        handle =
+            memory_copy(&(struct handle){.client = client, .fate = MQRC_Q_DELETED}, sizeof *handle);
+    map_remove(&client->handles, MAP_KEY(from));
+    handle->number = to;
+    map_add(&client->handles, MAP_KEY(to), handle);
+    return true;
 }
 
 MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)

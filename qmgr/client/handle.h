@@ -77,6 +77,10 @@ QM_MUST_USE MQLONG handle_open(struct client *client, const struct open_request 
                                struct handle **out);
 QM_MUST_USE MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out);
 
+/* For a program that has reconnected. From MQHO_NONE, it makes a handle whose queue has been
+ * deleted. Returns false if either number will not do. */
+QM_MUST_USE bool handle_renumber(struct client *client, MQHOBJ from, MQHOBJ to);
+
 /* A get that is waiting on the handle must be cancelled first. After a warning it is closed. */
 QM_MUST_USE MQLONG handle_close(struct handle *handle, MQLONG options);
 void handle_free(struct handle *handle);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "qmgr/server/session.h"
 #include "qmgr/state/checkpoint.h"
 #include "wire/acceptor.h"
 
@@ -43,6 +44,9 @@ static const struct verb {
     [MQI_RELEASE] = {.serve = serve_release},
     [MQI_POLICY] = {.serve = serve_policy},
     [MQI_SETTLE] = {.serve = serve_settle},
+    [MQI_CONFIRM] = {.serve = serve_confirm},
+    [MQI_RENUMBER] = {.serve = serve_renumber},
+    [MQI_DOOM] = {.serve = serve_doom},
     [MQI_CANCEL] = {.serve = serve_cancel, .is_urgent = true},
     [MQI_HEARTBEAT] = {.serve = ignore, .is_urgent = true},
 };
@@ -58,12 +62,19 @@ static struct fault describe(const struct connection *connection)
     return who;
 }
 
-static void drop(void *owner, const char *cause)
+static void cut_off(struct connection *connection, const char *cause)
 {
-    struct connection *connection = owner;
     struct fault who = describe(connection);
     log_warning(connection->server->qmgr->name, "closed the connection of %s: %s", who.text, cause);
     connection_free(connection);
+}
+
+/* For good: the program is not to reconnect. */
+static void drop(struct connection *connection, const char *cause)
+{
+    if (connection->client != NULL)
+        session_dismiss(connection);
+    cut_off(connection, cause);
 }
 
 static bool is_busy(const struct connection *connection)
@@ -71,6 +82,11 @@ static bool is_busy(const struct connection *connection)
     return connection->awaits_service || connection->reveal.node.list != NULL ||
            connection->gets.count > 0 || turn_is_awaited(&connection->turn) ||
            link_unsent_bytes(connection->link) > MAX_UNSENT_BYTES;
+}
+
+bool connection_keeps_waiting(const struct connection *connection)
+{
+    return is_busy(connection) || connection->resume.node.list != NULL;
 }
 
 static void on_resume(struct task *task);
@@ -156,6 +172,7 @@ static void on_readable(void *owner)
     struct connection *connection = owner;
     if (connection->admission != NULL)
         connection->last_heard_ms = clock_steady_ms();
+    session_reassure(connection);
     serve_requests(connection);
 }
 
@@ -208,7 +225,7 @@ static void on_heartbeat(struct timer *timer)
     MQLONG seconds = connection->admission->heartbeat_seconds;
     bool is_held_up = connection->resume.node.list != NULL || turn_is_awaited(&connection->turn);
     if (!is_held_up && clock_steady_ms() - connection->last_heard_ms > mqi_patience_ms(seconds)) {
-        drop(connection, "it has fallen silent, so its work is backed out");
+        cut_off(connection, "it has fallen silent, so its work is backed out");
         return;
     }
     if (is_held_up || connection->awaits_service || connection->gets.count > 0) {
@@ -283,6 +300,7 @@ void connection_cancel_gets(struct connection *connection)
 void connection_free(struct connection *connection)
 {
     login_cancel(connection->login);
+    session_leave(connection);
     list_remove(&connection->stranger);
     free(connection->credentials);
     timer_cancel(&connection->timer);
@@ -323,6 +341,13 @@ static void on_revealable(struct commit_wait *wait)
 }
 
 void connection_end_reply(struct connection *connection)
+{
+    if (connection->session != NULL)
+        session_conclude_call(connection, link_output(connection->link));
+    connection_send_reply(connection);
+}
+
+void connection_send_reply(struct connection *connection)
 {
     frame_end(link_output(connection->link), connection->reply);
     if (appender_await(connection->server->qmgr->appender, &connection->reveal,

@@ -26,6 +26,16 @@ struct server {
     ARRAY(struct service) services;
     size_t reserved_bytes;       /* For long frames that are being read. */
     struct list awaiting_memory; /* The connections' `resume` tasks. */
+    struct map sessions;         /* By key. */
+    struct timer outcome_sweep;
+    bool dismisses_sessions; /* As it ends, it tells programs not to reconnect. */
+};
+
+struct session {
+    struct mqi_session terms;
+    struct connection *connection;
+    struct timer reassurance;
+    bool is_reassuring;
 };
 
 /* One of the gets of a request; the first to finish ends the others. */
@@ -49,6 +59,7 @@ struct connection {
     struct client *client; /* NULL before login. */
     bool is_serving;       /* A request's handler is running, so it must not be freed. */
     bool is_evicted;
+    struct session *session; /* NULL unless the program reconnects. */
 
     struct frame_mark reply;
     struct commit_wait reveal;
@@ -60,7 +71,7 @@ struct connection {
 
     struct mqi_status unanswered_puts;
     bool awaits_service;
-    bool unit_is_doomed; /* One of them failed under syncpoint. */
+    const char *doom; /* Why the unit of work cannot commit; NULL if it can. */
 };
 
 /* A request's body, and the blob that holds it if it is long. */
@@ -86,12 +97,18 @@ void connection_read_slate(struct connection *connection);
  * again later. */
 bool connection_has_turn(struct connection *connection, struct queue *queue);
 
-/* Commits, unless a put that had no reply has failed. */
+/* Whether the program is waiting for an answer, or for its request to be read. */
+bool connection_keeps_waiting(const struct connection *connection);
+
+/* Commits, unless the unit of work is doomed. */
 QM_MUST_USE MQLONG connection_commit(struct connection *connection);
 
 /* Starts a reply; unless the reason is a failure, its fields follow. */
 struct rope *connection_begin_reply(struct connection *connection, MQLONG reason);
 void connection_end_reply(struct connection *connection);
+
+/* Leaves a session's call uncommitted, and keeps no outcome. */
+void connection_send_reply(struct connection *connection);
 void connection_reply(struct connection *connection, MQLONG reason);
 
 /* Adds to the reply more messages for a handle that is reading ahead, if it is running low. */
@@ -105,6 +122,7 @@ void connection_dismiss(struct connection *connection, MQLONG reason, const char
 request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, serve_probe,
     serve_service;
 request_handler serve_open, serve_close, serve_inquire, serve_set;
+request_handler serve_confirm, serve_renumber, serve_doom;
 request_handler serve_put, serve_put1, serve_policy, serve_status;
 request_handler serve_get, serve_settle, serve_take, serve_slate, serve_release, serve_cancel;
 

@@ -2,19 +2,19 @@
 #include "base/text.h"
 #include "message/reason.h"
 #include "qmgr/client/authority.h"
-#include "qmgr/server/connection.h"
+#include "qmgr/server/session.h"
 
 MQLONG connection_commit(struct connection *connection)
 {
-    if (!connection->unit_is_doomed) {
+    const char *doom = connection->doom;
+    if (doom == NULL) {
+        session_note_commit(connection);
         client_commit(connection->client);
         return MQRC_NONE;
     }
-    connection->unit_is_doomed = false;
+    connection->doom = NULL;
     client_back_out(connection->client);
-    return client_refuse(
-        connection->client, MQRC_BACKED_OUT,
-        "an asynchronous put failed, so the unit of work was backed out; MQSTAT says why");
+    return client_refuse(connection->client, MQRC_BACKED_OUT, "%s", doom);
 }
 
 bool serve_commit(struct connection *connection, struct request *request)
@@ -37,7 +37,7 @@ bool serve_back_out(struct connection *connection, struct request *request)
 {
     if (!read_finished(&request->in))
         return false;
-    connection->unit_is_doomed = false;
+    connection->doom = NULL;
     client_back_out(connection->client);
     connection_reply(connection, MQRC_NONE);
     return true;
@@ -49,6 +49,7 @@ bool serve_disconnect(struct connection *connection, struct request *request)
     if (!read_finished(&request->in))
         return false;
     MQLONG reason = connection_commit(connection);
+    session_forget(connection);
     client_close_handles(connection->client);
     connection_reply(connection, reason == MQRC_NONE ? reason : AS_WARNING(reason));
     return true;
@@ -60,7 +61,8 @@ bool serve_probe(struct connection *connection, struct request *request)
         return false;
     struct writer *out = &connection_begin_reply(connection, MQRC_NONE)->own;
     write_u8(out, connection->server->qmgr->is_quiescing);
-    write_u8(out, unit_message_count(connection->client->syncpoint) > 0);
+    write_u8(out,
+             unit_message_count(connection->client->syncpoint) > 0 || connection->doom != NULL);
     connection_end_reply(connection);
     return true;
 }

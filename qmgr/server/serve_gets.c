@@ -49,6 +49,16 @@ static void read_ahead(struct connection *connection, struct handle *handle,
     }
 }
 
+/* A durable message stays on its queue until the reply is known to have arrived. */
+static bool hold_for_confirmation(struct client *client, struct writer *reply)
+{
+    bool is_held = unit_is_journalled(client->instant);
+    if (!is_held)
+        client_commit_call(client);
+    write_u8(reply, is_held);
+    return is_held;
+}
+
 static void reply_to_get(struct get *get)
 {
     struct pending_get *pending = QM_OWNER(get, struct pending_get, get);
@@ -56,12 +66,14 @@ static void reply_to_get(struct get *get)
     connection_cancel_gets(connection);
     struct rope *out = connection_begin_reply(connection, get->reason);
     write_number(&out->own, (uint64_t)(pending - connection->gets.items));
+    bool awaits_confirmation =
+        connection->session != NULL && hold_for_confirmation(connection->client, &out->own);
     if (get->delivery.message != NULL)
         encode_delivery(&get->delivery, get->request.buffer_bytes, out);
-    if (get->delivery.message != NULL && get->reason == MQRC_NONE)
+    if (get->delivery.message != NULL && get->reason == MQRC_NONE && !awaits_confirmation)
         read_ahead(connection, get->handle, get->request,
                    window_of(get->handle, pending->read_ahead));
-    connection_end_reply(connection);
+    connection_send_reply(connection);
     delivery_free(&get->delivery);
 }
 

@@ -3,7 +3,7 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/client/put/stamp.h"
 #include "qmgr/object/catalog.h"
-#include "qmgr/server/connection.h"
+#include "qmgr/server/session.h"
 #include "wire/acceptor.h"
 
 #include <stdlib.h>
@@ -26,8 +26,10 @@ static void welcome(struct connection *connection, struct client *client)
     connected.connection_id[3] = 'C';
     store_u64(connected.connection_id + 16, client->origin.connection_id);
     random_fill(connected.first_message_id + 16, 8);
-    layout_encode(&mqi_connected_layout, &connected,
-                  &connection_begin_reply(connection, MQRC_NONE)->own);
+    memcpy(connected.qmgr_id, qmgr->uuid, sizeof connected.qmgr_id);
+    struct writer *out = &connection_begin_reply(connection, MQRC_NONE)->own;
+    layout_encode(&mqi_connected_layout, &connected, out);
+    session_resume(connection, out);
     connection_end_reply(connection);
 }
 
@@ -37,6 +39,9 @@ static MQLONG find_room(struct connection *connection, struct client *client)
     struct admission *admission = connection->admission;
     if (qmgr->is_quiescing)
         return client_refuse(client, MQRC_Q_MGR_QUIESCING, "%s is stopping", qmgr->name);
+    if (!session_take_over(connection))
+        return client_refuse(client, MQRC_CONNECTION_BROKEN,
+                             "the program has connected again since");
     if (server_connection_count(connection->server) >= qmgr->settings.max_connections)
         return client_refuse(client, MQRC_MAX_CONNS_LIMIT_REACHED,
                              "%s has reached max_connections, which is %zu", qmgr->name,
@@ -73,6 +78,7 @@ static void log_in(struct connection *connection, const struct mqi_connect *hell
         TEXT_FROM_FIELD(credentials.asserted_user, hello->user);
         connection->admission->heartbeat_seconds = hello->heartbeat_seconds;
     }
+    session_adopt(connection, hello);
     free(connection->credentials);
     connection->credentials = NULL;
     TEXT_FROM_FIELD(credentials.application, hello->application);

@@ -43,7 +43,7 @@ static struct mqi_opened describe_opened(const struct handle *handle)
     return (struct mqi_opened){
         .handle = handle->number,
         .resolved = resolved_names(handle, handle->options & MQOO_RESOLVE_LOCAL_Q),
-        .is_dynamic = handle->made_queue,
+        .dynamic_type = handle->made_queue ? object_number(first, ATTR_DEFTYPE) : 0,
         .puts_asynchronously = object_number(first, ATTR_DEFPRESP) == MQPRT_ASYNC_RESPONSE,
         .reads_ahead = asks && read_ahead != MQREADA_DISABLED && !handle->is_protected,
     };

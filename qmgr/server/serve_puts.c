@@ -49,7 +49,8 @@ static void tally(struct connection *connection, const struct handle *handle,
     if (completion > reason_completion(status->reason))
         note_first_trouble(status, handle, put, reason);
     if (completion == MQCC_FAILED && (put->fixed.options & MQPMO_SYNCPOINT))
-        connection->unit_is_doomed = true;
+        connection->doom =
+            "an asynchronous put failed, so the unit of work was backed out; MQSTAT says why";
 }
 
 static void answer(struct connection *connection, const struct handle *handle,

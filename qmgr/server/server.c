@@ -1,4 +1,4 @@
-#include "qmgr/server/connection.h"
+#include "qmgr/server/session.h"
 #include "wire/acceptor.h"
 #include "wire/home.h"
 
@@ -32,14 +32,19 @@ qm_status server_listen(struct server *server, struct fault *fault)
 {
     struct qmgr *qmgr = server->qmgr;
     int socket = -1;
+    sessions_start(server);
     qm_status status = home_listen(qmgr->folder, &socket, fault);
     if (status == QM_OK)
         server->acceptor = acceptor_new(qmgr->loop, socket, qmgr->name, on_accepted, server);
     return status;
 }
 
-void server_quiesce(struct server *server)
+void server_quiesce(struct server *server, bool lets_reconnect)
 {
+    server->dismisses_sessions = !lets_reconnect;
+    LIST_EACH (connection, &server->connections, struct connection, node)
+        if (lets_reconnect && connection->session != NULL)
+            connection_free(connection);
     server->qmgr->is_quiescing = true;
     LIST_EACH (connection, &server->connections, struct connection, node) {
         for (size_t i = 0; i < connection->gets.count; i++)
@@ -61,8 +66,12 @@ void server_free(struct server *server)
     if (server->acceptor != NULL)
         home_remove_socket(server->qmgr->folder);
     acceptor_free(server->acceptor);
-    LIST_EACH (connection, &server->connections, struct connection, node)
+    LIST_EACH (connection, &server->connections, struct connection, node) {
+        if (server->dismisses_sessions)
+            session_dismiss(connection);
         connection_free(connection);
+    }
+    sessions_stop(server);
     free(server->services.items);
     free(server);
 }

@@ -43,8 +43,9 @@ QM_MUST_USE qm_status server_listen(struct server *server, struct fault *fault);
 void server_adopt(struct server *server, struct link *link, const struct admission *admission,
                   const struct credentials *credentials);
 
-/* Admits nobody new, and ends the waiting gets that ask to be told. */
-void server_quiesce(struct server *server);
+/* Admits nobody new, and ends the waiting gets that ask to be told. Reconnectable programs are
+ * either sent at once to look for the queue manager again, or else told at the end not to. */
+void server_quiesce(struct server *server, bool lets_reconnect);
 size_t server_connection_count(const struct server *server);
 
 /* Ends every connection, backing out its work. */

@@ -330,6 +330,11 @@ void unit_forsake(struct unit *unit, struct queue *queue)
     unit->operations.count = kept;
 }
 
+bool unit_is_journalled(const struct unit *unit)
+{
+    return unit->id != 0;
+}
+
 size_t unit_message_count(const struct unit *unit)
 {
     return unit->operations.count;

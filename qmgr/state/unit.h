@@ -38,6 +38,7 @@ uint64_t unit_return(struct unit *unit); /* A back-out that no program is to bla
 /* Before a temporary queue goes: forgets the unit's work on it, none of which is journalled. */
 void unit_forsake(struct unit *unit, struct queue *queue);
 
+bool unit_is_journalled(const struct unit *unit);
 size_t unit_message_count(const struct unit *unit);
 size_t unit_count_on(const struct unit *unit, const struct queue *queue, bool gets); /* Or puts. */
 struct span unit_tag(const struct unit *unit);

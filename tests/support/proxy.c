@@ -30,6 +30,7 @@ struct proxy {
     pthread_cond_t changed;
     struct list passages;
     bool is_broken;
+    uint64_t cuts;
     size_t ration_bytes, swallowed_bytes[WAYS], connections;
     struct writer recorded[WAYS];
 };
@@ -94,6 +95,11 @@ static bool relay(struct passage *passage, enum proxy_way way, int from, int to)
                    passage->carried_bytes + count >= proxy->ration_bytes;
     if (is_last)
         count = proxy->ration_bytes - QM_MIN(passage->carried_bytes, proxy->ration_bytes);
+    if (count > 0) {
+        is_last |= proxy->cuts & 1;
+        count = proxy->cuts & 1 ? 0 : count;
+        proxy->cuts >>= 1;
+    }
     if (passage->swallows[way]) {
         proxy->swallowed_bytes[way] += count;
         count = 0;
@@ -241,6 +247,15 @@ void proxy_break(struct proxy *proxy)
 void proxy_mend(struct proxy *proxy)
 {
     set_flag(proxy, &proxy->is_broken, false);
+}
+
+uint64_t proxy_cut_at(struct proxy *proxy, uint64_t pieces)
+{
+    pthread_mutex_lock(&proxy->lock);
+    uint64_t left = proxy->cuts;
+    proxy->cuts = pieces;
+    pthread_mutex_unlock(&proxy->lock);
+    return left;
 }
 
 void proxy_ration(struct proxy *proxy, size_t bytes)

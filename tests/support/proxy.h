@@ -31,6 +31,10 @@ void proxy_mend(struct proxy *proxy);
 /* Drops each connection once it has carried that many bytes outwards; 0 for never. */
 void proxy_ration(struct proxy *proxy, size_t bytes);
 
+/* Counts the pieces that arrive from now on, either way, and drops the connection in place of each
+ * whose bit is set. Returns the bits that were still to come. */
+uint64_t proxy_cut_at(struct proxy *proxy, uint64_t pieces);
+
 size_t proxy_connection_count(struct proxy *proxy);
 size_t proxy_recorded_bytes(struct proxy *proxy, enum proxy_way way);
 bool proxy_has_recorded(struct proxy *proxy, const char *text);

@@ -48,8 +48,8 @@ MQCBC consumers_context(MQLONG call_type, MQHOBJ handle, MQLONG reason, MQLONG s
 }
 
 /* What the callback leaves in its two areas is what it finds there next time. */
-void consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context,
-                    struct fetch *fetch, void *buffer)
+MQCBC consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context,
+                     struct fetch *fetch, void *buffer)
 {
     struct consumers *consumers = &conversation->consumers;
     MQCBD called = *callback;
@@ -68,6 +68,7 @@ void consumers_call(struct conversation *conversation, const MQCBD *callback, MQ
         registered->CallbackArea == called.CallbackArea)
         registered->CallbackArea = context.CallbackArea;
     consumers->connection_area = context.ConnectionArea;
+    return context;
 }
 
 void consumers_notify(struct conversation *conversation, const MQCBD *callback, MQCBC context)

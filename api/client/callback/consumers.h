@@ -39,8 +39,10 @@ struct consumer *consumers_find(struct consumers *consumers, MQHOBJ handle);
 
 /* Calls back without a message. The callback may change anything about the consumers. */
 void consumers_notify(struct conversation *conversation, const MQCBD *callback, MQCBC context);
-void consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context,
-                    struct fetch *fetch, void *buffer);
+
+/* Gives the context as the callback left it. */
+MQCBC consumers_call(struct conversation *conversation, const MQCBD *callback, MQCBC context,
+                     struct fetch *fetch, void *buffer);
 MQCBC consumers_context(MQLONG call_type, MQHOBJ handle, MQLONG reason, MQLONG state);
 
 /* Tells it that consumption has started or stopped, if that is news and it asked. */

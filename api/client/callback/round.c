@@ -134,17 +134,17 @@ static void give_failure(struct conversation *conversation, struct consumer *con
 }
 
 static void tell_all_of_break(struct conversation *conversation, const struct round *round,
-                              size_t count)
+                              size_t count, MQLONG reason)
 {
     for (size_t i = 0; i < count; i++) {
         const struct consumer *consumer =
             consumers_find(&conversation->consumers, round->fetches[i].handle);
         if (consumer != NULL)
-            tell(conversation, consumer, MQRC_CONNECTION_BROKEN, MQCS_STOPPED);
+            tell(conversation, consumer, reason, MQCS_STOPPED);
     }
-    consumers_notify(
-        conversation, &conversation->consumers.event_handler,
-        consumers_context(MQCBCT_EVENT_CALL, MQHO_NONE, MQRC_CONNECTION_BROKEN, MQCS_STOPPED));
+    if (reason == MQRC_CONNECTION_BROKEN) /* It has heard of a failed reconnection already. */
+        consumers_notify(conversation, &conversation->consumers.event_handler,
+                         consumers_context(MQCBCT_EVENT_CALL, MQHO_NONE, reason, MQCS_STOPPED));
 }
 
 MQLONG round_play(struct conversation *conversation, struct round *round)
@@ -160,9 +160,10 @@ MQLONG round_play(struct conversation *conversation, struct round *round)
 
     struct fetched fetched;
     MQLONG reason = fetch_any(conversation, round->fetches, count, consumers->bell, &fetched);
-    if (reason == MQRC_CONNECTION_BROKEN)
-        tell_all_of_break(conversation, round, count);
-    if (reason == MQRC_CONNECTION_BROKEN || reason == MQI_CANCELLED)
+    bool is_broken = reason == MQRC_CONNECTION_BROKEN || reason == MQRC_RECONNECT_FAILED;
+    if (is_broken)
+        tell_all_of_break(conversation, round, count, reason);
+    if (is_broken || reason == MQI_CANCELLED)
         return reason == MQI_CANCELLED ? MQRC_NONE : reason;
     struct consumer *consumer = consumers_find(consumers, round->fetches[fetched.which].handle);
     list_remove(&consumer->node);

@@ -1,5 +1,6 @@
 /* Reads a client channel definition table in JSON. */
 #include "api/client/cause.h"
+#include "api/client/reconnect/setting.h"
 #include "api/client/remote/directory.h"
 #include "base/file/saved_text.h"
 #include "base/text.h"
@@ -31,6 +32,11 @@ static MQLONG add_channel(const json_t *channel, struct targets *out)
                       "'%.80s' in the channel table is not the name of a channel",
                       text_at(channel, "name"));
     TEXT_COPY(model.channel, text_at(channel, "name"));
+    const char *mode =
+        text_at(json_object_get(channel, "connectionManagement"), "defaultReconnect");
+    if (mode[0] != '\0' && !setting_parse_mode(mode, &model.default_reconnect))
+        return refuse(MQRC_CCDT_URL_ERROR,
+                      "defaultReconnect is '%.40s'; write yes, no, qmgr or disabled", mode);
     const json_t *security = json_object_get(channel, "transmissionSecurity");
     MQLONG reason = target_expect(&model, span_of_text(text_at(security, "certificatePeerName")));
     for (size_t i = 0; reason == MQRC_NONE && i < json_array_size(addresses); i++) {

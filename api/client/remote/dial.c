@@ -24,19 +24,20 @@ static void make_context(void)
         shared_context = NULL;
 }
 
-static bool await(int socket, short events, int64_t deadline_ms, struct fault *fault)
+static bool await(int socket, short events, int64_t start_ms, int limit_ms, struct fault *fault)
 {
     int ready;
     do
         ready = poll(&(struct pollfd){socket, events, 0}, 1,
-                     (int)QM_MAX(deadline_ms - clock_steady_ms(), 0));
+                     (int)QM_MAX(start_ms + limit_ms - clock_steady_ms(), 0));
     while (ready < 0 && errno == EINTR);
     if (ready <= 0)
-        fault_set(fault, QM_IO, "no answer within %d seconds", LOGIN_TIME_MS / 1000);
+        fault_set(fault, QM_IO, "no answer within %g seconds", limit_ms / 1000.0);
     return ready > 0;
 }
 
-static bool connect_to(const struct endpoint *endpoint, struct stream *stream, struct fault *fault)
+static bool connect_to(const struct endpoint *endpoint, int limit_ms, struct stream *stream,
+                       struct fault *fault)
 {
     struct addrinfo *addresses = NULL;
     if (endpoint_resolve(endpoint, &addresses, fault) != QM_OK)
@@ -44,7 +45,7 @@ static bool connect_to(const struct endpoint *endpoint, struct stream *stream, s
     for (const struct addrinfo *address = addresses; address != NULL && stream->socket < 0;
          address = address->ai_next)
         if (tcp_connect(address, &stream->socket, fault) != QM_OK ||
-            !await(stream->socket, POLLOUT, clock_steady_ms() + LOGIN_TIME_MS, fault) ||
+            !await(stream->socket, POLLOUT, clock_steady_ms(), limit_ms, fault) ||
             tcp_connect_result(stream->socket, fault) != QM_OK)
             stream_close(stream);
     freeaddrinfo(addresses);
@@ -77,7 +78,8 @@ static void read_repository(const char *name, struct repository *repository)
         fault_prefix(fault, "%s", repository->path);
 }
 
-static bool shake_hands(struct stream *stream, const struct identity *identity, struct fault *fault)
+static bool shake_hands(struct stream *stream, const struct identity *identity, int limit_ms,
+                        struct fault *fault)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_context);
@@ -87,13 +89,13 @@ static bool shake_hands(struct stream *stream, const struct identity *identity, 
         fault_from_openssl(fault, QM_INVALID, "TLS cannot use the client's certificate");
         return false;
     }
-    int64_t deadline_ms = clock_steady_ms() + LOGIN_TIME_MS;
+    int64_t start_ms = clock_steady_ms();
     enum stream_result result;
     do
         result = stream_handshake(stream, fault);
-    while (
-        result != STREAM_DONE && result != STREAM_ENDED &&
-        await(stream->socket, result == STREAM_WANTS_READ ? POLLIN : POLLOUT, deadline_ms, fault));
+    while (result != STREAM_DONE && result != STREAM_ENDED &&
+           await(stream->socket, result == STREAM_WANTS_READ ? POLLIN : POLLOUT, start_ms, limit_ms,
+                 fault));
     if (result != STREAM_DONE && result != STREAM_ENDED) {
         char peer[ADDRESS_TEXT_BYTES];
         tcp_peer_text(stream->socket, peer);
@@ -146,15 +148,15 @@ static MQLONG judge(const struct stream *stream, const struct repository *reposi
                   repository->path[0] == '\0' ? "" : ": ", fault.text);
 }
 
-static MQLONG reach(const struct target *target, const struct repository *repository,
+static MQLONG reach(const struct target *target, const struct repository *repository, int limit_ms,
                     struct stream *stream, char name[NAME_BYTES])
 {
     const struct endpoint *endpoint = &target->endpoint;
     struct fault fault;
-    if (!connect_to(endpoint, stream, &fault))
+    if (!connect_to(endpoint, limit_ms, stream, &fault))
         return refuse(MQRC_HOST_NOT_AVAILABLE, "%s(%u): %s", endpoint->host, endpoint->port,
                       fault.text);
-    if (!shake_hands(stream, &repository->identity, &fault))
+    if (!shake_hands(stream, &repository->identity, limit_ms, &fault))
         return refuse(MQRC_SSL_INITIALIZATION_ERROR, "%s(%u): %s", endpoint->host, endpoint->port,
                       fault.text);
     MQLONG reason = judge(stream, repository, name);
@@ -167,15 +169,15 @@ static MQLONG reach(const struct target *target, const struct repository *reposi
     return reason;
 }
 
-MQLONG dial(const struct target *target, const char *key_repository, struct stream *stream,
-            char certified_name[NAME_BYTES])
+MQLONG dial(const struct target *target, const char *key_repository, int limit_ms,
+            struct stream *stream, char certified_name[NAME_BYTES])
 {
     struct repository repository = {0};
     read_repository(key_repository, &repository);
     /* One that is missing matters only if it turns out to be needed. */
     MQLONG reason = repository.status != QM_OK && file_exists(repository.path)
                         ? refuse(MQRC_KEY_REPOSITORY_ERROR, "%s", repository.fault.text)
-                        : reach(target, &repository, stream, certified_name);
+                        : reach(target, &repository, limit_ms, stream, certified_name);
     identity_free(&repository.identity);
     keyring_release(repository.keyring);
     return reason;

@@ -10,8 +10,9 @@
 
 #include <cmqc.h>
 
-/* Gives the name in the certificate. The repository may be blank. */
-QM_MUST_USE MQLONG dial(const struct target *target, const char *key_repository,
+/* Gives the name in the certificate. The repository may be blank. The limit is for connecting to
+ * each address, and again for the handshake. */
+QM_MUST_USE MQLONG dial(const struct target *target, const char *key_repository, int limit_ms,
                         struct stream *stream, char certified_name[NAME_BYTES]);
 
 #endif

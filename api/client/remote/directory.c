@@ -69,6 +69,8 @@ static MQLONG read_definition(const void *theirs, MQCD *definition)
         definition->SendExitsDefined > 0 || definition->ReceiveExitsDefined > 0;
     if (has_exit)
         return refuse(MQRC_CLIENT_EXIT_LOAD_ERROR, "ferry runs no channel exits");
+    if (definition->DefReconnect < MQRCN_NO || definition->DefReconnect > MQRCN_DISABLED)
+        return refuse(MQRC_CD_ERROR, "the MQCD's DefReconnect is none of MQRCN_*");
     if (definition->TransportType != MQXPT_TCP)
         return refuse(MQRC_CD_ERROR, "the MQCD's TransportType must be MQXPT_TCP");
     return MQRC_NONE;
@@ -81,6 +83,7 @@ static MQLONG from_definition(const void *theirs, struct targets *out)
     if (reason != MQRC_NONE)
         return reason;
     struct target model = {.heartbeat_seconds = definition.HeartbeatInterval,
+                           .default_reconnect = definition.DefReconnect,
                            .max_message_bytes = definition.MaxMsgLength};
     char addresses[sizeof definition.ConnectionName + 1];
     TEXT_FROM_FIELD(model.channel, definition.ChannelName);

@@ -15,6 +15,7 @@ struct target {
     struct endpoint endpoint;
     char peer_name[PEER_NAME_BYTES]; /* A pattern for the queue manager's certificate. */
     MQLONG heartbeat_seconds;
+    MQLONG default_reconnect; /* One of MQRCN_*. */
     MQLONG max_message_bytes; /* 0 leaves it to the queue manager. */
 };
 

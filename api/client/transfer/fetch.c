@@ -4,8 +4,10 @@
 #include "api/client/opened.h"
 #include "api/client/property/carriage.h"
 #include "api/client/protection/sealing.h"
+#include "api/client/reconnect/reconnection.h"
 #include "api/client/structure.h"
 #include "api/client/transfer/outgoing.h"
+#include "base/clock.h"
 #include "message/convert/convert.h"
 #include "message/descriptor.h"
 #include "message/reason.h"
@@ -37,7 +39,7 @@ MQLONG fetch_read(struct conversation *conversation, const void *descriptor, con
     if ((out->options.MatchOptions & MQMO_MATCH_MSG_TOKEN) &&
         out->options.Version < MQGMO_VERSION_3)
         return refuse(MQRC_WRONG_GMO_VERSION, "MQMO_MATCH_MSG_TOKEN needs an MQGMO of version 3");
-    return MQRC_NONE;
+    return check_order_option(conversation, out->options.Options & MQGMO_LOGICAL_ORDER);
 }
 
 /* Only what is matched is filled in, so that two requests for the same thing are equal. */
@@ -113,6 +115,13 @@ static MQLONG convert(struct conversation *conversation, struct fetch *fetch,
     return reason;
 }
 
+static bool is_under_syncpoint(const struct fetch *fetch)
+{
+    return (fetch->options.Options & MQGMO_SYNCPOINT) ||
+           ((fetch->options.Options & MQGMO_SYNCPOINT_IF_PERSISTENT) &&
+            fetch->descriptor.Persistence == MQPER_PERSISTENT);
+}
+
 static MQLONG accept_message(struct conversation *conversation, const struct opened *opened,
                              struct fetch *fetch, struct reader *in, struct fetched *out,
                              MQLONG reason)
@@ -133,6 +142,7 @@ static MQLONG accept_message(struct conversation *conversation, const struct ope
         return refuse(MQRC_DATA_LENGTH_ERROR,
                       "the message has %d bytes, more than the channel carries", got.data_length);
     out->has_message = true;
+    conversation->has_work |= reason != MQRC_TRUNCATED_MSG_FAILED && is_under_syncpoint(fetch);
     if ((fetch->options.Options & MQGMO_CONVERT) && reason != MQRC_TRUNCATED_MSG_FAILED &&
         convert_is_needed(&fetch->descriptor, target, out->data))
         reason = convert(conversation, fetch, target, out, reason);
@@ -172,8 +182,24 @@ static MQLONG take_ahead(struct conversation *conversation, struct opened *opene
     return trouble == MQRC_NONE ? reason : trouble;
 }
 
-static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size_t count, int bell,
-                  struct fetched *out)
+/* The next request would overwrite the reply, so that is read from a copy afterwards. */
+static MQLONG confirm(struct conversation *conversation, struct reader *reply, MQLONG reason)
+{
+    struct writer *copy = &conversation->unsealed;
+    writer_free(copy);
+    write_bytes(copy, reply->next, reply->left);
+    if (copy->failed) {
+        line_hang_up(&conversation->line); /* That puts the message back. */
+        return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
+    }
+    line_begin(&conversation->line, MQI_CONFIRM);
+    MQLONG trouble = line_call(&conversation->line, reply);
+    *reply = trouble == MQRC_NONE ? reader_of(writer_span(copy)) : (struct reader){0};
+    return trouble == MQRC_NONE ? reason : trouble;
+}
+
+static void write_gets(struct conversation *conversation, const struct fetch *fetches, size_t count,
+                       int64_t waited_ms)
 {
     struct writer *frame = &line_begin(&conversation->line, MQI_GET)->own;
     struct opened *opened = NULL;
@@ -183,15 +209,26 @@ static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size
          i++) {
         struct mqi_get request = request_of(conversation, &fetches[i]);
         request.wait_ms = fetches[i].options.WaitInterval;
+        if (request.wait_ms > 0)
+            request.wait_ms = (MQLONG)QM_MAX(request.wait_ms - waited_ms, 0);
         request.read_ahead = opened->facts.reads_ahead ? READ_AHEAD_MESSAGES : 0;
         layout_encode(&mqi_get_layout, &request, frame);
         opened_forget_ahead(opened);
     }
+}
+
+static MQLONG ask(struct conversation *conversation, struct fetch *fetches, size_t count, int bell,
+                  struct fetched *out)
+{
+    struct opened *opened = NULL;
     struct reader reply;
     MQLONG reason = line_call_until(&conversation->line, bell, &reply);
-    if (reason == MQRC_CONNECTION_BROKEN)
+    if (reason == MQI_START_OVER || !line_is_open(&conversation->line))
         return reason;
     out->which = read_number_up_to(&reply, count - 1);
+    if (conversation->reconnection != NULL && read_u8(&reply) &&
+        reason_completion(reason = confirm(conversation, &reply, reason)) == MQCC_FAILED)
+        return reason;
     struct fetch *fetch = &fetches[out->which];
     if (reply.left == 0 || opened_find(&conversation->opened, fetch->handle, &opened) != MQRC_NONE)
         return line_check_reply(&conversation->line, &reply, reason);
@@ -224,8 +261,14 @@ MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_
         if (opened->ahead.length > 0 && has_ahead(opened, request_of(conversation, fetch)))
             return take_ahead(conversation, opened, fetch, out);
     }
-    out->which = 0;
-    return ask(conversation, fetches, count, bell, out);
+    int64_t start_ms = conversation->reconnection == NULL ? 0 : clock_steady_ms();
+    for (int64_t waited_ms = 0;; waited_ms = clock_steady_ms() - start_ms) {
+        out->which = 0;
+        write_gets(conversation, fetches, count, waited_ms);
+        MQLONG reason = ask(conversation, fetches, count, bell, out);
+        if (reason != MQI_START_OVER)
+            return reason;
+    }
 }
 
 struct opened *fetch_ask_for_more(struct conversation *conversation, struct writer *frame)

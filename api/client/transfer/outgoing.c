@@ -20,6 +20,14 @@ MQLONG check_buffer(const struct message_arguments *message)
     return MQRC_NONE;
 }
 
+MQLONG check_order_option(const struct conversation *conversation, bool is_logical)
+{
+    if (is_logical && conversation->reconnection != NULL)
+        return refuse(MQRC_RECONNECT_INCOMPATIBLE,
+                      "a reconnection would lose the place in a logical order");
+    return MQRC_NONE;
+}
+
 static bool has_handles(const MQPMO *options)
 {
     return options->OriginalMsgHandle != MQHM_NONE || options->NewMsgHandle != MQHM_NONE;
@@ -92,6 +100,8 @@ MQLONG outgoing_read(struct conversation *conversation, const struct message_arg
     out->body = span_of(theirs->buffer, (size_t)theirs->length);
     MQLONG reason = structure_read(&mqpmo_structure, theirs->options, &out->options);
     if (reason == MQRC_NONE)
+        reason = check_order_option(conversation, out->options.Options & MQPMO_LOGICAL_ORDER);
+    if (reason == MQRC_NONE)
         reason = read_descriptor(conversation, out);
     if (reason == MQRC_NONE)
         reason = check_buffer(theirs);
@@ -144,14 +154,17 @@ static MQLONG send_as_it_is(struct conversation *conversation, struct outgoing *
     write_span(&out->own, writer_span(&outgoing->properties));
     write_bytes(&out->own, outgoing->front.bytes, outgoing->front.length);
     rope_add(out, (struct slice){.span = outgoing->body});
-    if (!wants_reply)
-        return line_post(line, request.options &
-                                   MQPMO_SYNCPOINT); /* Nobody can see it before the commit. */
+    bool is_in_unit = request.options & MQPMO_SYNCPOINT;
+    if (!wants_reply) {
+        conversation->has_work |= is_in_unit;
+        return line_post(line, is_in_unit); /* Nobody can see it before the commit. */
+    }
 
     struct reader reply;
     MQLONG reason = line_call(line, &reply);
     if (reason_completion(reason) == MQCC_FAILED)
         return reason;
+    conversation->has_work |= is_in_unit;
     layout_decode(&mqi_receipt_layout, &reply, &outgoing->given);
     layout_decode(&mqi_names_layout, &reply, resolved);
     return line_check_reply(line, &reply, reason);

@@ -16,6 +16,7 @@ struct outgoing {
 };
 
 QM_MUST_USE MQLONG check_buffer(const struct message_arguments *message);
+QM_MUST_USE MQLONG check_order_option(const struct conversation *conversation, bool is_logical);
 
 /* The caller frees it either way. */
 QM_MUST_USE MQLONG outgoing_read(struct conversation *conversation,

@@ -9,7 +9,8 @@
 
 #define RESPONSE_OPTIONS (MQPMO_SYNC_RESPONSE | MQPMO_ASYNC_RESPONSE)
 
-/* A message of a group always waits, as the program needs to hear its place in it. */
+/* A message of a group always waits, as the program needs to hear its place in it. So does
+ * one that a reconnection could lose with no commit to say so. */
 static MQLONG send_one(struct conversation *conversation, struct outgoing *outgoing,
                        const struct opened *opened, const struct mqi_open *open,
                        struct mqi_names *resolved)
@@ -23,7 +24,8 @@ static MQLONG send_one(struct conversation *conversation, struct outgoing *outgo
         return refuse(MQRC_OPTIONS_ERROR, "the put options contradict each other");
     if (!(asked & RESPONSE_OPTIONS) && opened != NULL && opened->facts.puts_asynchronously)
         options->Options |= MQPMO_ASYNC_RESPONSE;
-    if (outgoing->descriptor.MsgFlags != MQMF_NONE)
+    if (outgoing->descriptor.MsgFlags != MQMF_NONE ||
+        (conversation->reconnection != NULL && !(asked & MQPMO_SYNCPOINT)))
         options->Options &= ~MQPMO_ASYNC_RESPONSE;
     MQLONG reason = outgoing_send(
         conversation, outgoing, opened == NULL ? MQHO_NONE : opened->facts.handle, open, resolved);

@@ -76,6 +76,8 @@ static int end(const struct arguments *arguments, const struct abode *abode,
         return familiar_fail(EXIT_UNEXPECTED,
                              "queue manager %s runs in another container; end it there",
                              abode->name);
+    if (option_given(arguments, "r"))
+        kill(presence.process, DAEMON_LET_RECONNECT);
     if (kill(presence.process, signal_due(plan, 0)) != 0 && errno != ESRCH)
         return familiar_fail(EXIT_NOT_AUTHORIZED, "only the user who runs %s may end it",
                              abode->name);
@@ -99,8 +101,6 @@ static int run(const struct arguments *arguments)
     int status = familiar_find_named(arguments->operands[0], &abode);
     if (status != EXIT_DONE)
         return status;
-    familiar_note_harmless(arguments, (const char *[]){"r", NULL},
-                           "no client of ferry reconnects by itself");
     return end(arguments, &abode, &plan);
 }
 
@@ -116,7 +116,7 @@ const struct subcommand endmqm_command = {
                 {NULL, 'p', NULL, "as -i, and kill it if it has not ended in 2 seconds"},
                 {NULL, 't', "SECONDS", "as -w, but turn to -i after that long"},
                 {"tp", 0, "SECONDS", "as -w, but turn to -p after that long"},
-                {NULL, 'r', NULL, "let clients reconnect; no effect"},
+                {NULL, 'r', NULL, "send reconnectable programs to look for it again, at once"},
                 QUIET_OPTION},
     .refused = {{"s", NO_STANDBY}, {"x", NO_STANDBY}},
     .details = "Ends queue manager NAME. No way of ending loses a committed persistent message.\n"

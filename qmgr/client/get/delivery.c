@@ -84,7 +84,6 @@ static void remove_parts(struct handle *handle, MQLONG options, const struct off
     grouping_advance_undoably(&handle->getting, client, &offer->whole->descriptor,
                               offer->body_bytes, options & MQGMO_LOGICAL_ORDER, under_syncpoint);
     remember_context(handle, offer->whole);
-    client_end_call(client);
 }
 
 /* What fails in logical order is only a warning for a get that drops it. */
@@ -111,8 +110,10 @@ static MQLONG take(struct handle *handle, const struct get_request *request,
                                 offer->count * (1 + confirms_delivery(offer->whole)), &unit);
     if (reason == MQRC_NONE)
         reason = check_order(handle, request->options, &offer->whole->descriptor, under_syncpoint);
-    if (reason_completion(reason) != MQCC_FAILED)
+    if (reason_completion(reason) != MQCC_FAILED) {
         remove_parts(handle, request->options, offer);
+        client_end_call(client);
+    }
     return reason;
 }
 
@@ -237,6 +238,7 @@ static bool release_reserved(struct handle *handle, bool takes_under_syncpoint)
     if (takes_under_syncpoint ||
         !request_is_under_syncpoint(handle->reserved_options, holding.message))
         remove_parts(handle, handle->reserved_options, &offer);
+    client_commit_call(handle->client);
     message_release(holding.message);
     return true;
 }

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "tests/fuzz/fuzz.h"
 
-#include <sanitizer/lsan_interface.h>
+#include <sanitizer/common_interface_defs.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,13 +14,6 @@ void fuzz_fail(const char *invariant, const char *file, int line)
     __sanitizer_report_error_summary(
         memory_format("%s:%d: this does not hold: %s", file, line, invariant));
     abort();
-}
-
-/* An open Berkeley DB refers to some of its memory by offsets, which the leak check cannot follow.
- */
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libdb";
 }
 
 const char *fuzz_folder(void)

@@ -8,11 +8,20 @@
 #include "tests/fuzz/fuzz.h"
 
 #include <event2/event.h>
+#include <openssl/crypto.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 static struct admin parts;
+
+/* An open Berkeley DB refers to some of its memory by offsets, which the leak check cannot follow.
+ */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libdb";
+}
 
 static void run_mqsc(const char *command)
 {
@@ -20,6 +29,13 @@ static void run_mqsc(const char *command)
     FUZZ_REQUIRE(mqsc_execute_text(&(struct execution){.admin = &parts, .out = &out},
                                    span_of_text(command)) == OUTCOME_DONE);
     writer_free(&out);
+}
+
+static void shut_down(void)
+{
+    server_free(parts.server);
+    qmgr_settle(parts.qmgr);
+    qmgr_free(parts.qmgr);
 }
 
 static void prepare(void)
@@ -31,6 +47,8 @@ static void prepare(void)
         free(folder);
         qmgr_activate(parts.qmgr);
         parts.server = server_new(parts.qmgr);
+        OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL); /* So that it ends after the pool. */
+        atexit(shut_down);
     }
     run_mqsc("DEFINE QLOCAL(Q) REPLACE");
     run_mqsc("CLEAR QLOCAL(Q)");

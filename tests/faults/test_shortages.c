@@ -5,6 +5,7 @@
 #include "tests/support/venue.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -31,8 +32,9 @@ static void restart_if_stopped(struct daemon *daemon)
     AWAIT(try_mqsc(daemon, "PING QMGR").status == 0 || daemon_has_ended(daemon, &status));
     if (daemon->process != 0)
         return;
-    ck_assert_msg(status == 1, "it ended with %d:\n%s", status, output_of("tail -n 40 QM.log"));
-    ASSERT_CONTAINS(output_of("tail -n 1 QM.log"), "out of memory");
+    const char *last_words = output_of("tail -n 4 %s.log", daemon->name);
+    ck_assert_msg(status == 1, "it ended with %d:\n%s", status, last_words);
+    ASSERT_CONTAINS(last_words, "memory");
     daemon_resume(daemon);
 }
 
@@ -57,6 +59,29 @@ TEST(each_allocation_of_a_programs_work_fails_in_turn)
     ck_assert_int_gt(refusals, 0);
     drain_and_judge(checker);
     daemon_stop(&daemon);
+}
+
+/* These strike in channels, checkpoints and paging too. SEED and STEPS vary them. */
+TEST(allocations_fail_at_random_in_a_busy_pair)
+{
+    unsigned seed = (unsigned)number_from_environment("SEED", 1);
+    struct sabotage *orders[] = {sabotage_prepare("SHOP"), sabotage_prepare("DEPOT")};
+    struct works works = works_start(seed);
+    struct daemon *ends[] = {&works.pair.shop, &works.pair.depot};
+    crew_expect_shortage(works.crew);
+    for (long step = number_from_environment("STEPS", 6); step > 0; step--) {
+        orders[step % 2]->allocations_to_failure = 1 + rand_r(&seed) % 2000;
+        AWAIT(orders[step % 2]->allocations_to_failure == 0);
+        proxy_forget(works.pair.proxy);
+        for (int64_t deadline_ms = 0;
+             proxy_recorded_bytes(works.pair.proxy, PROXY_OUTWARD) < 20 * KIB;) {
+            await_again(&deadline_ms, "traffic", __FILE__, __LINE__);
+            crew_units(works.crew);
+            restart_if_stopped(ends[step % 2]);
+        }
+        restart_if_stopped(ends[step % 2]);
+    }
+    expect_sound(works_finish(&works));
 }
 
 /* Idle programs take every descriptor that they can, and the journal must still roll over. */

@@ -25,18 +25,20 @@ struct crew {
     struct checker *checker;
     atomic_uint units;
     atomic_int backlog;
+    atomic_bool expects_shortage;
     size_t count;
     struct member members[CREW_MAX_MEMBERS];
 };
 
-static bool is_passing(MQLONG reason)
+static bool is_passing(const struct crew *crew, MQLONG reason)
 {
     static const MQLONG passing[] = {MQRC_CONNECTION_BROKEN, MQRC_Q_MGR_NOT_AVAILABLE,
                                      MQRC_Q_MGR_QUIESCING, MQRC_OBJECT_IN_USE};
     for (size_t i = 0; i < QM_COUNT(passing); i++)
         if (passing[i] == reason)
             return true;
-    return false;
+    return crew->expects_shortage && (reason == MQRC_STORAGE_NOT_AVAILABLE ||
+                                      reason == MQRC_BACKED_OUT || reason == MQRC_OBJECT_DAMAGED);
 }
 
 /* Returns MQRC_NONE once its work is over. */
@@ -79,7 +81,7 @@ static void live(struct crew *crew, size_t index, unsigned seed, unsigned life)
         if (reason == MQRC_NONE)
             reason = work_while_connected(crew, member, &worker);
         worker_leave(&worker);
-    } while (is_passing(reason));
+    } while (is_passing(crew, reason));
     member->complaint = reason;
 }
 
@@ -139,6 +141,11 @@ unsigned crew_units(const struct crew *crew)
             ck_abort_msg("member %zu of the crew gave up with %s", i,
                          reason_name(crew->members[i].complaint));
     return crew->units;
+}
+
+void crew_expect_shortage(struct crew *crew)
+{
+    crew->expects_shortage = true;
 }
 
 void crew_kill(struct crew *crew, size_t member)

@@ -17,6 +17,9 @@ void crew_free(struct crew *crew);
 /* Units of work so far. Fails the test if a member has met a reason that no fault explains. */
 unsigned crew_units(const struct crew *crew);
 
+/* From now on they also try again after the reasons that a want of memory gives. */
+void crew_expect_shortage(struct crew *crew);
+
 void crew_kill(struct crew *crew, size_t member);
 
 /* All rest at first. One that rests holds no unit open. */

@@ -76,7 +76,7 @@ PROGRAM_LINKS  := $(COMMAND_LINKS:%=$(BUILD)/bin/%)
 SHARED         := $(LIBRARIES:%=$(BUILD)/lib/%.so)
 SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
 SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
-SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg)
+SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg amqspub amqssub)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
 LOAD_GENERATOR := $(BUILD)/bench/load
 REFERENCE_TOOL := $(BUILD)/tools/mqsc_reference
@@ -223,6 +223,8 @@ $(SAMPLES): $(BUILD)/%: $(BUILD)/objects/api/%.o $(BUILD)/lib/libmqm.so
 $(BUILD)/bin/amqsput: $(BUILD)/samples/put
 $(BUILD)/bin/amqsget: $(BUILD)/samples/get
 $(BUILD)/bin/amqsbcg: $(BUILD)/samples/browse
+$(BUILD)/bin/amqspub: $(BUILD)/samples/publish
+$(BUILD)/bin/amqssub: $(BUILD)/samples/subscribe
 $(SAMPLE_LINKS):
 	$(call step,LN)
 	$(Q)ln -sf ../samples/$(<F) $@

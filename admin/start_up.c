@@ -37,7 +37,7 @@ static bool check(const struct command *command, struct syntax_error *error)
     if (command->keywords[KEYWORD_PURGE] != NULL)
         return syntax_error_set(error, 0,
                                 "a start-up script may not discard messages; leave out PURGE");
-    if (command->def->run == run_clear || command->def->run == run_resolve_channel)
+    if (text_equal(command->def->verb, "CLEAR") || command->def->run == run_resolve_channel)
         return syntax_error_set(error, 0,
                                 "a start-up script may not discard messages; leave out %s",
                                 command->def->verb);

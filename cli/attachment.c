@@ -30,13 +30,20 @@ static const struct {
     {MQRC_MSG_TOO_BIG_FOR_Q, "Raise the queue's MAXMSGL."},
     {MQRC_MSG_TOO_BIG_FOR_Q_MGR,
      "Raise MAXMSGL, up to 100 MiB, on the queue manager and on the queue."},
-    {MQRC_PUT_INHIBITED, "Alter it to PUT(ENABLED)."},
+    {MQRC_PUT_INHIBITED, "Alter it to PUT(ENABLED) or, if it is a topic, to PUB(ENABLED)."},
     {MQRC_GET_INHIBITED, "Alter it to GET(ENABLED)."},
     {MQRC_OBJECT_IN_USE,
      "Wait for the other reader to finish, or look without taking: ferry browse -m @ #"},
     {MQRC_UNKNOWN_REMOTE_Q_MGR,
      "Define a queue with USAGE(XMITQ), and name it in the remote queue's XMITQ."},
     {MQRC_OPTION_NOT_VALID_FOR_TYPE, "Read it at the queue manager that holds its messages."},
+    {MQRC_PUBLICATION_FAILURE,
+     "Mend that subscription's queue, or give the queue manager a DEADQ."},
+    {MQRC_SUBSCRIPTION_IN_USE, "Wait for the other subscriber to finish."},
+    {MQRC_TOPIC_NOT_ALTERABLE, "Choose another name, or remove the old one with DELETE SUB."},
+    {MQRC_SELECTOR_NOT_ALTERABLE, "Choose another name, or remove the old one with DELETE SUB."},
+    {MQRC_SELECTOR_SYNTAX_ERROR, "Write it as in SQL, such as: Colour = 'red' AND Size > 3"},
+    {MQRC_TOPIC_STRING_ERROR, "Write its levels between slashes, such as: prices/fruit"},
     {MQRC_XQH_ERROR, "Put to a QREMOTE that uses this transmission queue instead."},
 };
 
@@ -122,6 +129,19 @@ bool attach_queue(struct attachment *attachment, const char *queue_name, MQLONG 
     if (reason != MQRC_UNKNOWN_OBJECT_NAME || !suggest_capitals(attachment))
         advise_on(attachment, reason);
     return false;
+}
+
+bool attach_topic(struct attachment *attachment, const char *topic, MQLONG options)
+{
+    MQOD object = {MQOD_DEFAULT};
+    object.Version = MQOD_VERSION_4;
+    object.ObjectType = MQOT_TOPIC;
+    object.ObjectString.VSPtr = (char *)topic;
+    object.ObjectString.VSLength = MQVS_NULL_TERMINATED;
+    MQLONG reason = topic[0] == '\0'
+                        ? refuse(MQRC_TOPIC_STRING_ERROR, "the topic string is empty")
+                        : verb_open(attachment->connection, &object, options, &attachment->queue);
+    return reason == MQRC_NONE || explain(attachment, "cannot open the topic", reason);
 }
 
 bool attachment_call(struct attachment *attachment, const char *service, struct span request,

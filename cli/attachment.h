@@ -13,12 +13,15 @@ struct attachment {
     char qmgr_name[NAME_BYTES];
     const char *queue_name;
     MQHOBJ queue;
+    MQHMSG properties; /* If set, it takes those of each message that is got. */
+    bool shows_topics;
 };
 
 /* A blank name means the default or only queue manager. */
 QM_MUST_USE bool attach(struct attachment *attachment, const char *qmgr_name);
 QM_MUST_USE bool attach_queue(struct attachment *attachment, const char *queue_name,
                               MQLONG options);
+QM_MUST_USE bool attach_topic(struct attachment *attachment, const char *topic, MQLONG options);
 QM_MUST_USE bool attachment_call(struct attachment *attachment, const char *service,
                                  struct span request, int32_t *outcome, struct writer *answer);
 

@@ -79,8 +79,9 @@ int finish_output(int status);
 
 extern const struct subcommand check_command, apply_command;
 extern const struct subcommand user_command, tune_command;
-extern const struct subcommand run_command, put_command, get_command, browse_command, mqsc_command,
-    status_command, cert_command, trust_command, reason_command;
+extern const struct subcommand run_command, put_command, get_command, publish_command,
+    subscribe_command, browse_command, mqsc_command, status_command, cert_command, trust_command,
+    reason_command;
 extern const struct subcommand dlq_command, why_command, bench_command;
 
 #endif

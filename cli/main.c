@@ -18,8 +18,8 @@ static const struct group {
 } groups[] = {
     {"Running and configuring",
      COMMANDS(&run_command, &mqsc_command, &check_command, &apply_command)},
-    {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &dlq_command,
-                          &export_command, &import_command)},
+    {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &publish_command,
+                          &subscribe_command, &dlq_command, &export_command, &import_command)},
     {"Finding out what is going on",
      COMMANDS(&status_command, &why_command, &reason_command, &bench_command, &tune_command)},
     {"Security", COMMANDS(&cert_command, &trust_command, &user_command)},

@@ -19,6 +19,7 @@
 #include "qmgr/state/table.h"
 #include "qmgr/state/unit.h"
 #include "qmgr/store/store.h"
+#include "qmgr/topic/topics.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
     qmgr->units = units_new();
     qmgr->pager = pager_new(qmgr);
     qmgr->checkpointer = checkpointer_new(qmgr);
+    qmgr->topics = topics_new(qmgr);
     qmgr->catalog = catalog_new(qmgr);
     qmgr->access = access_new(qmgr);
 
@@ -77,6 +79,7 @@ void qmgr_activate(struct qmgr *qmgr)
     defaults_supply(qmgr);
     login_policy_review(qmgr);
     dynamic_delete_temporary(qmgr);
+    topics_activate(qmgr);
     qmgr->sweeper = sweeper_start(qmgr);
     qmgr->is_active = true;
     poison_start(qmgr);
@@ -121,6 +124,7 @@ void qmgr_free(struct qmgr *qmgr)
     units_free(qmgr->units);
     access_free(qmgr->access);
     catalog_free(qmgr->catalog);
+    topics_free(qmgr->topics);
     checkpointer_free(qmgr->checkpointer);
     appender_free(qmgr->appender);
     pager_free(qmgr->pager);

@@ -43,6 +43,7 @@ struct qmgr {
     struct checkpointer *checkpointer;
     struct sweeper *sweeper;
     struct poison *poison;
+    struct topics *topics;
 
     struct list clients;
     uint64_t authority_generation; /* Rises whenever a right may have been lost. */

@@ -46,7 +46,8 @@ DEFINE_LAYOUT(mqi_opened, FIELD(struct mqi_opened, handle, FIELD_LONG),
               FIELD(struct mqi_opened, resolved.qmgr, FIELD_TEXT),
               FIELD(struct mqi_opened, dynamic_type, FIELD_LONG),
               FIELD(struct mqi_opened, puts_asynchronously, FIELD_LONG),
-              FIELD(struct mqi_opened, reads_ahead, FIELD_LONG));
+              FIELD(struct mqi_opened, reads_ahead, FIELD_LONG),
+              FIELD(struct mqi_opened, is_topic, FIELD_LONG));
 
 DEFINE_LAYOUT(mqi_close, FIELD(struct mqi_close, handle, FIELD_LONG),
               FIELD(struct mqi_close, options, FIELD_LONG));
@@ -87,6 +88,19 @@ DEFINE_LAYOUT(mqi_receipt, FIELD(MQMD, MsgId, FIELD_BYTES), FIELD(MQMD, CorrelId
               FIELD(MQMD, PutTime, FIELD_TEXT), FIELD(MQMD, ApplOriginData, FIELD_TEXT),
               FIELD(MQMD, GroupId, FIELD_BYTES), FIELD(MQMD, MsgSeqNumber, FIELD_LONG),
               FIELD(MQMD, Offset, FIELD_LONG));
+
+void mqi_encode_open(const struct mqi_open *open, struct writer *out)
+{
+    layout_encode(&mqi_open_layout, open, out);
+    if (open->object_type == MQOT_TOPIC)
+        write_span(out, open->topic);
+}
+
+void mqi_decode_open(struct reader *in, struct mqi_open *out)
+{
+    layout_decode(&mqi_open_layout, in, out);
+    out->topic = out->object_type == MQOT_TOPIC ? read_span(in) : span_of(NULL, 0);
+}
 
 qm_status mqi_decode_connect(struct span body, struct mqi_connect *out)
 {

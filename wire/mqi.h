@@ -49,6 +49,9 @@ enum mqi_frame {
     MQI_SETTLE, /* handle, mqi_verdict (1), cause (text) -> 1 if a rejected message is out of the
                    way */
     MQI_SLATE,  /* Once, from a local program. The answer is no frame: see slate.h. */
+    MQI_SUBSCRIBE, /* mqi_subscription -> handle, the same as it stands, its whole topic (span),
+ and the mqi_opened of its queue if that is managed */
+    MQI_RETAINED,  /* handle, options -> the number of retained publications that were put */
 
     /* Only in a session. There, MQI_CONNECT's reply ends with the last outcome (span): generation
      * (signed), the request's number, and its reply. Requests are numbered from the login, leaving
@@ -110,6 +113,8 @@ struct mqi_open {
     struct mqi_names names;
     MQCHAR48 dynamic_name;
     MQCHAR12 alternate_user;
+    struct span
+        topic; /* Travels only with MQOT_TOPIC. A put's reply then ends with the whole string. */
 };
 
 struct mqi_opened {
@@ -119,6 +124,8 @@ struct mqi_opened {
     dynamic_type; /* The MQQDT_* of a queue that was made, with the resolved names; else 0. */
     MQLONG puts_asynchronously;
     MQLONG reads_ahead;
+    MQLONG is_topic;   /* Perhaps through an alias. */
+    struct span topic; /* Follows the layout if it is one. It lasts only until the next reply. */
 };
 
 struct mqi_close {
@@ -159,11 +166,14 @@ struct mqi_status {
 };
 
 extern const struct layout mqi_connect_layout, mqi_connected_layout, mqi_names_layout,
-    mqi_open_layout, mqi_opened_layout, mqi_close_layout, mqi_put_layout, mqi_get_layout,
-    mqi_got_layout, mqi_status_layout;
+    mqi_opened_layout, mqi_close_layout, mqi_put_layout, mqi_get_layout, mqi_got_layout,
+    mqi_status_layout;
 
 /* The fields of an MQMD that a put gives back: the ids, the context and the place in a group. */
 extern const struct layout mqi_receipt_layout;
+
+void mqi_encode_open(const struct mqi_open *open, struct writer *out);
+void mqi_decode_open(struct reader *in, struct mqi_open *out);
 
 QM_MUST_USE qm_status mqi_decode_connect(struct span body, struct mqi_connect *out);
 

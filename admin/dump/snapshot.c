@@ -2,6 +2,8 @@
 
 #include "qmgr/access/access.h"
 #include "qmgr/client/dynamic.h"
+#include "qmgr/topic/managed.h"
+#include "qmgr/topic/subscription.h"
 
 #include <stdlib.h>
 
@@ -23,14 +25,40 @@ void selection_encode(const struct selection *selection, struct writer *out)
     write_u8(out, selection->has_channel_rules);
 }
 
+static bool is_passing(const struct object *object)
+{
+    return (object->kind == KIND_QLOCAL && dynamic_is_temporary(object)) ||
+           managed_queue_is(object) ||
+           (object->subscription != NULL && !subscription_is_durable(object));
+}
+
+/* A managed one gets a new queue. Its topic object may have gone, or have come back elsewhere. */
+static void encode_subscription(const struct qmgr *qmgr, const struct object *object,
+                                struct writer *out)
+{
+    struct object *copy = object_copy(object);
+    const struct object *topic =
+        catalog_find(qmgr, FAMILY_TOPIC, object_text(object, ATTR_TOPICOBJ));
+    if (topic == NULL || topic->created_ms > object->altered_ms) {
+        object_set_text(copy, ATTR_TOPICOBJ, "");
+        object_set_text(copy, ATTR_TOPICSTR, subscription_pattern(object));
+    }
+    if (subscription_is_managed(object))
+        object_set_text(copy, ATTR_DEST, "");
+    object_encode(copy, out);
+    object_free(copy);
+}
+
 static void add(struct taking *taking, enum role role, const struct object *object)
 {
-    if (object == NULL || kind_defs[object->kind].refusal != NULL ||
-        (object->kind == KIND_QLOCAL && dynamic_is_temporary(object)) ||
+    if (object == NULL || kind_defs[object->kind].refusal != NULL || is_passing(object) ||
         taking->out->length > SNAPSHOT_MAX_BYTES)
         return;
     taking->scratch.length = 0;
-    object_encode(object, &taking->scratch);
+    if (object->subscription != NULL)
+        encode_subscription(taking->qmgr, object, &taking->scratch);
+    else
+        object_encode(object, &taking->scratch);
     write_u8(taking->out, role);
     write_span(taking->out, writer_span(&taking->scratch));
     taking->out->failed |= taking->scratch.failed;

@@ -110,7 +110,7 @@ static bool word_heading(const struct object *object, struct writer *out)
     const char *target =
         family == FAMILY_QUEUE ? kind : family_defs[is_channel ? FAMILY_CHANNEL : family].word;
     write_format(out, "%s %s(", family == FAMILY_POLICY ? "SET" : "DEFINE", target);
-    bool is_exact = word_quoted(object->name, out);
+    bool is_exact = word_quoted(object_full_name(object), out);
     write_format(out, ")");
     if (is_channel || family == FAMILY_AUTHINFO)
         write_format(out, " %s(%s)", is_channel ? "CHLTYPE" : "AUTHTYPE", kind);

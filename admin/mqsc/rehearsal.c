@@ -1,6 +1,7 @@
 #include "admin/mqsc/rehearsal.h"
 
 #include "base/text.h"
+#include "qmgr/topic/topics.h"
 
 #include <stdlib.h>
 
@@ -13,14 +14,36 @@ struct outcome_of_name {
 struct object *rehearsal_find(const struct rehearsal *rehearsal, const struct qmgr *qmgr,
                               enum family family, const char *name)
 {
+    char key[NAME_BYTES];
+    name = object_key(family, name, key);
     const struct outcome_of_name *outcome =
         rehearsal == NULL ? NULL : map_get(&rehearsal->by_name[family], span_of_text(name));
     return outcome == NULL ? catalog_find(qmgr, family, name) : outcome->object;
 }
 
+static struct object *if_still_at(struct object *topic, const char *string)
+{
+    return topic != NULL && text_equal(object_text(topic, ATTR_TOPICSTR), string) ? topic : NULL;
+}
+
+struct object *rehearsal_topic_at(const struct rehearsal *rehearsal, const struct qmgr *qmgr,
+                                  const char *string)
+{
+    const struct outcome_of_name *outcome =
+        rehearsal == NULL ? NULL : map_get(&rehearsal->by_topic_string, span_of_text(string));
+    if (outcome != NULL)
+        return if_still_at(outcome->object, string);
+    const struct object *live = topic_defined_at(qmgr, string);
+    return live == NULL
+               ? NULL
+               : if_still_at(rehearsal_find(rehearsal, qmgr, FAMILY_TOPIC, live->name), string);
+}
+
 void rehearsal_set(struct rehearsal *rehearsal, enum family family, const char *name,
                    struct object *draft)
 {
+    char key[NAME_BYTES];
+    name = object_key(family, name, key);
     struct outcome_of_name *outcome = map_get(&rehearsal->by_name[family], span_of_text(name));
     if (outcome == NULL) {
         outcome = *ARRAY_ADD(&rehearsal->in_order) = NEW(struct outcome_of_name);
@@ -30,6 +53,11 @@ void rehearsal_set(struct rehearsal *rehearsal, enum family family, const char *
     }
     object_free(outcome->object);
     outcome->object = draft;
+    if (draft != NULL && draft->kind == KIND_TOPIC) {
+        struct span string = span_of_text(object_text(draft, ATTR_TOPICSTR));
+        map_remove(&rehearsal->by_topic_string, string);
+        map_add(&rehearsal->by_topic_string, string, outcome);
+    }
 }
 
 static void write_heading(char sign, const struct object *object, struct writer *out)
@@ -38,7 +66,7 @@ static void write_heading(char sign, const struct object *object, struct writer 
     bool is_channel = family == FAMILY_CHANNEL || family == FAMILY_CLIENT_CHANNEL;
     const char *word =
         family == FAMILY_QUEUE ? kind_defs[object->kind].word : family_defs[family].word;
-    write_format(out, "%c %s(%s)", sign, is_channel ? "CHANNEL" : word, object->name);
+    write_format(out, "%c %s(%s)", sign, is_channel ? "CHANNEL" : word, object_full_name(object));
 }
 
 static void describe_change(const struct object *old, const struct object *new, struct writer *out)
@@ -89,6 +117,7 @@ void rehearsal_free(struct rehearsal *rehearsal)
         free(rehearsal->in_order.items[i]);
     }
     free(rehearsal->in_order.items);
+    map_free(&rehearsal->by_topic_string);
     rehearsed_records_free(&rehearsal->records);
     for (enum family family = 0; family < FAMILY_COUNT; family++)
         map_free(&rehearsal->by_name[family]);

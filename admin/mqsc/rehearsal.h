@@ -8,6 +8,7 @@
 /* Zeroed means no change yet. */
 struct rehearsal {
     struct map by_name[FAMILY_COUNT];
+    struct map by_topic_string;
     ARRAY(struct outcome_of_name *) in_order;
     struct rehearsed_records records;
 };
@@ -15,6 +16,9 @@ struct rehearsal {
 /* The object as it would be; NULL if there would be none. One that is rehearsed has no queue. */
 struct object *rehearsal_find(const struct rehearsal *rehearsal, const struct qmgr *qmgr,
                               enum family family, const char *name);
+
+struct object *rehearsal_topic_at(const struct rehearsal *rehearsal, const struct qmgr *qmgr,
+                                  const char *string);
 
 /* Takes over the draft; NULL rehearses a deletion. */
 void rehearsal_set(struct rehearsal *rehearsal, enum family family, const char *name,

@@ -36,7 +36,9 @@ static void mend_unknown_name(struct diagnosis *diagnosis, const char *name)
 static void mend_alias(struct diagnosis *diagnosis, const struct object *alias)
 {
     const char *name = object_text(alias, ATTR_TARGET);
-    if (name[0] != '\0' && catalog_find(diagnosis->admin->qmgr, FAMILY_QUEUE, name) == NULL)
+    if (name[0] != '\0' && object_number(alias, ATTR_TARGTYPE) == MQOT_TOPIC)
+        diagnosis_mqsc(diagnosis, "DEFINE TOPIC('%s') TOPICSTR('its/string')", name);
+    else if (name[0] != '\0' && catalog_find(diagnosis->admin->qmgr, FAMILY_QUEUE, name) == NULL)
         diagnosis_mqsc(diagnosis, "DEFINE QLOCAL('%s')", name);
     else
         diagnosis_alter(diagnosis, alias, "TARGET(its.queue)");

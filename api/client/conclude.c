@@ -42,8 +42,3 @@ void verb_conclude(const char *verb, MQLONG reason, MQLONG *completion_out, MQLO
     if (reason_out != NULL)
         *reason_out = reason_code(reason);
 }
-
-MQLONG verb_unsupported(const char *verb)
-{
-    return refuse(MQRC_FUNCTION_NOT_SUPPORTED, "%s is not supported yet", verb);
-}

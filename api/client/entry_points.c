@@ -105,13 +105,12 @@ void MQCTL(MQHCONN Hconn, MQLONG Operation, PMQVOID pControlOpts, PMQLONG pCompC
 void MQSUB(MQHCONN Hconn, PMQVOID pSubDesc, PMQHOBJ pHobj, PMQHOBJ pHsub, PMQLONG pCompCode,
            PMQLONG pReason)
 {
-    (void)Hconn, (void)pSubDesc, (void)pHobj, (void)pHsub;
-    verb_conclude(__func__, verb_unsupported(__func__), pCompCode, pReason);
+    verb_conclude(__func__, verb_subscribe(Hconn, pSubDesc, pHobj, pHsub), pCompCode, pReason);
 }
 
 void MQSUBRQ(MQHCONN Hconn, MQHOBJ Hsub, MQLONG Action, PMQVOID pSubRqOpts, PMQLONG pCompCode,
              PMQLONG pReason)
 {
-    (void)Hconn, (void)Hsub, (void)Action, (void)pSubRqOpts;
-    verb_conclude(__func__, verb_unsupported(__func__), pCompCode, pReason);
+    verb_conclude(__func__, verb_request_retained(Hconn, Hsub, Action, pSubRqOpts), pCompCode,
+                  pReason);
 }

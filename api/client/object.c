@@ -7,8 +7,6 @@
 #include "api/client/structure.h"
 #include "api/client/transfer/distribution.h"
 #include "api/client/verbs.h"
-#include "message/convert/convert.h"
-#include "message/descriptor.h"
 #include "message/reason.h"
 
 #include <string.h>
@@ -23,12 +21,26 @@ struct mqi_open object_request(const MQOD *object, MQLONG options)
     return request;
 }
 
-void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, void *theirs)
+MQLONG object_read_topic(const MQOD *object, const void *theirs, struct writer *space,
+                         struct mqi_open *request)
+{
+    if (object->ObjectType != MQOT_TOPIC)
+        return MQRC_NONE;
+    MQLONG reason = charv_read_text(&object->ObjectString, theirs, "ObjectString",
+                                    MQRC_OBJECT_STRING_ERROR, space);
+    request->topic = writer_span(space);
+    return reason;
+}
+
+void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, struct span topic,
+                             void *theirs)
 {
     memcpy(ours->ResolvedQName, resolved->queue, sizeof ours->ResolvedQName);
     memcpy(ours->ResolvedQMgrName, resolved->qmgr, sizeof ours->ResolvedQMgrName);
     ours->ResolvedType = ours->ObjectType == MQOT_Q ? MQOT_Q : MQOT_NONE;
-    ours->ResObjectString.VSLength = 0;
+    if (ours->ObjectType == MQOT_TOPIC || topic.length > 0)
+        ours->ResolvedType = MQOT_TOPIC;
+    charv_write_text(&ours->ResObjectString, theirs, topic);
     structure_write(&mqod_structure, ours, theirs);
 }
 
@@ -37,13 +49,14 @@ MQLONG object_open(struct conversation *conversation, const struct mqi_open *req
 {
     struct line *line = &conversation->line;
     struct writer *frame = &line_begin(line, MQI_OPEN)->own;
-    layout_encode(&mqi_open_layout, request, frame);
+    mqi_encode_open(request, frame);
     write_span(frame, selection);
     struct reader reply;
     MQLONG reason = line_call(line, &reply);
     if (reason != MQRC_NONE)
         return reason;
     layout_decode(&mqi_opened_layout, &reply, out);
+    out->topic = out->is_topic ? read_span(&reply) : span_of(NULL, 0);
     struct guard *guard = NULL;
     struct span policy = read_rest(&reply);
     if ((reason = line_check_reply(line, &reply, reason)) != MQRC_NONE)
@@ -71,33 +84,19 @@ MQLONG object_close(struct conversation *conversation, MQHOBJ handle, MQLONG opt
     return reason;
 }
 
-/* Leaves it, as UTF-8, in the writer. */
-static MQLONG read_selection(const MQOD *object, const void *theirs, struct writer *out)
-{
-    struct span text = {0};
-    MQLONG reason =
-        charv_read(&object->SelectionString, theirs, MQRC_SELECTION_STRING_ERROR, &text);
-    writer_free(out);
-    if (reason != MQRC_NONE || text.length == 0)
-        return reason;
-    if (text.length > MQ_SELECTOR_LENGTH)
-        return refuse(MQRC_SELECTION_STRING_ERROR, "a SelectionString may be %d bytes long",
-                      MQ_SELECTOR_LENGTH);
-    if (convert_text(text, (struct representation){MQENC_NATIVE, object->SelectionString.VSCCSID},
-                     (struct representation){MQENC_NATIVE, CCSID_UTF8}, out) != MQRC_NONE)
-        return refuse(MQRC_SELECTION_STRING_ERROR,
-                      "the SelectionString is not text in its VSCCSID");
-    return MQRC_NONE;
-}
-
 static MQLONG open_one(struct conversation *conversation, MQOD *object, void *theirs,
                        MQLONG options, MQHOBJ *handle)
 {
     struct mqi_open request = object_request(object, options);
     struct mqi_opened facts;
-    MQLONG reason = read_selection(object, theirs, &conversation->scratch);
+    struct writer topic = {0};
+    MQLONG reason = charv_read_text(&object->SelectionString, theirs, "SelectionString",
+                                    MQRC_SELECTION_STRING_ERROR, &conversation->scratch);
+    if (reason == MQRC_NONE)
+        reason = object_read_topic(object, theirs, &topic, &request);
     if (reason == MQRC_NONE)
         reason = object_open(conversation, &request, writer_span(&conversation->scratch), &facts);
+    writer_free(&topic);
     if (reason != MQRC_NONE)
         return reason;
     if (opened_add(&conversation->opened, &facts, options) == NULL) {
@@ -114,7 +113,7 @@ static MQLONG open_one(struct conversation *conversation, MQOD *object, void *th
     object->KnownDestCount = object->ObjectType == MQOT_Q && is_local;
     object->UnknownDestCount = object->ObjectType == MQOT_Q && !is_local;
     object->InvalidDestCount = 0;
-    object_write_descriptor(object, &facts.resolved, theirs);
+    object_write_descriptor(object, &facts.resolved, facts.topic, theirs);
     return MQRC_NONE;
 }
 

@@ -6,7 +6,12 @@
 #include "api/client/opened.h"
 
 struct mqi_open object_request(const MQOD *object, MQLONG options);
-void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, void *theirs);
+
+/* Adds a topic's ObjectString to the request. The caller frees `space`, which holds it. */
+QM_MUST_USE MQLONG object_read_topic(const MQOD *object, const void *theirs, struct writer *space,
+                                     struct mqi_open *request);
+void object_write_descriptor(MQOD *ours, const struct mqi_names *resolved, struct span topic,
+                             void *theirs);
 
 /* These two only ask the queue manager, and remember nothing. */
 QM_MUST_USE MQLONG object_open(struct conversation *conversation, const struct mqi_open *request,

@@ -68,8 +68,8 @@ MQLONG verb_handle_to_buffer(MQHCONN connection, MQHMSG handle, void *name,
 MQLONG verb_buffer_to_handle(MQHCONN connection, MQHMSG handle,
                              const struct message_arguments *message, MQLONG *data_length);
 
-/* For MQSUB and MQSUBRQ. */
-MQLONG verb_unsupported(const char *verb);
+MQLONG verb_subscribe(MQHCONN connection, void *theirs, MQHOBJ *queue, MQHOBJ *subscription);
+MQLONG verb_request_retained(MQHCONN connection, MQHOBJ subscription, MQLONG action, void *options);
 
 /* Ends an entry point: traces the call if asked to, and gives its two codes. Either may be NULL. */
 void verb_conclude(const char *verb, MQLONG reason, MQLONG *completion_out, MQLONG *reason_out);

@@ -273,6 +273,25 @@ ENTRY_POINT(MQCTL, void *Hconn, void *Operation, void *ControlOpts)
     return CALL_VERB(&call, verb_control(connection, operation, options));
 }
 
+ENTRY_POINT(MQSUB, void *Hconn, void *SubDesc, void *Hobj, void *Hsub)
+{
+    struct call call = THIS_CALL;
+    MQHCONN connection = call_connection(&call, Hconn);
+    MQSD *descriptor = call_copy(&call, &mqsd_shape, SubDesc);
+    MQHOBJ *queue = call_copy_long(&call, Hobj), *subscription = call_copy_long(&call, Hsub);
+    return CALL_VERB(&call, verb_subscribe(connection, descriptor, queue, subscription));
+}
+
+ENTRY_POINT(MQSUBRQ, void *Hconn, void *Hsub, void *Action, void *SubRqOpts)
+{
+    struct call call = THIS_CALL;
+    MQHCONN connection = call_connection(&call, Hconn);
+    MQHOBJ subscription = call_object_handle(&call, Hsub);
+    MQLONG action = call_long(&call, Action, MQRC_OPTIONS_ERROR);
+    MQSRO *options = call_copy(&call, &mqsro_shape, SubRqOpts);
+    return CALL_VERB(&call, verb_request_retained(connection, subscription, action, options));
+}
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 /* GnuCOBOL keeps its call stack and its count of arguments in globals, so a program entered from
@@ -283,16 +302,4 @@ ENTRY_POINT(MQCB, void *Hconn, void *Operation, void *CallbackDesc, void *Hobj, 
     struct call call = THIS_CALL;
     return call_end(&call, refuse(MQRC_FUNCTION_NOT_SUPPORTED,
                                   "a COBOL program cannot be a callback; use MQGET with a wait"));
-}
-
-ENTRY_POINT(MQSUB, void *Hconn, void *SubDesc, void *Hobj, void *Hsub)
-{
-    struct call call = THIS_CALL;
-    return call_end(&call, verb_unsupported(call.verb));
-}
-
-ENTRY_POINT(MQSUBRQ, void *Hconn, void *Hsub, void *Action, void *SubRqOpts)
-{
-    struct call call = THIS_CALL;
-    return call_end(&call, verb_unsupported(call.verb));
 }

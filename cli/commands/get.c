@@ -1,22 +1,6 @@
 #include "cli/command.h"
 #include "cli/printing.h"
 
-#include <stdlib.h>
-
-static bool parse_wait(const struct arguments *arguments, MQLONG *wait_ms)
-{
-    const char *text = option_text(arguments, "wait", "0");
-    char *end = NULL;
-    double seconds = strtod(text, &end);
-    if (end == text || *end != '\0' || !(seconds >= 0 && seconds <= INT32_MAX / 1000)) {
-        complain_of_usage(arguments->command, "--wait must be from 0 to %d seconds, not '%s'",
-                          INT32_MAX / 1000, text);
-        return false;
-    }
-    *wait_ms = (MQLONG)(seconds * 1000);
-    return true;
-}
-
 static int run(const struct arguments *arguments)
 {
     MQLONG wait_ms = 0;

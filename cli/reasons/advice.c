@@ -6,6 +6,7 @@ static const struct advice advice[] = {
 #define ADVICE(name, meaning, remedy) {MQRC_##name, meaning, remedy},
 #include "cli/reasons/advice_connections.def"
 #include "cli/reasons/advice_messages.def"
+#include "cli/reasons/advice_topics.def"
 #undef ADVICE
 };
 

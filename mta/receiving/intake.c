@@ -27,7 +27,8 @@ static MQLONG open_destination(struct intake *intake, const struct route *route)
     struct open_request request = {.object_type = MQOT_Q,
                                    .name = route->queue,
                                    .qmgr_name = route->qmgr,
-                                   .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
+                                   .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT,
+                                   .takes_topic_alias = true};
     return handle_open(intake->client, &request, &intake->handle);
 }
 
@@ -50,6 +51,8 @@ static MQLONG put(struct intake *intake, const struct route *route, struct messa
     reason = put_message(handle, MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT, MQHO_NONE, message);
     if (reason_completion(reason) == MQCC_FAILED)
         return reason;
+    if (handle->topic != NULL)
+        return MQRC_NONE;
     if (object_number(handle->queue->object, ATTR_MAXRATE) > 0)
         *ARRAY_ADD(&intake->owed) = handle->queue->object;
     intake->least_room = QM_MIN(intake->least_room, room_left(handle->queue));

@@ -4,7 +4,7 @@
 #include "qmgr/access/access.h"
 #include "qmgr/access/users.h"
 #include "qmgr/client/audit.h"
-#include "qmgr/object/catalog.h"
+#include "qmgr/topic/topics.h"
 
 #include <string.h>
 
@@ -93,6 +93,17 @@ struct ruling authority_rule_on_path(const struct qmgr *qmgr, const struct princ
     return (wanted & ~on_route.held) == 0 || explains_better ? on_route : ruling;
 }
 
+/* Where no topic grants enough, the nearest explains the refusal. */
+struct ruling authority_rule_on_topic(const struct qmgr *qmgr, const struct principal *principal,
+                                      struct span topic, unsigned wanted)
+{
+    const struct object *object = topic_nearest(qmgr, topic);
+    struct ruling nearest = authority_rule(qmgr, principal, OBJTYPE_TOPIC, object->name);
+    while ((wanted & ~nearest.held) != 0 && (object = topic_parent(qmgr, object)) != NULL)
+        nearest.held |= authority_rule(qmgr, principal, OBJTYPE_TOPIC, object->name).held;
+    return nearest;
+}
+
 static MQLONG enforce(struct client *client, const struct ruling *ruling, unsigned wanted)
 {
     const struct question *question = &ruling->question;
@@ -128,6 +139,24 @@ MQLONG authority_check(struct client *client, enum object_type type, const char 
     if (client->principal.is_administrator)
         return MQRC_NONE;
     struct ruling ruling = authority_rule(client->qmgr, &client->principal, type, name);
+    return enforce(client, &ruling, rights);
+}
+
+MQLONG authority_check_topic(struct client *client, const struct principal *user, struct span topic,
+                             unsigned rights)
+{
+    if (user->is_administrator)
+        return MQRC_NONE;
+    struct ruling ruling = authority_rule_on_topic(client->qmgr, user, topic, rights);
+    return enforce(client, &ruling, rights);
+}
+
+MQLONG authority_check_path(struct client *client, const struct principal *user,
+                            const struct path *path, unsigned rights)
+{
+    if (user->is_administrator)
+        return MQRC_NONE;
+    struct ruling ruling = authority_rule_on_path(client->qmgr, user, path, rights);
     return enforce(client, &ruling, rights);
 }
 
@@ -179,6 +208,19 @@ struct principal authority_acting_user(const struct handle *handle)
     return alternate;
 }
 
+/* Through an alias, a publisher needs the rights of a put to that as well. */
+static MQLONG judge_publisher(struct handle *handle, const struct principal *user, unsigned wanted)
+{
+    struct path to_alias = handle->path;
+    MQLONG reason = --to_alias.count == 0
+                        ? MQRC_NONE
+                        : authority_check_path(handle->client, user, &to_alias, wanted);
+    if (reason != MQRC_NONE || !(wanted & RIGHT_PUT))
+        return reason;
+    return authority_check_topic(handle->client, user, span_of_text(handle->topic),
+                                 RIGHT_PUB | (wanted & object_type_defs[OBJTYPE_TOPIC].rights));
+}
+
 static MQLONG judge_handle(struct handle *handle, MQLONG options)
 {
     struct client *client = handle->client;
@@ -186,11 +228,11 @@ static MQLONG judge_handle(struct handle *handle, MQLONG options)
     if ((handle->options & MQOO_ALTERNATE_USER_AUTHORITY) &&
         authority_check(client, OBJTYPE_QMGR, "", RIGHT_ALTUSR) != MQRC_NONE)
         return MQRC_NOT_AUTHORIZED;
-    if (user.is_administrator)
+    if (user.is_administrator || handle->is_managed)
         return MQRC_NONE;
     unsigned wanted = rights_for(client, options);
-    struct ruling ruling = authority_rule_on_path(client->qmgr, &user, &handle->path, wanted);
-    return enforce(client, &ruling, wanted);
+    return handle->topic == NULL ? authority_check_path(client, &user, &handle->path, wanted)
+                                 : judge_publisher(handle, &user, wanted);
 }
 
 MQLONG authority_check_handle(struct handle *handle, MQLONG options)

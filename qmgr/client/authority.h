@@ -15,6 +15,12 @@ bool authority_allows(const struct client *client, enum object_type type, const 
 QM_MUST_USE MQLONG authority_check(struct client *client, enum object_type type, const char *name,
                                    unsigned rights);
 
+/* For that user, who may be an alternate one. A right over a topic holds for all beneath it. */
+QM_MUST_USE MQLONG authority_check_topic(struct client *client, const struct principal *user,
+                                         struct span topic, unsigned rights);
+QM_MUST_USE MQLONG authority_check_path(struct client *client, const struct principal *user,
+                                        const struct path *path, unsigned rights);
+
 /* For what only an administrator may do. */
 QM_MUST_USE MQLONG authority_check_full(struct client *client, const char *action);
 
@@ -30,6 +36,8 @@ struct ruling authority_rule(const struct qmgr *qmgr, const struct principal *pr
                              enum object_type type, const char *name);
 struct ruling authority_rule_on_path(const struct qmgr *qmgr, const struct principal *principal,
                                      const struct path *path, unsigned wanted);
+struct ruling authority_rule_on_topic(const struct qmgr *qmgr, const struct principal *principal,
+                                      struct span topic, unsigned wanted);
 
 /* A family that records know nothing of goes with the queue manager. */
 enum object_type authority_type_of(enum family family);

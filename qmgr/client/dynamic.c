@@ -4,6 +4,7 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/client/get/get.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/topic/managed.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,6 +64,9 @@ MQLONG dynamic_check_deletable(struct handle *handle, bool purging)
         return client_refuse(
             handle->client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
             "closing deletes only a permanent dynamic queue, or one's own temporary one");
+    if (managed_queue_is(queue->object))
+        return client_refuse(handle->client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
+                             "a managed queue is deleted with its subscription");
     if (!handle->made_queue &&
         authority_check(handle->client, OBJTYPE_QUEUE, queue->object->name, RIGHT_DLT) != MQRC_NONE)
         return MQRC_NOT_AUTHORIZED;

@@ -9,6 +9,8 @@
 #include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
 #include "qmgr/object/catalog.h"
+#include "qmgr/client/topic/subscribe.h"
+#include "qmgr/topic/managed.h"
 
 #include <stdlib.h>
 
@@ -45,6 +47,9 @@ bool handle_renumber(struct client *client, MQHOBJ from, MQHOBJ to)
 
 MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason)
 {
+    if (handle->is_subscription)
+        return client_refuse(handle->client, MQRC_HOBJ_ERROR,
+                             "the handle is a subscription's; its messages come through Hobj");
     if (handle->fate != MQRC_NONE)
         return client_refuse(
             handle->client, handle->fate, "the queue has been %s since it was opened",
@@ -93,10 +98,17 @@ void handle_free(struct handle *handle)
     if (handle == NULL)
         return;
     struct object *temporary = own_temporary_queue(handle);
+    struct object *subscription =
+        handle->is_subscription && handle->path.count > 0 ? path_first(&handle->path) : NULL;
     let_go(handle);
     map_remove(&handle->client->handles, MAP_KEY(handle->number));
     if (temporary != NULL)
         dynamic_delete(handle->client->qmgr, temporary);
+    if (subscription != NULL)
+        subscribe_let_go(handle->client->qmgr, subscription);
+    if (handle->is_managed)
+        managed_queue_review(handle->client->qmgr);
+    free(handle->topic);
     selector_free(handle->selector);
     marks_free(handle->marks);
     message_release(handle->context);
@@ -110,6 +122,8 @@ MQLONG handle_close(struct handle *handle, MQLONG options)
 {
     struct client *client = handle->client;
     MQLONG deleting = options & (MQCO_DELETE | MQCO_DELETE_PURGE);
+    if (handle->is_subscription)
+        return subscribe_close(handle, options);
     if (options == MQCO_KEEP_SUB || options == MQCO_REMOVE_SUB)
         return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
                              "the handle is not a subscription's");

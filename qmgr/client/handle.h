@@ -19,6 +19,9 @@ struct open_request {
     const char *dynamic_name; /* For a model queue. */
     struct span selection;
     const char *alternate_user; /* With MQOO_ALTERNATE_USER_AUTHORITY. */
+    struct span topic;          /* With MQOT_TOPIC: the ObjectString. */
+    bool is_managed;            /* A subscriber's own queue, for which it needs no authority. */
+    bool takes_topic_alias;     /* The caller can do with a handle that has no queue. */
 };
 
 /* A message's position on its queue. */
@@ -46,10 +49,12 @@ struct handle {
     MQLONG options;
     struct path path;
     struct queue *queue; /* NULL unless the path ends at one. */
+    char *topic;         /* NULL unless it ends at a topic, perhaps through an alias. */
     MQLONG fate;         /* MQRC_NONE while it can be used. */
     bool made_queue;     /* From a model. */
     bool follows_policy; /* A program's: it fails once its protection policy changes. */
     bool is_protected;
+    bool is_subscription, is_managed;
     struct inspection *inspection; /* What its library has yet to decide on. */
 
     char alternate_user[MQ_USER_ID_LENGTH + 1];
@@ -66,6 +71,9 @@ struct handle {
 
     struct undoable_grouping putting, getting;
     struct grouping browsing;
+
+    uint64_t publication_count;
+    int64_t last_publication_ms;
 };
 
 static inline struct cursor cursor_at(struct place place)
@@ -75,6 +83,11 @@ static inline struct cursor cursor_at(struct place place)
 
 QM_MUST_USE MQLONG handle_open(struct client *client, const struct open_request *request,
                                struct handle **out);
+
+/* The two steps of an open that MQSUB shares. */
+QM_MUST_USE MQLONG handle_check_room(struct client *client);
+struct handle *handle_add(const struct handle *draft);
+
 QM_MUST_USE MQLONG handle_find(struct client *client, MQHOBJ number, struct handle **out);
 
 /* For a program that has reconnected. From MQHO_NONE, it makes a handle whose queue has been

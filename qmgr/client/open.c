@@ -4,8 +4,11 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/client/topic/publish.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
+
+#include <stdlib.h>
 
 #define OPEN_FOR_ANYTHING (OPEN_FOR_INPUT | MQOO_BROWSE | MQOO_OUTPUT | MQOO_INQUIRE | MQOO_SET)
 #define BIND_OPTIONS (MQOO_BIND_ON_OPEN | MQOO_BIND_NOT_FIXED | MQOO_BIND_ON_GROUP)
@@ -18,6 +21,15 @@
     (OPEN_FOR_ANYTHING | FOR_ANY_OBJECT | BIND_OPTIONS | READ_AHEAD_OPTIONS | CONTEXT_OPTIONS | \
      MQOO_SAVE_ALL_CONTEXT | MQOO_CO_OP | MQOO_RESOLVE_LOCAL_Q | MQOO_RESOLVE_NAMES |           \
      MQOO_NO_MULTICAST)
+
+MQLONG handle_check_room(struct client *client)
+{
+    MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXHANDS);
+    if (client->handles.count >= (size_t)limit)
+        return client_refuse(client, MQRC_HANDLE_NOT_AVAILABLE,
+                             "the connection has reached MAXHANDS(%d)", limit);
+    return MQRC_NONE;
+}
 
 static MQLONG check_options(struct client *client, MQLONG options)
 {
@@ -39,10 +51,8 @@ static MQLONG check_options(struct client *client, MQLONG options)
     if (options_clash(options, OPEN_FOR_INPUT) || options_clash(options, BIND_OPTIONS) ||
         options_clash(options, READ_AHEAD_OPTIONS))
         return client_refuse(client, MQRC_OPTIONS_ERROR, "the open options contradict each other");
-    MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXHANDS);
-    if (client->handles.count >= (size_t)limit)
-        return client_refuse(client, MQRC_HANDLE_NOT_AVAILABLE,
-                             "the connection has reached MAXHANDS(%d)", limit);
+    if (handle_check_room(client) != MQRC_NONE)
+        return MQRC_HANDLE_NOT_AVAILABLE;
     return client_check_quiescing(client, options & MQOO_FAIL_IF_QUIESCING);
 }
 
@@ -87,6 +97,21 @@ static MQLONG find_other(struct client *client, const struct open_request *reque
     return MQRC_NONE;
 }
 
+static MQLONG find_object(struct handle *draft, const struct open_request *request)
+{
+    if (request->object_type == MQOT_TOPIC)
+        return publish_find_topic(draft, request);
+    if (request->object_type != MQOT_Q)
+        return find_other(draft->client, request, &draft->path);
+    MQLONG reason = find_queue(draft->client, request, &draft->path);
+    if (reason != MQRC_NONE || path_last(&draft->path)->kind != KIND_TOPIC)
+        return reason;
+    if (!request->takes_topic_alias)
+        return client_refuse(draft->client, MQRC_ALIAS_BASE_Q_TYPE_ERROR,
+                             "%s stands for a topic, and a queue is needed", request->name);
+    return publish_follow_alias(draft);
+}
+
 static MQLONG compile_selection(struct client *client, const struct open_request *request,
                                 struct selector **out)
 {
@@ -115,7 +140,7 @@ static MQLONG claim_input(struct client *client, struct queue *queue, MQLONG opt
     return MQRC_NONE;
 }
 
-static struct handle *add_handle(const struct handle *draft)
+struct handle *handle_add(const struct handle *draft)
 {
     struct handle *handle = memory_copy(draft, sizeof *draft);
     struct client *client = handle->client;
@@ -126,7 +151,7 @@ static struct handle *add_handle(const struct handle *draft)
     map_add(&client->handles, MAP_KEY(handle->number), handle);
     for (size_t i = 0; i < handle->path.count; i++)
         handle->path.objects[i]->open_handles++;
-    if (handle->options & MQOO_OUTPUT)
+    if ((handle->options & MQOO_OUTPUT) && handle->queue != NULL)
         handle->queue->output_handles++;
     if (handle->options & MQOO_CO_OP)
         marks_join(handle->queue);
@@ -135,13 +160,13 @@ static struct handle *add_handle(const struct handle *draft)
 
 MQLONG handle_open(struct client *client, const struct open_request *request, struct handle **out)
 {
-    struct handle draft = {.client = client, .options = request->options};
+    struct handle draft = {
+        .client = client, .options = request->options, .is_managed = request->is_managed};
     if (request->options & MQOO_ALTERNATE_USER_AUTHORITY)
         TEXT_COPY(draft.alternate_user, request->alternate_user);
     MQLONG reason = check_options(client, request->options);
     if (reason == MQRC_NONE)
-        reason = request->object_type == MQOT_Q ? find_queue(client, request, &draft.path)
-                                                : find_other(client, request, &draft.path);
+        reason = find_object(&draft, request);
     if (reason == MQRC_NONE)
         reason = authority_check_handle(&draft, request->options);
     if (reason == MQRC_NONE)
@@ -151,9 +176,11 @@ MQLONG handle_open(struct client *client, const struct open_request *request, st
         reason = dynamic_create(&draft, request->dynamic_name);
     if (reason == MQRC_NONE && (request->options & OPEN_FOR_INPUT))
         reason = claim_input(client, path_last(&draft.path)->queue, request->options);
-    if (reason == MQRC_NONE)
-        *out = add_handle(&draft);
-    else
+    if (reason == MQRC_NONE) {
+        *out = handle_add(&draft);
+    } else {
         selector_free(draft.selector);
+        free(draft.topic);
+    }
     return reason;
 }

@@ -77,7 +77,8 @@ static MQLONG follow_remote(struct client *client, const struct object *remote, 
 static MQLONG follow_alias(struct client *client, const struct object *alias, struct path *path)
 {
     const char *target_name = object_text(alias, ATTR_TARGET);
-    struct object *target = find_queue(client, target_name);
+    struct object *target = catalog_find(
+        client->qmgr, family_of_type(object_number(alias, ATTR_TARGTYPE)), target_name);
     if (target == NULL)
         return client_refuse(client, MQRC_UNKNOWN_ALIAS_BASE_Q,
                              "alias %s has TARGET(%s), which is not defined", alias->name,

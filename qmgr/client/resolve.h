@@ -31,7 +31,7 @@ bool resolve_is_own_name(const struct client *client, const char *qmgr_name);
 /* Whether that is this queue manager's name, or an alias of it. */
 bool resolve_leads_here(const struct qmgr *qmgr, const char *qmgr_name);
 
-/* Ends at a local or a model queue. */
+/* Ends at a local or a model queue, or at the topic that an alias stands for. */
 QM_MUST_USE MQLONG resolve_queue(struct client *client, const char *qmgr_name,
                                  const char *queue_name, struct path *path);
 

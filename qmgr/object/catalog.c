@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "qmgr/client/attend.h"
 #include "qmgr/state/unit.h"
+#include "qmgr/topic/topics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,7 @@ static void add_object(struct catalog *catalog, struct object *object)
         map_add(&catalog->queues_by_id, MAP_KEY(object->id), object->queue);
         index_initiation(catalog, object, true);
     }
+    topics_note_entering(catalog->qmgr, object);
     attend_defined(catalog->qmgr, object);
 }
 
@@ -59,6 +61,7 @@ static void remove_object(struct catalog *catalog, struct object *object)
     map_remove(&catalog->by_name[object_family(object)], span_of_text(object->name));
     map_remove(&catalog->queues_by_id, MAP_KEY(object->id));
     index_initiation(catalog, object, false);
+    topics_note_leaving(catalog->qmgr, object, true);
     if (object->queue != NULL)
         attend_defined(catalog->qmgr, object);
     queue_free(object->queue);
@@ -69,6 +72,7 @@ static void update_object(struct catalog *catalog, struct object *object, struct
 {
     QM_ASSERT(object->id == update->id && object->kind == update->kind);
     index_initiation(catalog, object, false);
+    topics_note_leaving(catalog->qmgr, object, false);
     struct object before = *object;
     object->settings = update->settings;
     object->altered_ms = update->altered_ms;
@@ -77,6 +81,7 @@ static void update_object(struct catalog *catalog, struct object *object, struct
     update->creator = before.creator;
     catalog->qmgr->authority_generation += before.creator != NULL;
     index_initiation(catalog, object, true);
+    topics_note_entering(catalog->qmgr, object);
     if (catalog->qmgr->is_active)
         attend_altered(catalog->qmgr, &before, object);
     object_free(update);
@@ -126,7 +131,8 @@ void catalog_free(struct catalog *catalog)
 
 struct object *catalog_find(const struct qmgr *qmgr, enum family family, const char *name)
 {
-    return map_get(&qmgr->catalog->by_name[family], span_of_text(name));
+    char space[NAME_BYTES];
+    return map_get(&qmgr->catalog->by_name[family], span_of_text(object_key(family, name, space)));
 }
 
 struct object *catalog_qmgr(const struct qmgr *qmgr)
@@ -158,13 +164,14 @@ struct object_list catalog_list(const struct qmgr *qmgr, enum family family, con
 {
     struct object_list list = {0};
     struct object *object = catalog_find(qmgr, family, pattern);
-    if (object != NULL)
+    bool is_generic = pattern[0] != '\0' && pattern[strlen(pattern) - 1] == '*';
+    if (object != NULL && !is_generic)
         *ARRAY_ADD(&list) = object;
-    if (strchr(pattern, '*') == NULL)
+    if (!is_generic)
         return list;
     struct map_cursor cursor = {0};
     while ((object = map_next(&qmgr->catalog->by_name[family], &cursor)) != NULL)
-        if (name_matches(pattern, object->name))
+        if (name_matches(pattern, object_full_name(object)))
             *ARRAY_ADD(&list) = object;
     if (list.count > 1)
         qsort(list.items, list.count, sizeof(struct object *), by_name);

@@ -36,8 +36,13 @@ static void make_roomy(struct object *draft)
     object_set_number(draft, ATTR_MAXMSGL, attributes[ATTR_MAXMSGL].maximum);
 }
 
-/* The root has no parent to take these from. */
-static void make_root_topic(struct object *draft)
+static void make_subscribers_model(struct object *draft)
+{
+    make_permanent(draft);
+    make_roomy(draft);
+}
+
+void defaults_make_root_topic(struct object *draft)
 {
     object_set_number(draft, ATTR_TOPIC_CAPEXPRY, MQCEX_NOLIMIT);
     object_set_number(draft, ATTR_TOPIC_DEFPRESP, MQPRT_SYNC_RESPONSE);
@@ -78,16 +83,15 @@ static const struct system_object system_objects[] = {
     {KIND_QLOCAL, "SYSTEM.ADMIN.TRACE.ACTIVITY.QUEUE", UNUSED, NULL},
     {KIND_QLOCAL, "SYSTEM.ADMIN.TRACE.ROUTE.QUEUE", UNUSED, NULL},
     {KIND_QLOCAL, "SYSTEM.CLUSTER.TRANSMIT.QUEUE", UNUSED, NULL},
-    {KIND_QMODEL, DURABLE_MODEL, "Queues of durable subscribers", make_permanent},
-    {KIND_QMODEL, NON_DURABLE_MODEL, "Queues of other subscribers", make_permanent},
+    {KIND_QMODEL, DURABLE_MODEL, "Queues of durable subscribers", make_subscribers_model},
+    {KIND_QMODEL, NON_DURABLE_MODEL, "Queues of other subscribers", make_subscribers_model},
     {KIND_QMODEL, "SYSTEM.JMS.TEMPQ.MODEL", "Temporary queues of JMS programs", NULL},
     {KIND_QMODEL, "SYSTEM.MQEXPLORER.REPLY.MODEL", "Reply queues of administration tools", NULL},
     {KIND_QMODEL, "SYSTEM.MQSC.REPLY.QUEUE", "Reply queues for remote MQSC", make_permanent},
     {KIND_RECEIVER, "SYSTEM.AUTO.RECEIVER", "For scripts to alter; CHAD is refused", NULL},
     {KIND_SVRCONN, "SYSTEM.AUTO.SVRCONN", "For scripts to alter; CHAD is refused", NULL},
     {KIND_IDPWLDAP, "SYSTEM.DEFAULT.AUTHINFO.IDPWLDAP", "", require_passwords},
-    {KIND_TOPIC, "SYSTEM.BASE.TOPIC", "Root of the topic tree", make_root_topic},
-    {KIND_SUBSCRIPTION, "SYSTEM.DEFAULT.SUB", "", NULL},
+    {KIND_TOPIC, ROOT_TOPIC, "Root of the topic tree", defaults_make_root_topic},
 };
 
 static struct object *draft_if_missing(struct qmgr *qmgr, enum kind kind, const char *name)

@@ -49,18 +49,15 @@ const struct kind_def kind_defs[KIND_COUNT] = {
     [KIND_CRLLDAP] = {"CRLLDAP", FAMILY_AUTHINFO, MQAIT_CRL_LDAP, "SYSTEM.DEFAULT.AUTHINFO.CRLLDAP",
                       NULL},
     [KIND_OCSP] = {"OCSP", FAMILY_AUTHINFO, MQAIT_OCSP, "SYSTEM.DEFAULT.AUTHINFO.OCSP", NULL},
-    [KIND_TOPIC] = {"TOPIC", FAMILY_TOPIC, 0, "SYSTEM.DEFAULT.TOPIC", NO_TOPICS},
-    [KIND_SUBSCRIPTION] = {"SUB", FAMILY_SUBSCRIPTION, 0, NULL, NO_TOPICS},
+    [KIND_TOPIC] = {"TOPIC", FAMILY_TOPIC, 0, "SYSTEM.DEFAULT.TOPIC", NULL},
+    [KIND_SUBSCRIPTION] = {"SUB", FAMILY_SUBSCRIPTION, 0, "SYSTEM.DEFAULT.SUB", NULL},
     [KIND_COMMINFO] = {"COMMINFO", FAMILY_COMMINFO, 0, NULL, "multicast is not supported"},
     [KIND_POLICY] = {"POLICY", FAMILY_POLICY, 0, NULL, NULL},
 };
 
 const char *kind_refusal(enum kind kind, const char *name)
 {
-    bool is_standard =
-        text_starts_with(name, "SYSTEM.DEF") || text_starts_with(name, "SYSTEM.BASE.") ||
-        text_starts_with(name, "SYSTEM.BROKER.") || text_equal(name, "SYSTEM.ADMIN.TOPIC");
-    return is_standard ? NULL : kind_defs[kind].refusal;
+    return text_starts_with(name, "SYSTEM.DEF") ? NULL : kind_defs[kind].refusal;
 }
 
 enum kind kind_named(const char *word)

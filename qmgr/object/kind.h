@@ -53,7 +53,6 @@ enum kind {
 };
 
 #define NO_CLUSTERS "clusters are not supported yet"
-#define NO_TOPICS "publish and subscribe is not supported yet"
 
 #define KIND_BIT(kind) (1U << (kind))
 

@@ -3,15 +3,43 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <openssl/sha.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { WORD_BYTES = 32 };
+enum { WORD_BYTES = 32, KEY_DIGEST_BYTES = 16 };
+
+const char *object_key(enum family family, const char *name, char space[NAME_BYTES])
+{
+    if (family != FAMILY_SUBSCRIPTION || strlen(name) <= NAME_LENGTH)
+        return name;
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    SHA256((const uint8_t *)name, strlen(name), digest);
+    size_t kept = NAME_LENGTH - 2 * KEY_DIGEST_BYTES - 1;
+    while (kept > 0 && ((uint8_t)name[kept] & 0xc0) == 0x80)
+        kept--;
+    memcpy(space, name, kept);
+    space[kept] = '~';
+    text_from_bytes(space + kept + 1, digest, KEY_DIGEST_BYTES);
+    return space;
+}
+
+const char *object_full_name(const struct object *object)
+{
+    const char *name =
+        object->kind == KIND_SUBSCRIPTION ? object_text(object, ATTR_SUBSCRIPTION_NAME) : "";
+    return name[0] == '\0' ? object->name : name;
+}
 
 struct object *object_new(enum kind kind, const char *name)
 {
     struct object *object = NEW(struct object);
     object->kind = kind;
-    TEXT_COPY(object->name, name);
+    char space[NAME_BYTES];
+    const char *key = object_key(kind_defs[kind].family, name, space);
+    TEXT_COPY(object->name, key);
+    if (key != name)
+        object_set_text(object, ATTR_SUBSCRIPTION_NAME, name);
     return object;
 }
 

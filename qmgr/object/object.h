@@ -22,11 +22,12 @@ struct object {
     uint64_t id; /* 0 until it is first saved. */
     int64_t created_ms;
     int64_t altered_ms;
-    char *creator; /* Of a dynamic queue, unless it was an administrator; else NULL. */
+    char *creator; /* Of a dynamic queue or a subscription, unless an administrator; else NULL. */
     ARRAY(struct setting) settings;
 
     /* Only in the catalog's own objects. */
     struct queue *queue;
+    struct subscription *subscription;
     size_t open_handles;
     struct bucket bucket; /* For MAXRATE. */
 };
@@ -37,6 +38,10 @@ struct object *object_new(enum kind kind, const char *name);
 struct object *object_like(enum kind kind, const char *name, const struct object *model);
 struct object *object_copy(const struct object *original);
 void object_free(struct object *object);
+
+/* A subscription's name may be too long for `name`, which then holds its start and a digest. */
+const char *object_key(enum family family, const char *name, char space[NAME_BYTES]);
+const char *object_full_name(const struct object *object);
 
 enum family object_family(const struct object *object);
 bool object_is_template(const struct object *object);

@@ -47,7 +47,7 @@ struct value object_read(const struct qmgr *qmgr, const struct object *object, e
                          struct reading_space *space)
 {
     if (attributes[id].class == CLASS_IDENTITY)
-        return (struct value){kind_defs[object->kind].subtype, object->name};
+        return (struct value){kind_defs[object->kind].subtype, object_full_name(object)};
     switch (id) {
     case ATTR_ALTDATE:
     case ATTR_ALTTIME:

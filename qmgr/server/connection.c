@@ -43,6 +43,8 @@ static const struct verb {
     [MQI_SLATE] = {.serve = serve_slate},
     [MQI_RELEASE] = {.serve = serve_release},
     [MQI_POLICY] = {.serve = serve_policy},
+    [MQI_SUBSCRIBE] = {.serve = serve_subscribe},
+    [MQI_RETAINED] = {.serve = serve_retained, .adds_messages = true},
     [MQI_SETTLE] = {.serve = serve_settle},
     [MQI_CONFIRM] = {.serve = serve_confirm},
     [MQI_RENUMBER] = {.serve = serve_renumber},

@@ -123,6 +123,7 @@ request_handler serve_connect, serve_disconnect, serve_commit, serve_back_out, s
     serve_service;
 request_handler serve_open, serve_close, serve_inquire, serve_set;
 request_handler serve_confirm, serve_renumber, serve_doom;
+request_handler serve_subscribe, serve_retained;
 request_handler serve_put, serve_put1, serve_policy, serve_status;
 request_handler serve_get, serve_settle, serve_take, serve_slate, serve_release, serve_cancel;
 

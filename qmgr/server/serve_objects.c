@@ -5,6 +5,7 @@
 #include "message/reason.h"
 #include "qmgr/client/inquire.h"
 #include "qmgr/client/protection.h"
+#include "qmgr/client/topic/publish.h"
 
 MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct span selection,
                      struct handle **out)
@@ -15,8 +16,15 @@ MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct
     TEXT_FROM_FIELD(dynamic_name, asked->dynamic_name);
     char alternate_user[sizeof asked->alternate_user + 1];
     TEXT_FROM_FIELD(alternate_user, asked->alternate_user);
-    struct open_request request = {asked->object_type, name,      qmgr_name,     asked->options,
-                                   dynamic_name,       selection, alternate_user};
+    struct open_request request = {.object_type = asked->object_type,
+                                   .name = name,
+                                   .qmgr_name = qmgr_name,
+                                   .options = asked->options,
+                                   .dynamic_name = dynamic_name,
+                                   .selection = selection,
+                                   .alternate_user = alternate_user,
+                                   .topic = asked->topic,
+                                   .takes_topic_alias = true};
     MQLONG reason = handle_open(client, &request, out);
     if (reason == MQRC_NONE && (reason = protection_adopt(*out)) != MQRC_NONE) {
         handle_free(*out);
@@ -34,7 +42,7 @@ struct mqi_names resolved_names(const struct handle *handle, bool local_queue)
     return names;
 }
 
-static struct mqi_opened describe_opened(const struct handle *handle)
+struct mqi_opened describe_opened(const struct handle *handle)
 {
     const struct object *first = path_first(&handle->path);
     MQLONG read_ahead = object_number(first, ATTR_DEFREADA);
@@ -44,7 +52,9 @@ static struct mqi_opened describe_opened(const struct handle *handle)
         .handle = handle->number,
         .resolved = resolved_names(handle, handle->options & MQOO_RESOLVE_LOCAL_Q),
         .dynamic_type = handle->made_queue ? object_number(first, ATTR_DEFTYPE) : 0,
-        .puts_asynchronously = object_number(first, ATTR_DEFPRESP) == MQPRT_ASYNC_RESPONSE,
+        .puts_asynchronously = object_number(first, ATTR_DEFPRESP) == MQPRT_ASYNC_RESPONSE ||
+                               (handle->topic != NULL && publish_is_asynchronous(handle)),
+        .is_topic = handle->topic != NULL,
         .reads_ahead = asks && read_ahead != MQREADA_DISABLED && !handle->is_protected,
     };
 }
@@ -52,7 +62,7 @@ static struct mqi_opened describe_opened(const struct handle *handle)
 bool serve_open(struct connection *connection, struct request *request)
 {
     struct mqi_open asked;
-    layout_decode(&mqi_open_layout, &request->in, &asked);
+    mqi_decode_open(&request->in, &asked);
     struct span selection = read_span(&request->in);
     if (!read_finished(&request->in))
         return false;
@@ -62,6 +72,8 @@ bool serve_open(struct connection *connection, struct request *request)
     if (reason == MQRC_NONE) {
         struct mqi_opened opened = describe_opened(handle);
         layout_encode(&mqi_opened_layout, &opened, &out->own);
+        if (opened.is_topic)
+            write_text(&out->own, handle->topic);
         protection_describe(handle, &out->own);
     }
     connection_end_reply(connection);

@@ -65,6 +65,8 @@ static void answer(struct connection *connection, const struct handle *handle,
         struct mqi_names names = resolved_names(handle, put->fixed.options & MQPMO_RESOLVE_LOCAL_Q);
         layout_encode(&mqi_receipt_layout, &message->descriptor, &out->own);
         layout_encode(&mqi_names_layout, &names, &out->own);
+        if (put->open != NULL && put->open->object_type == MQOT_TOPIC)
+            write_text(&out->own, handle->topic);
     }
     connection_end_reply(connection);
 }
@@ -117,7 +119,7 @@ static MQLONG open_for_put1(struct client *client, struct mqi_open asked, MQLONG
 bool serve_policy(struct connection *connection, struct request *request)
 {
     struct mqi_open asked;
-    layout_decode(&mqi_open_layout, &request->in, &asked);
+    mqi_decode_open(&request->in, &asked);
     if (!read_finished(&request->in))
         return false;
     struct handle *handle = NULL;
@@ -134,7 +136,7 @@ bool serve_put1(struct connection *connection, struct request *request)
 {
     struct mqi_open asked;
     struct put_request put = {.open = &asked};
-    layout_decode(&mqi_open_layout, &request->in, &asked);
+    mqi_decode_open(&request->in, &asked);
     if (!decode_put(request, &put))
         return false;
     struct handle *handle = NULL;

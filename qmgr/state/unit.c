@@ -349,6 +349,11 @@ size_t unit_count_on(const struct unit *unit, const struct queue *queue, bool ge
     return count;
 }
 
+size_t unit_change_bytes(const struct unit *unit)
+{
+    return unit->changes.length;
+}
+
 struct span unit_tag(const struct unit *unit)
 {
     return writer_span(&unit->tag);

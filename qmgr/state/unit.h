@@ -41,6 +41,7 @@ void unit_forsake(struct unit *unit, struct queue *queue);
 bool unit_is_journalled(const struct unit *unit);
 size_t unit_message_count(const struct unit *unit);
 size_t unit_count_on(const struct unit *unit, const struct queue *queue, bool gets); /* Or puts. */
+size_t unit_change_bytes(const struct unit *unit); /* Of its changes to tables. */
 struct span unit_tag(const struct unit *unit);
 
 /* Changes one record, in a unit of its own; NULL erases it. */

@@ -227,7 +227,7 @@ static void begin_step(struct topic_tree *tree)
 }
 
 /* All the ways of matching advance together, a level at a time, so none is ever tried twice. */
-void topic_tree_match(struct topic_tree *tree, struct span topic, struct topic_matches *matches)
+static void follow(struct topic_tree *tree, struct span topic)
 {
     begin_step(tree);
     reach(tree, tree->root);
@@ -242,6 +242,20 @@ void topic_tree_match(struct topic_tree *tree, struct span topic, struct topic_m
             reach(tree, map_get(&node->plain_children, text));
         }
     }
+}
+
+bool topic_tree_has_match(struct topic_tree *tree, struct span topic)
+{
+    follow(tree, topic);
+    for (size_t i = 0; i < tree->reached.count; i++)
+        if (tree->reached.items[i]->entries.count > 0)
+            return true;
+    return false;
+}
+
+void topic_tree_match(struct topic_tree *tree, struct span topic, struct topic_matches *matches)
+{
+    follow(tree, topic);
     for (size_t i = 0; i < tree->reached.count; i++)
         LIST_EACH (entry, &tree->reached.items[i]->entries, struct topic_entry, in_node)
             *ARRAY_ADD(matches) = entry->value;

@@ -34,6 +34,8 @@ void topic_tree_remove(struct topic_entry *entry);
 /* Appends the value of each entry that matches; those of one pattern, oldest first. */
 void topic_tree_match(struct topic_tree *tree, struct span topic, struct topic_matches *matches);
 
+bool topic_tree_has_match(struct topic_tree *tree, struct span topic);
+
 /* How many bytes of the pattern come before its first wildcard; all of them if it has none. */
 size_t topic_plain_length(struct topic_syntax syntax, struct span pattern);
 

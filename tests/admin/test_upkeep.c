@@ -97,9 +97,8 @@ TEST(commands_with_nothing_to_do_say_so)
 TEST(what_is_not_supported_parses_and_is_refused)
 {
     static const char *const commands[] = {
-        "DEFINE TOPIC(T) TOPICSTR('a/b')",
-        "DEFINE SUB('my sub') TOPICSTR('a/#') DEST(A)",
-        "DISPLAY TPSTATUS('a/#')",
+        "DEFINE TOPIC(T) TOPICSTR('a/b') CLUSTER(C)",
+        "DISPLAY TCLUSTER(*)",
         "DEFINE CHANNEL(TO.QM) CHLTYPE(CLUSRCVR) CONNAME('host(1414)') CLUSTER(C)",
         "REFRESH CLUSTER(C) REPOS(YES)",
         "SUSPEND QMGR CLUSTER(C)",

@@ -1,5 +1,6 @@
 /* DEFINE, ALTER and DELETE. */
 #include "admin/mqsc/actions/programs.h"
+#include "admin/mqsc/actions/topics.h"
 #include "admin/mqsc/commands.h"
 #include "admin/mqsc/permission.h"
 #include "admin/mqsc/rehearsal.h"
@@ -124,8 +125,8 @@ static enum outcome check_complete(struct execution *execution, const struct obj
 /* The attribute whose change would mislead the handles that are open, or NULL. */
 static const char *disturbing_change(const struct object *old, const struct object *draft)
 {
-    static const enum attribute_id routing[] = {ATTR_TARGET, ATTR_RNAME, ATTR_RQMNAME, ATTR_XMITQ,
-                                                ATTR_USAGE};
+    static const enum attribute_id routing[] = {ATTR_TARGET, ATTR_RNAME, ATTR_RQMNAME,
+                                                ATTR_XMITQ,  ATTR_USAGE, ATTR_TARGTYPE};
     for (size_t i = 0; old->open_handles > 0 && i < QM_COUNT(routing); i++)
         if (!object_agrees(old, draft, routing[i]))
             return attributes[routing[i]].name;
@@ -179,6 +180,8 @@ static enum outcome save(struct execution *execution, const struct command *comm
         outcome = report_not_authorized(execution);
     if (outcome == OUTCOME_DONE)
         outcome = check_complete(execution, draft);
+    if (outcome == OUTCOME_DONE)
+        outcome = check_topic_draft(execution, old, draft);
     const struct object *live =
         catalog_find(execution->admin->qmgr, object_family(draft), draft->name);
     if (outcome == OUTCOME_DONE && old != NULL && live != NULL)
@@ -191,6 +194,8 @@ static enum outcome save(struct execution *execution, const struct command *comm
     report_harmless(execution, command, draft);
     if (execution->rehearsal != NULL)
         rehearsal_set(execution->rehearsal, object_family(draft), draft->name, draft);
+    else if (draft->kind == KIND_SUBSCRIPTION && !object_is_template(draft))
+        store_subscription(execution, old, draft);
     else
         store(execution->admin, old, draft);
     return outcome;
@@ -245,6 +250,8 @@ static enum outcome check_unused(struct execution *execution, const struct comma
     const struct queue *queue = object->queue;
     struct mta *mta = execution->admin->mta;
     struct fault fault;
+    if (check_topic_unused(execution, object) != OUTCOME_DONE)
+        return OUTCOME_FAILED;
     if (object->open_handles > 0)
         return report_failure(execution, 8148, "%s %s is in use, by %zu open handle%s",
                               noun_of(object), object->name, object->open_handles,

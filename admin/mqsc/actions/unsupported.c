@@ -2,9 +2,6 @@
 
 #include "admin/mqsc/commands.h"
 
-const char *const topic_words[] = {
-    "ALL", "CLTRTYPE(RETAINED)", "SCOPE(LOCAL)", "SUBID()", "TYPE()", "WHERE()", NULL};
-
 const char *const cluster_words[] = {"ACTION(FORCEREMOVE)",
                                      "ALL",
                                      "CHANNEL()",
@@ -20,12 +17,11 @@ const char *const cluster_words[] = {"ACTION(FORCEREMOVE)",
 
 const char *command_refusal(const struct command *command)
 {
-    const char *const *words = command->def->columns;
     if (command->def->run != run_unsupported)
         return command->def->attribute_use == ATTRIBUTES_SET && command->kind != KIND_COUNT
                    ? kind_refusal(command->kind, command->name)
                    : NULL;
-    return words == topic_words ? NO_TOPICS : NO_CLUSTERS;
+    return NO_CLUSTERS;
 }
 
 enum outcome run_unsupported(struct execution *execution, const struct command *command)

@@ -4,7 +4,7 @@
 
 #include "admin/mqsc/syntax/parser.h"
 
-extern const char *const topic_words[], *const cluster_words[];
+extern const char *const cluster_words[];
 
 /* Why ferry will not run the command, whatever the queue manager holds; or NULL. */
 const char *command_refusal(const struct command *command);

@@ -1,5 +1,7 @@
 #include "admin/mqsc/show/sheet.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,7 @@ enum { COLUMN_WIDTH = 40 };
 void sheet_add(struct sheet *sheet, const char *name, bool is_heading, const char *text)
 {
     struct sheet_item item = {name, memory_text(text), is_heading ? sheet->items.count : SIZE_MAX};
+    text_make_printable(item.text); /* Programs choose topic strings and subscriptions' names. */
     *ARRAY_ADD(&sheet->items) = item;
 }
 

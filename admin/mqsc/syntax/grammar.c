@@ -1,6 +1,7 @@
 #include "admin/mqsc/syntax/grammar.h"
 
 #include "admin/mqsc/actions/programs.h"
+#include "admin/mqsc/actions/topics.h"
 #include "admin/mqsc/actions/unsupported.h"
 #include "admin/mqsc/commands.h"
 #include "admin/mqsc/security/commands.h"
@@ -118,10 +119,12 @@ const struct command_def command_defs[] = {
      NULL, NEEDS(FULL)},
     {"DISPLAY", "POLICY", FAMILY_POLICY, KIND_POLICY, run_display, ATTRIBUTES_SHOW, SHOWN, NULL,
      NEEDS(DSP)},
-    UNSUPPORTED("CLEAR", "TOPICSTR", topic_words),
-    UNSUPPORTED("DISPLAY", "PUBSUB", topic_words),
-    UNSUPPORTED("DISPLAY", "SBSTATUS", topic_words),
-    UNSUPPORTED("DISPLAY", "TPSTATUS", topic_words),
+    ACTION("CLEAR", "TOPICSTR", CONNECT, FAMILY_COUNT, KIND_QMGR, run_clear_topic,
+           WORDS("CLTRTYPE(RETAINED)", "SCOPE(LOCAL)")),
+    STATUS("PUBSUB", FAMILY_QMGR, KIND_QMGR, run_display_pubsub, pubsub_columns),
+    STATUS("SBSTATUS", FAMILY_SUBSCRIPTION, KIND_SUBSCRIPTION, run_display_subscription_status,
+           subscription_status_columns),
+    STATUS("TPSTATUS", FAMILY_COUNT, KIND_QMGR, run_display_topic_status, topic_status_columns),
     UNSUPPORTED("DISPLAY", "CLUSQMGR", cluster_words),
     UNSUPPORTED("DISPLAY", "QCLUSTER", cluster_words),
     UNSUPPORTED("DISPLAY", "TCLUSTER", cluster_words),

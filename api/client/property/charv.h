@@ -12,6 +12,13 @@
 QM_MUST_USE MQLONG charv_read(const MQCHARV *text, const void *base, MQLONG reason_if_bad,
                               struct span *out);
 
+/* Leaves the text, of at most 10,240 bytes, in the writer as UTF-8. `name` is for the cause. */
+QM_MUST_USE MQLONG charv_read_text(const MQCHARV *text, const void *base, const char *name,
+                                   MQLONG reason_if_bad, struct writer *out);
+
+/* Gives the program the whole length, and as much of the end as its buffer takes. */
+void charv_write_text(MQCHARV *text, void *base, struct span utf8);
+
 /* NULL if it has neither pointer nor offset. */
 void *charv_address(const MQCHARV *text, const void *base);
 

@@ -148,7 +148,7 @@ static MQLONG send_as_it_is(struct conversation *conversation, struct outgoing *
         outgoing->options.Context};
     struct rope *out = line_begin(line, open == NULL ? MQI_PUT : MQI_PUT1);
     if (open != NULL)
-        layout_encode(&mqi_open_layout, open, &out->own);
+        mqi_encode_open(open, &out->own);
     layout_encode(&mqi_put_layout, &request, &out->own);
     descriptor_encode(&outgoing->descriptor, &out->own);
     write_span(&out->own, writer_span(&outgoing->properties));
@@ -167,6 +167,8 @@ static MQLONG send_as_it_is(struct conversation *conversation, struct outgoing *
     conversation->has_work |= is_in_unit;
     layout_decode(&mqi_receipt_layout, &reply, &outgoing->given);
     layout_decode(&mqi_names_layout, &reply, resolved);
+    if (open != NULL && open->object_type == MQOT_TOPIC)
+        outgoing->topic = read_span(&reply);
     return line_check_reply(line, &reply, reason);
 }
 
@@ -190,7 +192,7 @@ static MQLONG ask_for_guard(struct line *line, struct mqi_open open, MQLONG put_
                             struct guard **out)
 {
     open.options = put_options;
-    layout_encode(&mqi_open_layout, &open, &line_begin(line, MQI_POLICY)->own);
+    mqi_encode_open(&open, &line_begin(line, MQI_POLICY)->own);
     struct reader reply;
     MQLONG reason = line_call(line, &reply);
     return reason == MQRC_NONE ? guard_new(read_rest(&reply), MQOO_OUTPUT, out) : reason;

@@ -13,6 +13,7 @@ struct outgoing {
     MQPMO options;
     struct writer properties, front;
     struct span body;
+    struct span topic; /* The whole string, in the reply to an MQPUT1 to a topic. */
 };
 
 QM_MUST_USE MQLONG check_buffer(const struct message_arguments *message);

@@ -22,6 +22,9 @@ static MQLONG send_one(struct conversation *conversation, struct outgoing *outgo
                       "the MQPMO has records, and this is no distribution list");
     if ((asked & RESPONSE_OPTIONS) == RESPONSE_OPTIONS)
         return refuse(MQRC_OPTIONS_ERROR, "the put options contradict each other");
+    if ((options->PubLevel < 1 || options->PubLevel > 9) &&
+        (opened == NULL ? open->object_type == MQOT_TOPIC : opened->facts.is_topic))
+        return refuse(MQRC_PMO_ERROR, "PubLevel must be from 1 to 9, as every SubLevel is 1");
     if (!(asked & RESPONSE_OPTIONS) && opened != NULL && opened->facts.puts_asynchronously)
         options->Options |= MQPMO_ASYNC_RESPONSE;
     if (outgoing->descriptor.MsgFlags != MQMF_NONE ||
@@ -67,13 +70,18 @@ static MQLONG put1(struct conversation *conversation, void *theirs, struct outgo
     struct mqi_open open = object_request(&object, 0);
     struct mqi_names resolved;
     memset(&resolved, ' ', sizeof resolved);
-    reason = send_one(conversation, outgoing, NULL, &open, &resolved);
+    struct writer topic = {0};
+    outgoing->topic = span_of(NULL, 0);
+    reason = object_read_topic(&object, theirs, &topic, &open);
+    if (reason == MQRC_NONE)
+        reason = send_one(conversation, outgoing, NULL, &open, &resolved);
+    writer_free(&topic);
     if (reason_completion(reason) == MQCC_FAILED)
         return reason;
     object.KnownDestCount = outgoing->options.KnownDestCount;
     object.UnknownDestCount = outgoing->options.UnknownDestCount;
     object.InvalidDestCount = 0;
-    object_write_descriptor(&object, &resolved, theirs);
+    object_write_descriptor(&object, &resolved, outgoing->topic, theirs);
     return reason;
 }
 

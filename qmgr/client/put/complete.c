@@ -55,7 +55,7 @@ static MQLONG check_options(struct handle *handle, MQLONG options)
 {
     struct client *client = handle->client;
     if (options & ~KNOWN_OPTIONS)
-        return client_refuse(client, MQRC_OPTIONS_ERROR, "0x%x are no options for a put to a queue",
+        return client_refuse(client, MQRC_OPTIONS_ERROR, "0x%x are no options for such a put",
                              (unsigned)(options & ~KNOWN_OPTIONS));
     if (options_clash(options, SYNCPOINT_OPTIONS) || options_clash(options, CONTEXT_OPTIONS) ||
         options_clash(options, RESPONSE_OPTIONS))
@@ -160,7 +160,7 @@ static void complete_reply_to(struct qmgr *qmgr, MQMD *descriptor)
     TEXT_TO_FIELD(descriptor->ReplyToQMgr, qmgr_name[0] == '\0' ? qmgr->name : qmgr_name);
 }
 
-static void complete_expiry(const struct path *path, struct message *message)
+void complete_expiry(const struct path *path, struct message *message)
 {
     MQLONG *expiry = &message->descriptor.Expiry;
     for (size_t i = 0; i < path->count; i++) {

@@ -9,4 +9,7 @@
 QM_MUST_USE MQLONG complete_message(struct handle *handle, MQLONG options, MQHOBJ context,
                                     struct message *message);
 
+/* Starts the time that the descriptor's Expiry gives, within each CAPEXPRY on the path. */
+void complete_expiry(const struct path *path, struct message *message);
+
 #endif

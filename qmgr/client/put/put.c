@@ -7,6 +7,7 @@
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/put/complete.h"
 #include "qmgr/client/put/report.h"
+#include "qmgr/client/topic/publish.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/space.h"
@@ -106,7 +107,17 @@ static MQLONG check_length(struct handle *handle, const struct message *message,
                          "%zu bytes is more than MAXMSGL(%zu) of %s", length, limit, queue->name);
 }
 
-static void deposit(struct handle *handle, struct unit *unit, struct message *message)
+MQLONG put_admit(struct handle *handle, struct message *message)
+{
+    size_t piece_bytes = 0;
+    message->descriptor.MsgFlags &= ~MQMF_SEGMENTATION_ALLOWED;
+    MQLONG reason = address(handle, message);
+    if (reason == MQRC_NONE)
+        reason = check_length(handle, message, &piece_bytes);
+    return reason == MQRC_NONE ? check_queue(handle, message) : reason;
+}
+
+void put_deposit(struct handle *handle, struct unit *unit, struct message *message)
 {
     unsigned lane = put_lane(handle->queue, message->descriptor.Priority);
     unit_put(unit, handle->queue, lane, message);
@@ -144,7 +155,7 @@ static MQLONG deposit_pieces(struct handle *handle, struct unit *unit, const str
         has_all = (*ARRAY_ADD(&pieces) = cut_piece(whole, start, piece_bytes)) != NULL;
     for (size_t i = 0; i < pieces.count; i++) {
         if (has_all)
-            deposit(handle, unit, pieces.items[i]);
+            put_deposit(handle, unit, pieces.items[i]);
         message_release(pieces.items[i]);
     }
     free(pieces.items);
@@ -166,7 +177,7 @@ static MQLONG store(struct handle *handle, MQLONG options, struct message *messa
     struct unit *unit = NULL;
     MQLONG reason = client_unit(client, under_syncpoint, pieces * (1 + confirms), &unit);
     if (reason == MQRC_NONE && piece_bytes == 0)
-        deposit(handle, unit, message);
+        put_deposit(handle, unit, message);
     else if (reason == MQRC_NONE)
         reason = deposit_pieces(handle, unit, message, piece_bytes);
     if (reason != MQRC_NONE)
@@ -180,6 +191,8 @@ static MQLONG store(struct handle *handle, MQLONG options, struct message *messa
 MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context, struct message *message)
 {
     MQLONG reason = handle_check(handle, MQOO_OUTPUT, MQRC_NOT_OPEN_FOR_OUTPUT);
+    if (reason == MQRC_NONE && handle->topic != NULL)
+        return publish_message(handle, options, context, message);
     if (reason == MQRC_NONE)
         reason = address(handle, message);
     if (reason != MQRC_NONE)
@@ -210,7 +223,8 @@ MQLONG put_as(struct qmgr *qmgr, const struct principal *principal, struct unit 
     struct open_request request = {.object_type = MQOT_Q,
                                    .name = destination->queue,
                                    .qmgr_name = destination->qmgr,
-                                   .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT};
+                                   .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT,
+                                   .takes_topic_alias = true};
     MQLONG reason = handle_open(agent, &request, &handle);
     if (reason == MQRC_NONE)
         reason = put_message(handle, MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT, MQHO_NONE, message);

@@ -158,18 +158,20 @@ static MQDLH dead_letter_header(const struct qmgr *qmgr, const MQMD *descriptor,
     return header;
 }
 
-static struct message *wrap_dead(const struct message *message, const MQDLH *header)
+struct message *dead_letter_wrap(const struct qmgr *qmgr, const struct message *message,
+                                 const struct route *destination, MQLONG reason)
 {
+    MQDLH header = dead_letter_header(qmgr, &message->descriptor, destination, reason);
     struct span body = message->body.span;
-    struct blob *joined = blob_new(sizeof *header + body.length);
+    struct blob *joined = blob_new(sizeof header + body.length);
     struct message *letter = joined == NULL ? NULL : message_copy(message);
     if (letter == NULL) {
         blob_release(joined);
         return NULL;
     }
-    memcpy(joined->bytes, header, sizeof *header);
+    memcpy(joined->bytes, &header, sizeof header);
     if (body.length > 0)
-        memcpy(joined->bytes + sizeof *header, body.bytes, body.length);
+        memcpy(joined->bytes + sizeof header, body.bytes, body.length);
     blob_release(letter->body.blob);
     letter->body = (struct slice){joined, span_of(joined->bytes, joined->length)};
     descriptor_announce(&letter->descriptor, MQFMT_DEAD_LETTER_HEADER);
@@ -182,8 +184,7 @@ qm_status dead_letter_to(struct qmgr *qmgr, struct unit *unit, const struct mess
 {
     struct route refuge = {0};
     TEXT_COPY(refuge.queue, queue);
-    MQDLH header = dead_letter_header(qmgr, &message->descriptor, destination, reason);
-    struct message *letter = wrap_dead(message, &header);
+    struct message *letter = dead_letter_wrap(qmgr, message, destination, reason);
     if (letter == NULL)
         return fault_set(fault, QM_NO_MEMORY, "there is no memory for a dead letter");
     MQLONG outcome = put_as(qmgr, &queue_manager_itself, unit, &refuge, letter, fault);

@@ -30,6 +30,10 @@ QM_MUST_USE qm_status dead_letter_to(struct qmgr *qmgr, struct unit *unit,
                                      const struct route *destination, MQLONG reason,
                                      struct fault *fault);
 
+/* The dead letter alone; NULL for want of memory. */
+struct message *dead_letter_wrap(const struct qmgr *qmgr, const struct message *message,
+                                 const struct route *destination, MQLONG reason);
+
 /* A copy with only as much of the body as MQRO_*_WITH_DATA reports; NULL for want of memory. */
 struct message *report_excerpt(const struct message *original);
 

@@ -104,8 +104,9 @@
 /* clang-format on */
 
 /* Refusals */
-#define NOT_YET "ferry does not support it yet"
 #define NO_EXITS "ferry runs no exits, and ignoring one could skip a check that you rely on"
+#define NO_MULTICAST "multicast is not supported"
+#define NO_OLD_HEADERS "the topic comes as a property; PROPCTL(FORCE) on the queue gives an MQRFH2"
 #define ONLY_TCP "ferry speaks only TCP"
 #define LACKING(meaning) meaning "; not supported"
 

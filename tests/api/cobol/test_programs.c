@@ -48,6 +48,14 @@ TEST_EACH(cobol_gets_from_c_and_c_from_cobol, libraries)
     mq_disconnect(queue.connection);
 }
 
+TEST(cobol_subscribes_and_publishes)
+{
+    daemon_start("QM", "DEFINE TOPIC(PRICES) TOPICSTR('prices')");
+    output_of("ferry publish --retain prices/fig kept");
+    compile("tests/api/cobol/topics.cob", "mqmcb");
+    ck_assert_str_eq(output_of("./program"), "0000 prices/+\nkept\nfresh\n0001 requested\nkept\n");
+}
+
 TEST(sample_answers_the_c_sample)
 {
     daemon_start("QM", "DEFINE QLOCAL(ORDERS)\nDEFINE QLOCAL(REPLIES)\n");

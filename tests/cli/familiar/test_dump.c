@@ -118,7 +118,8 @@ TEST(flags_choose_the_objects_and_the_layout)
     ASSERT_CONTAINS(output_of("dmpmqcfg -a -n C -o 1line"), " MAXDEPTH(5000) ");
     ck_assert_str_eq(output_of("dmpmqcfg -t qmgr -o 1line | tail -n +2 | cut -c 1-10"),
                      "ALTER QMGR\n");
-    ck_assert_str_eq(output_of("dmpmqcfg -x sub -w 5 -z 2>&1 | tail -n +2"), "");
+    ck_assert_str_eq(output_of("dmpmqcfg -x sub -w 5 -z 2>&1 | tail -n +2 | grep -v '^ '"),
+                     "DEFINE SUB('SYSTEM.DEFAULT.SUB') +\n");
 }
 
 TEST(a_temporary_queue_is_left_out_and_a_permanent_one_is_defined)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "qmgr/server/connection.h"
 #include "tests/fuzz/fuzz.h"
+#include "wire/subscription.h"
 
 #include <event2/event.h>
 #include <openssl/crypto.h>
@@ -150,7 +151,7 @@ static void add_opening(struct writer *seed, const char *selector)
     struct mqi_open open = {.object_type = MQOT_Q,
                             .options = MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE,
                             .names.queue = "Q"};
-    layout_encode(&mqi_open_layout, &open, &body);
+    mqi_encode_open(&open, &body);
     write_text(&body, selector);
     add(seed, MQI_OPEN, &body);
 }
@@ -176,6 +177,33 @@ static void add_get(struct writer *seed, MQLONG options)
     add(seed, MQI_GET, &body);
 }
 
+static void offer_publishing(void)
+{
+    struct writer seed = {0}, body = {0};
+    struct mqi_subscription terms = {.options = MQSO_CREATE,
+                                     .queue = 1,
+                                     .expiry = MQEI_UNLIMITED,
+                                     .level = 1,
+                                     .texts = {span_of_text("a/#"), span_of_text("name"),
+                                               span_of_text("data"), span_of_text("a IS NULL")}};
+    MQMD descriptor = descriptor_initial();
+    add_opening(&seed, "");
+    mqi_encode_subscription(&terms, &body);
+    add(&seed, MQI_SUBSCRIBE, &body);
+    mqi_encode_open(&(struct mqi_open){.object_type = MQOT_TOPIC, .topic = span_of_text("a/b")},
+                    &body);
+    layout_encode(&mqi_put_layout, &(struct mqi_put){.options = MQPMO_RETAIN}, &body);
+    descriptor_encode(&descriptor, &body);
+    write_span(&body, span_of(NULL, 0));
+    add(&seed, MQI_PUT1, &body);
+    write_signed(&body, 2);
+    write_signed(&body, MQSRO_NONE);
+    add(&seed, MQI_RETAINED, &body);
+    add_get(&seed, MQGMO_NO_WAIT);
+    FUZZ_REQUIRE(converse(writer_span(&seed)) == 6);
+    fuzz_offer_written(&seed);
+}
+
 void fuzz_seed(void)
 {
     struct writer seed = {0}, body = {0};
@@ -193,4 +221,5 @@ void fuzz_seed(void)
     add(&seed, MQI_DISCONNECT, &body);
     FUZZ_REQUIRE(converse(writer_span(&seed)) == 10);
     fuzz_offer_written(&seed);
+    offer_publishing();
 }

@@ -1,0 +1,54 @@
+/* fan_out - the copies of publications that subscribers are to get.
+ * Promise: every copy is judged before any is put, so a publication that fails leaves nothing in
+ *          the publisher's unit of work. Nothing else may put between the first copy and the end.
+ */
+#ifndef QMGR_CLIENT_TOPIC_FAN_OUT_H
+#define QMGR_CLIENT_TOPIC_FAN_OUT_H
+
+#include "qmgr/client/resolve.h"
+#include "qmgr/topic/subscription.h"
+
+/* A message as subscribers see it. */
+struct publication {
+    struct message *message; /* The publisher's properties, and then those about the topic. */
+    size_t publishers_property_bytes;
+    size_t blocked_length; /* Wildcards above this much of the topic do not reach it. */
+};
+
+struct planned_copy {
+    struct subscription *subscription; /* NULL for a dead letter. */
+    struct path path;
+    struct message *message;
+};
+
+/* Starts out zeroed, but for the client. */
+struct fan_out {
+    struct client *client;
+    ARRAY(struct planned_copy) copies;
+};
+
+/* The caller releases the publication's message. */
+QM_MUST_USE MQLONG publication_make(struct client *client, const char *topic,
+                                    const struct message *original, bool is_retained,
+                                    struct publication *out);
+
+/* For a subscription whose pattern matches: the rest of what decides. */
+bool publication_suits(const struct publication *publication, struct subscription *subscription);
+
+QM_MUST_USE MQLONG fan_out_add(struct fan_out *fan_out, const struct publication *publication,
+                               struct subscription *subscription);
+
+/* In place of the copy that was refused for that reason. */
+QM_MUST_USE MQLONG fan_out_add_dead(struct fan_out *fan_out, const struct publication *publication,
+                                    struct subscription *subscription, MQLONG reason);
+
+QM_MUST_USE MQLONG fan_out_check_space(const struct fan_out *fan_out);
+
+/* Puts the copies in the unit or, if it is NULL, drops them. */
+void fan_out_finish(struct fan_out *fan_out, struct unit *unit);
+
+/* Gives the subscription, at once, all the retained publications that suit it, or none. */
+QM_MUST_USE MQLONG fan_out_retained(struct client *client, struct subscription *subscription,
+                                    size_t *count);
+
+#endif

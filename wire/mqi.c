@@ -102,6 +102,12 @@ void mqi_decode_open(struct reader *in, struct mqi_open *out)
     out->topic = out->object_type == MQOT_TOPIC ? read_span(in) : span_of(NULL, 0);
 }
 
+void mqi_decode_opened(struct reader *in, struct mqi_opened *out)
+{
+    layout_decode(&mqi_opened_layout, in, out);
+    out->topic = out->is_topic ? read_span(in) : span_of(NULL, 0);
+}
+
 qm_status mqi_decode_connect(struct span body, struct mqi_connect *out)
 {
     struct reader in = reader_of(body);

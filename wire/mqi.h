@@ -49,8 +49,7 @@ enum mqi_frame {
     MQI_SETTLE, /* handle, mqi_verdict (1), cause (text) -> 1 if a rejected message is out of the
                    way */
     MQI_SLATE,  /* Once, from a local program. The answer is no frame: see slate.h. */
-    MQI_SUBSCRIBE, /* mqi_subscription -> handle, the same as it stands, its whole topic (span),
- and the mqi_opened of its queue if that is managed */
+    MQI_SUBSCRIBE, /* mqi_subscription -> mqi_subscribed */
     MQI_RETAINED,  /* handle, options -> the number of retained publications that were put */
 
     /* Only in a session. There, MQI_CONNECT's reply ends with the last outcome (span): generation
@@ -174,6 +173,7 @@ extern const struct layout mqi_receipt_layout;
 
 void mqi_encode_open(const struct mqi_open *open, struct writer *out);
 void mqi_decode_open(struct reader *in, struct mqi_open *out);
+void mqi_decode_opened(struct reader *in, struct mqi_opened *out);
 
 QM_MUST_USE qm_status mqi_decode_connect(struct span body, struct mqi_connect *out);
 

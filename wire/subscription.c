@@ -1,7 +1,5 @@
 #include "wire/subscription.h"
 
-#include "message/layout.h"
-
 const struct subscription_text_def subscription_text_defs[SUBSCRIPTION_TEXT_COUNT] = {
     [SUBSCRIPTION_TOPIC] = {"ObjectString", offsetof(MQSD, ObjectString), MQRC_OBJECT_STRING_ERROR},
     [SUBSCRIPTION_NAME] = {"SubName", offsetof(MQSD, SubName), MQRC_SUB_NAME_ERROR},
@@ -37,4 +35,20 @@ void mqi_decode_subscription(struct reader *in, struct mqi_subscription *out)
     layout_decode(&layout, in, out);
     for (enum subscription_text text = 0; text < SUBSCRIPTION_TEXT_COUNT; text++)
         out->texts[text] = read_span(in);
+}
+
+void mqi_encode_subscribed(const struct mqi_subscribed *subscribed, struct writer *out)
+{
+    write_signed(out, subscribed->handle);
+    mqi_encode_subscription(&subscribed->terms, out);
+    write_span(out, subscribed->pattern);
+    layout_encode(&mqi_opened_layout, &subscribed->queue, out);
+}
+
+void mqi_decode_subscribed(struct reader *in, struct mqi_subscribed *out)
+{
+    *out = (struct mqi_subscribed){.handle = read_signed(in)};
+    mqi_decode_subscription(in, &out->terms);
+    out->pattern = read_span(in);
+    layout_decode(&mqi_opened_layout, in, &out->queue);
 }

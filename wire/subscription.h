@@ -3,9 +3,7 @@
 #ifndef WIRE_SUBSCRIPTION_H
 #define WIRE_SUBSCRIPTION_H
 
-#include "base/bytes.h"
-
-#include <cmqc.h>
+#include "wire/mqi.h"
 
 enum { SUBSCRIPTION_TEXT_MAX_BYTES = 10240 };
 
@@ -37,6 +35,15 @@ struct mqi_subscription {
     struct span texts[SUBSCRIPTION_TEXT_COUNT];
 };
 
+struct mqi_subscribed {
+    MQHOBJ handle;
+    struct mqi_subscription terms; /* As it now stands. */
+    struct span pattern;           /* Its whole topic string. */
+    struct mqi_opened queue;       /* Its handle is MQHO_NONE unless it is managed. */
+};
+
+void mqi_encode_subscribed(const struct mqi_subscribed *subscribed, struct writer *out);
+void mqi_decode_subscribed(struct reader *in, struct mqi_subscribed *out);
 void mqi_encode_subscription(const struct mqi_subscription *subscription, struct writer *out);
 void mqi_decode_subscription(struct reader *in, struct mqi_subscription *out);
 

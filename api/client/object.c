@@ -55,8 +55,7 @@ MQLONG object_open(struct conversation *conversation, const struct mqi_open *req
     MQLONG reason = line_call(line, &reply);
     if (reason != MQRC_NONE)
         return reason;
-    layout_decode(&mqi_opened_layout, &reply, out);
-    out->topic = out->is_topic ? read_span(&reply) : span_of(NULL, 0);
+    mqi_decode_opened(&reply, out);
     struct guard *guard = NULL;
     struct span policy = read_rest(&reply);
     if ((reason = line_check_reply(line, &reply, reason)) != MQRC_NONE)

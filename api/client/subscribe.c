@@ -2,6 +2,7 @@
 #include "api/client/cause.h"
 #include "api/client/object.h"
 #include "api/client/property/charv.h"
+#include "api/client/reconnect/keepsake.h"
 #include "api/client/structure.h"
 #include "api/client/verbs.h"
 #include "wire/subscription.h"
@@ -74,22 +75,25 @@ static void tell_terms(struct call *call, const struct mqi_subscription *terms)
             charv_write_text(text_in(descriptor, text), call->theirs, terms->texts[text]);
 }
 
-static MQLONG remember(struct call *call, MQHOBJ subscription, const struct mqi_opened *queue)
+static MQLONG remember(struct call *call, const struct mqi_subscribed *answer)
 {
     struct conversation *conversation = call->conversation;
+    MQHOBJ subscription = answer->handle, queue = answer->queue.handle;
     struct opened *opened =
         opened_add(&conversation->opened, &(struct mqi_opened){.handle = subscription}, 0);
     MQLONG queue_options = MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE;
-    if (opened != NULL && (queue->handle == MQHO_NONE ||
-                           opened_add(&conversation->opened, queue, queue_options) != NULL)) {
+    if (opened != NULL && keepsake_add_subscription(conversation, answer) == MQRC_NONE &&
+        (queue == MQHO_NONE ||
+         opened_add(&conversation->opened, &answer->queue, queue_options) != NULL)) {
         *call->subscription = subscription;
-        *call->queue = queue->handle == MQHO_NONE ? *call->queue : queue->handle;
+        *call->queue = queue == MQHO_NONE ? *call->queue : queue;
         return MQRC_NONE;
     }
     if (opened != NULL)
         opened_remove(opened);
     object_close(conversation, subscription, MQCO_NONE);
-    object_close(conversation, queue->handle, MQCO_NONE);
+    if (queue != MQHO_NONE)
+        object_close(conversation, queue, MQCO_NONE);
     return refuse(MQRC_STORAGE_NOT_AVAILABLE, "out of memory");
 }
 
@@ -99,22 +103,17 @@ static MQLONG subscribe(struct call *call)
     MQLONG reason = ask(call, &reply);
     if (reason != MQRC_NONE)
         return reason;
-    MQHOBJ subscription = read_signed(&reply);
-    struct mqi_subscription terms;
-    mqi_decode_subscription(&reply, &terms);
-    struct span pattern = read_span(&reply);
-    struct mqi_opened queue = {.handle = MQHO_NONE};
-    if (terms.options & MQSO_MANAGED)
-        layout_decode(&mqi_opened_layout, &reply, &queue);
+    struct mqi_subscribed answer;
+    mqi_decode_subscribed(&reply, &answer);
     if ((reason = line_check_reply(&call->conversation->line, &reply, reason)) != MQRC_NONE)
         return reason;
     MQSD *descriptor = &call->descriptor;
     if ((descriptor->Options & (MQSO_RESUME | MQSO_ALTER)) == MQSO_RESUME)
-        tell_terms(call, &terms);
-    memcpy(descriptor->SubCorrelId, terms.correlation_id, sizeof terms.correlation_id);
-    charv_write_text(&descriptor->ResObjectString, call->theirs, pattern);
+        tell_terms(call, &answer.terms);
+    memcpy(descriptor->SubCorrelId, answer.terms.correlation_id, sizeof descriptor->SubCorrelId);
+    charv_write_text(&descriptor->ResObjectString, call->theirs, answer.pattern);
     structure_write(&mqsd_structure, descriptor, call->theirs);
-    return remember(call, subscription, &queue);
+    return remember(call, &answer);
 }
 
 MQLONG verb_subscribe(MQHCONN connection, void *theirs, MQHOBJ *queue, MQHOBJ *subscription)

@@ -8,8 +8,8 @@
 #include "qmgr/client/get/holding.h"
 #include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
-#include "qmgr/object/catalog.h"
 #include "qmgr/client/topic/subscribe.h"
+#include "qmgr/object/catalog.h"
 #include "qmgr/topic/managed.h"
 
 #include <stdlib.h>
@@ -122,9 +122,10 @@ MQLONG handle_close(struct handle *handle, MQLONG options)
 {
     struct client *client = handle->client;
     MQLONG deleting = options & (MQCO_DELETE | MQCO_DELETE_PURGE);
-    if (handle->is_subscription)
+    bool is_for_subscription = options == MQCO_KEEP_SUB || options == MQCO_REMOVE_SUB;
+    if (handle->is_subscription || (is_for_subscription && handle->fate == MQRC_Q_DELETED))
         return subscribe_close(handle, options);
-    if (options == MQCO_KEEP_SUB || options == MQCO_REMOVE_SUB)
+    if (is_for_subscription)
         return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
                              "the handle is not a subscription's");
     if ((options & ~(deleting | MQCO_QUIESCE)) || options_clash(options, deleting))

@@ -61,8 +61,9 @@ bool serve_probe(struct connection *connection, struct request *request)
         return false;
     struct writer *out = &connection_begin_reply(connection, MQRC_NONE)->own;
     write_u8(out, connection->server->qmgr->is_quiescing);
-    write_u8(out,
-             unit_message_count(connection->client->syncpoint) > 0 || connection->doom != NULL);
+    write_u8(out, unit_message_count(connection->client->syncpoint) > 0 ||
+                      unit_is_journalled(connection->client->syncpoint) ||
+                      connection->doom != NULL);
     connection_end_reply(connection);
     return true;
 }

@@ -7,14 +7,12 @@
 static void describe(const struct subscribed *subscribed, struct writer *out)
 {
     const struct object *object = path_first(&subscribed->subscription->path);
-    struct mqi_subscription terms = terms_of(object);
-    write_signed(out, subscribed->subscription->number);
-    mqi_encode_subscription(&terms, out);
-    write_text(out, subscription_pattern(object));
-    if (subscribed->queue != NULL) {
-        struct mqi_opened opened = describe_opened(subscribed->queue);
-        layout_encode(&mqi_opened_layout, &opened, out);
-    }
+    struct mqi_subscribed answer = {.handle = subscribed->subscription->number,
+                                    .terms = terms_of(object),
+                                    .pattern = span_of_text(subscription_pattern(object))};
+    if (subscribed->queue != NULL)
+        answer.queue = describe_opened(subscribed->queue);
+    mqi_encode_subscribed(&answer, out);
 }
 
 bool serve_subscribe(struct connection *connection, struct request *request)

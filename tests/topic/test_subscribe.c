@@ -1,6 +1,7 @@
 /* The life of a subscription. */
 #include "base/text.h"
 #include "tests/support/failure.h"
+#include "tests/support/follower.h"
 #include "tests/support/guarded.h"
 #include "tests/support/subscriber.h"
 
@@ -91,6 +92,44 @@ TEST(others_end_with_their_handle_their_connection_or_their_time)
     AWAIT(!has_managed_queue(&daemon));
     ck_assert_str_eq(shown(&daemon, "PUBSUB", "SUBCOUNT"), "0");
     daemon_stop(&daemon);
+}
+
+TEST(a_reconnection_restores_publishers_and_subscribers)
+{
+    struct venue venue = venue_start("");
+    MQHCONN connection = follower_connect(NULL, MQCNO_RECONNECT);
+    struct queue_handle topic;
+    MQOD object = topic_at("t");
+    ASSERT_REASON(try_open(connection, &object, MQOO_OUTPUT, &topic), MQRC_NONE);
+    put_text(topic, "before", MQPMO_RETAIN);
+    struct subscriber durable = must_subscribe(connection, "t", "durable", DURABLE);
+    struct subscriber closed = must_subscribe(connection, "t", "closed", DURABLE);
+    struct subscriber passing = must_subscribe(connection, "t", "", MANAGED);
+    struct subscriber ended = must_subscribe(connection, "t", "", MANAGED);
+    struct subscriber own = {.queue = mq_open(connection, "A", MQOO_INPUT_SHARED)};
+    MQSD terms = terms_for("t", "", MQSO_CREATE | MQSO_NEW_PUBLICATIONS_ONLY);
+    ASSERT_REASON(try_subscribe(connection, &terms, &own), MQRC_NONE);
+    ASSERT_REASON(try_close(closed.subscription, MQCO_KEEP_SUB), MQRC_NONE);
+    ASSERT_REASON(try_close(ended.subscription, MQCO_NONE), MQRC_NONE);
+
+    daemon_kill(&venue.daemon);
+    daemon_resume(&venue.daemon);
+    put_text(topic, "after", 0);
+    ck_assert_str_eq(drain(durable.queue), "before,after");
+    ck_assert_str_eq(drain(closed.queue), "before,after");
+    ck_assert_str_eq(drain(passing.queue), "after");
+    ck_assert_str_eq(get_text(ended.queue, 0), "(2052)");
+    struct letter letter = letter_of("");
+    ASSERT_REASON(try_get(own.queue, &letter), MQRC_NONE);
+    ck_assert_mem_eq(letter.md.CorrelId, terms.SubCorrelId, MQ_CORREL_ID_LENGTH);
+    ASSERT_REASON(
+        REASON_OF(MQSUBRQ, connection, passing.subscription.object, MQSR_ACTION_PUBLICATION, NULL),
+        MQRC_NONE);
+    ck_assert_str_eq(drain(passing.queue), "before");
+    ASSERT_REASON(try_close(durable.subscription, MQCO_REMOVE_SUB), MQRC_NONE);
+    mqsc(&venue.daemon, "DELETE SUB('closed')");
+    ck_assert_str_eq(shown(&venue.daemon, "PUBSUB", "SUBCOUNT"), "2");
+    venue_stop(&venue, connection);
 }
 
 static const struct {

@@ -124,6 +124,7 @@ void store_subscription(struct execution *execution, const struct object *old, s
     size_t count = 0;
     if (fan_out_retained(agent, saved->subscription, &count) != MQRC_NONE)
         write_format(execution->out, "Note: %s.\n", client_cause(agent));
+    client_commit_call(agent);
     client_close(agent);
 }
 

@@ -4,10 +4,15 @@
 #define API_CLIENT_RECONNECT_KEEPSAKE_H
 
 #include "api/client/conversation.h"
+#include "wire/subscription.h"
 
 /* Straight after the MQI_OPEN that gave these. */
 QM_MUST_USE MQLONG keepsake_add_object(struct conversation *conversation,
                                        const struct mqi_opened *facts, struct span policy);
+
+/* Straight after the MQI_SUBSCRIBE. A durable one will be resumed, and any other made anew. */
+QM_MUST_USE MQLONG keepsake_add_subscription(struct conversation *conversation,
+                                             const struct mqi_subscribed *answer);
 void keepsake_remove(struct conversation *conversation, MQHOBJ handle);
 void keepsakes_free(struct list *keepsakes);
 

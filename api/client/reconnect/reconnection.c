@@ -159,18 +159,28 @@ static bool find_reply(const struct reconnection *reconnection, const struct str
     return is_ours && !in.failed;
 }
 
+static bool cannot_subscribe_twice(const struct stranded *stranded)
+{
+    struct reader in = reader_of(writer_span(&stranded->body));
+    struct mqi_subscription terms = {0};
+    if (stranded->type == MQI_SUBSCRIBE)
+        mqi_decode_subscription(&in, &terms);
+    return (terms.options & (MQSO_DURABLE | MQSO_RESUME | MQSO_ALTER)) == MQSO_DURABLE;
+}
+
 /* With no outcome on record it has not happened, provided that one would have been kept. */
 static MQLONG judge_unanswered(const struct conversation *conversation,
                                const struct stranded *stranded)
 {
     enum mqi_frame type = stranded->type;
     bool ends_get = type == MQI_SETTLE || type == MQI_CONFIRM;
-    bool is_recorded = ends_get || type == MQI_PUT || type == MQI_PUT1 ||
+    bool is_recorded = ends_get || type == MQI_PUT || type == MQI_PUT1 || type == MQI_RETAINED ||
                        (type == MQI_COMMIT && conversation->has_work);
     bool would_be_known =
         memcmp(stranded->qmgr_id, conversation->terms.qmgr_id, sizeof stranded->qmgr_id) == 0 &&
         clock_wall_ms() - stranded->called_ms < MQI_OUTCOME_LIFE_MS / 2;
-    if (stranded->number != 0 && (type == MQI_SERVICE || (is_recorded && !would_be_known)))
+    if (stranded->number != 0 && (type == MQI_SERVICE || cannot_subscribe_twice(stranded) ||
+                                  (is_recorded && !would_be_known)))
         return refuse(MQRC_CALL_INTERRUPTED,
                       "the connection was made again, and the call may or may not have been done");
     return ends_get || type == MQI_GET ? MQI_START_OVER : MQRC_NONE;

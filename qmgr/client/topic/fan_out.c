@@ -302,7 +302,6 @@ MQLONG fan_out_retained(struct client *client, struct subscription *subscription
         reason = fan_out_check_space(&fan_out);
     *count = fan_out.copies.count;
     fan_out_finish(&fan_out, reason == MQRC_NONE ? client->instant : NULL);
-    client_end_call(client);
     client_reveal_after_all(client);
     if (reason == MQRC_NONE)
         return MQRC_NONE;

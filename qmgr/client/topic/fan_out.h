@@ -47,7 +47,8 @@ QM_MUST_USE MQLONG fan_out_check_space(const struct fan_out *fan_out);
 /* Puts the copies in the unit or, if it is NULL, drops them. */
 void fan_out_finish(struct fan_out *fan_out, struct unit *unit);
 
-/* Gives the subscription, at once, all the retained publications that suit it, or none. */
+/* Gives the subscription all the retained publications that suit it, or none, in the client's unit
+ * for a call outside syncpoint. The caller commits that. */
 QM_MUST_USE MQLONG fan_out_retained(struct client *client, struct subscription *subscription,
                                     size_t *count);
 

@@ -147,6 +147,7 @@ static MQLONG open_handles(const struct call *call, struct object *object, bool 
             subscription_delete(client->qmgr, object);
         return reason;
     }
+    client_commit_call(client); /* Not with the reply, whose handles no later connection has. */
     out->subscription = handle_add(&(struct handle){
         .client = client, .path = {.objects = {object}, .count = 1}, .is_subscription = true});
     object->subscription->holder = client;
@@ -203,16 +204,17 @@ MQLONG subscribe(struct client *client, const struct mqi_subscription *asked,
 MQLONG subscribe_request_retained(struct handle *handle, MQLONG options, size_t *count)
 {
     struct client *client = handle->client;
+    if (handle->fate == MQRC_Q_DELETED)
+        return client_refuse(client, MQRC_NO_SUBSCRIPTION, "the subscription has ended");
     if (!handle->is_subscription)
         return client_refuse(client, MQRC_HOBJ_ERROR, "the handle is not a subscription's");
-    if (handle->fate != MQRC_NONE)
-        return client_refuse(client, MQRC_NO_SUBSCRIPTION, "the subscription has expired");
     if (options & ~MQSRO_FAIL_IF_QUIESCING)
         return client_refuse(client, MQRC_OPTIONS_ERROR, "0x%x are no options of MQSUBRQ",
                              (unsigned)(options & ~MQSRO_FAIL_IF_QUIESCING));
     MQLONG reason = client_check_quiescing(client, options != 0);
     if (reason == MQRC_NONE)
         reason = fan_out_retained(client, path_first(&handle->path)->subscription, count);
+    client_end_call(client);
     if (reason == MQRC_NONE && *count == 0)
         return client_refuse(client, MQRC_NO_RETAINED_MSG,
                              "no retained publication suits the subscription");

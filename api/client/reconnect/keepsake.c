@@ -12,6 +12,7 @@ struct keepsake {
     struct mqi_open open; /* This and `rest` borrow from the request. */
     struct span rest;
     struct writer policy;
+    bool is_closed; /* A subscription delivers to its queue, and cannot be made anew without it. */
 
     /* A subscription has up to two handles. One that is closed is MQHO_NONE. */
     bool is_subscription;
@@ -95,16 +96,33 @@ MQLONG keepsake_add_subscription(struct conversation *conversation,
                                     : MQRC_NONE;
 }
 
+static bool is_destination(const struct list *keepsakes, MQHOBJ handle)
+{
+    LIST_EACH (keepsake, keepsakes, struct keepsake, node)
+        if (keepsake->is_subscription && keepsake->handle != MQHO_NONE &&
+            keepsake->terms.queue == handle &&
+            !(keepsake->terms.options & (MQSO_DURABLE | MQSO_MANAGED)))
+            return true;
+    return false;
+}
+
 void keepsake_remove(struct conversation *conversation, MQHOBJ handle)
 {
-    LIST_EACH (keepsake, &conversation->keepsakes, struct keepsake, node) {
-        if (keepsake->handle == handle)
+    struct list *keepsakes = &conversation->keepsakes;
+    LIST_EACH (keepsake, keepsakes, struct keepsake, node) {
+        if (keepsake->handle == handle && !keepsake->is_subscription)
+            keepsake->is_closed = true;
+        else if (keepsake->handle == handle)
             keepsake->handle = MQHO_NONE;
         if (keepsake->managed_queue == handle)
             keepsake->managed_queue = MQHO_NONE;
+    }
+    LIST_EACH (keepsake, keepsakes, struct keepsake, node)
+        if (keepsake->is_closed && !is_destination(keepsakes, keepsake->handle))
+            keepsake->handle = MQHO_NONE;
+    LIST_EACH (keepsake, keepsakes, struct keepsake, node)
         if (keepsake->handle == MQHO_NONE && keepsake->managed_queue == MQHO_NONE)
             keepsake_free(keepsake);
-    }
 }
 
 void keepsakes_free(struct list *keepsakes)
@@ -153,7 +171,7 @@ static MQLONG keep_or_close(struct line *line, MQHOBJ fresh, MQHOBJ wanted)
     return line_call(line, &reply);
 }
 
-/* It has gone with its subscription, its topic object, or the handle of its queue. */
+/* It has gone with its subscription, its topic object, or its queue. */
 static bool means_gone(const struct keepsake *keepsake, MQLONG reason)
 {
     return reason == MQRC_NO_SUBSCRIPTION || reason == MQRC_UNKNOWN_OBJECT_NAME ||
@@ -191,5 +209,9 @@ MQLONG keepsakes_restore(struct conversation *conversation, struct mqi_names *cu
         if (reason != MQRC_NONE)
             return reason;
     }
-    return MQRC_NONE;
+    MQLONG reason = MQRC_NONE;
+    LIST_EACH (keepsake, &conversation->keepsakes, struct keepsake, node)
+        if (keepsake->is_closed && reason == MQRC_NONE)
+            reason = keep_or_close(&conversation->line, keepsake->handle, MQHO_NONE);
+    return reason;
 }

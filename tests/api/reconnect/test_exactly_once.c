@@ -1,4 +1,5 @@
 /* A reconnectable program always learns what became of its work, wherever the break falls. */
+#include "base/random.h"
 #include "qmgr/state/outcome.h"
 #include "tests/support/checker.h"
 #include "tests/support/follower.h"
@@ -121,6 +122,33 @@ TEST(a_cut_at_each_frame)
     judge(worker.checker);
     proxy_stop(proxy);
     daemon_stop(&venue.daemon);
+}
+
+/* Its body is sent from the program's own buffer, and comes back in a frame of its own. */
+TEST(a_long_message_is_cut_on_its_way_in_and_out)
+{
+    enum { LONG_BYTES = 1 << 20 };
+    static uint8_t sent[LONG_BYTES], received[LONG_BYTES];
+    struct venue venue = venue_start("");
+    struct proxy *proxy = proxy_start(venue.port);
+    struct queue_handle queue = open_for_work(address_of(proxy_port(proxy)), "A");
+    struct letter letter = letter_of("");
+    letter.md.Persistence = MQPER_PERSISTENT;
+    random_fill(sent, sizeof sent);
+    proxy_cut_at(proxy, 1 << 3);
+    ASSERT_REASON(
+        REASON_OF(MQPUT, queue.connection, queue.object, &letter.md, &letter.pmo, LONG_BYTES, sent),
+        MQRC_NONE);
+    proxy_cut_at(proxy, 1 << 3);
+    ASSERT_REASON(REASON_OF(MQGET, queue.connection, queue.object, &letter.md, &letter.gmo,
+                            LONG_BYTES, received, &letter.length),
+                  MQRC_NONE);
+    ck_assert(memcmp(sent, received, LONG_BYTES) == 0);
+    ck_assert_int_eq(letter.md.BackoutCount, 0);
+    ck_assert_str_eq(drain(queue), "");
+    ck_assert_uint_eq(proxy_connection_count(proxy), 3);
+    venue_stop(&venue, queue.connection);
+    proxy_stop(proxy);
 }
 
 static void *work(void *argument)

@@ -3,6 +3,7 @@
 #include "tests/support/follower.h"
 #include "tests/support/proxy.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -165,6 +166,37 @@ TEST(silence_is_noticed_and_the_old_connection_fenced)
     venue_stop(&venue, connection);
     proxy_stop(proxy);
     close(mute);
+}
+
+/* With an address to fall back on, a local program listens for silence too. */
+TEST(a_local_program_notices_a_pause_and_a_table_can_ask_for_reconnection)
+{
+    struct venue venue = venue_start("");
+    struct proxy *proxy = proxy_start(venue.port);
+    write_file("table.json",
+               format("{\"channel\": [{\"name\": \"APP\", \"type\": \"clientConnection\","
+                      "\"clientConnection\": {\"queueManager\": \"HUB\","
+                      "\"connection\": [{\"host\": \"127.0.0.1\", \"port\": %d}]},"
+                      "\"connectionManagement\": {\"defaultReconnect\": \"qmgr\"}}]}",
+                      proxy_port(proxy)));
+    setenv("MQCCDTURL", "table.json", true);
+    setenv("FERRY_RECONNECT_SILENCE", "500", true);
+    MQHCONN local = follow(&venue, OVER_SOCKET);
+    consume(mq_open(local, "A", MQOO_INPUT_EXCLUSIVE), callback_of(on_call, 0), 0, MQWI_UNLIMITED);
+    ASSERT_REASON(try_control(local, MQOP_START), MQRC_NONE);
+    kill(venue.daemon.process, SIGSTOP);
+    AWAIT(proxy_connection_count(proxy) > 0);
+    kill(venue.daemon.process, SIGCONT);
+    AWAIT(heard.reconnected > 0);
+
+    struct queue_handle queue =
+        mq_open(follower_connect(NULL, MQCNO_CLIENT_BINDING), "A", MQOO_OUTPUT);
+    proxy_cut_at(proxy, 1);
+    put_text(queue, "once", 0);
+    AWAIT(heard.messages == 1);
+    mq_disconnect(queue.connection);
+    venue_stop(&venue, local);
+    proxy_stop(proxy);
 }
 
 static void assert_fails(struct queue_handle queue, MQLONG cause)

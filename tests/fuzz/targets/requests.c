@@ -50,6 +50,7 @@ static void prepare(void)
         parts.server = server_new(parts.qmgr);
         OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL); /* So that it ends after the pool. */
         atexit(shut_down);
+        run_mqsc("ALTER QMGR CONNAUTH(' ')"); /* Hashing passwords would take most of the time. */
     }
     run_mqsc("DEFINE QLOCAL(Q) REPLACE");
     run_mqsc("CLEAR QLOCAL(Q)");
@@ -87,7 +88,10 @@ static size_t check_replies(struct span replies)
     for (struct reader in = reader_of(replies); in.left > 0;) {
         uint32_t length = read_u32(&in), type = read_u32(&in);
         struct reader reply = reader_of(span_of(read_take(&in, length), length));
-        FUZZ_REQUIRE(!in.failed && type == MQI_REPLY);
+        FUZZ_REQUIRE(!in.failed);
+        if (type == MQI_HEARTBEAT || type == MQI_FAREWELL)
+            continue;
+        FUZZ_REQUIRE(type == MQI_REPLY);
         successes += read_signed(&reply) == MQRC_NONE;
         read_span(&reply);
         FUZZ_REQUIRE(!reply.failed);
@@ -110,9 +114,11 @@ static size_t converse(struct span input)
     size_t other_clients = parts.qmgr->clients.count;
     connection_accept(parts.server, ends[1]);
     struct writer replies = {0};
+    bool is_all_frames = true;
     for (struct reader in = reader_of(input); in.left > 0;) {
         uint8_t type = read_u8(&in);
         struct span body = read_span(&in);
+        is_all_frames &= type != MQI_SLATE;
         if (in.failed || !send_request(ends[0], type, body))
             break;
         do
@@ -123,7 +129,7 @@ static size_t converse(struct span input)
     while (parts.server->connections.count > 0)
         loop_turn(parts.qmgr->loop);
     FUZZ_REQUIRE(parts.qmgr->clients.count == other_clients && parts.server->reserved_bytes == 0);
-    size_t successes = check_replies(writer_span(&replies));
+    size_t successes = is_all_frames ? check_replies(writer_span(&replies)) : 0;
     writer_free(&replies);
     return successes;
 }

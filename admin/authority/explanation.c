@@ -27,6 +27,16 @@ static void explain_right(const struct ruling *ruling, unsigned right, struct wr
     writer_free(&word);
 }
 
+static void explain_publishing(const struct qmgr *qmgr, const struct principal *principal,
+                               const struct path *path, struct writer *out)
+{
+    struct ruling ruling = authority_rule(qmgr, principal, OBJTYPE_QUEUE, path_first(path)->name);
+    explain_right(&ruling, RIGHT_PUT, out);
+    struct span topic = span_of_text(object_text(path_last(path), ATTR_TOPICSTR));
+    ruling = authority_rule_on_topic(qmgr, principal, topic, RIGHT_PUB);
+    explain_right(&ruling, RIGHT_PUB, out);
+}
+
 static void explain_user(const struct qmgr *qmgr, const struct principal *principal,
                          const char *way, const struct path *path, struct writer *out)
 {
@@ -37,6 +47,10 @@ static void explain_user(const struct qmgr *qmgr, const struct principal *princi
     struct ruling ruling = authority_rule(qmgr, principal, OBJTYPE_QMGR, "");
     if (!is_partner)
         explain_right(&ruling, RIGHT_CONNECT, out);
+    if (path_last(path)->kind == KIND_TOPIC) {
+        explain_publishing(qmgr, principal, path, out);
+        return;
+    }
     for (size_t i = 0; i < (is_partner ? 1 : QM_COUNT(rights)); i++) {
         ruling = authority_rule_on_path(qmgr, principal, path, rights[i]);
         if (!path->is_remote || !(rights[i] & (RIGHT_GET | RIGHT_BROWSE)))

@@ -3,6 +3,9 @@
 #include "admin/why/diagnosis.h"
 #include "base/text.h"
 #include "qmgr/state/space.h"
+#include "qmgr/topic/subscription.h"
+
+#include <stdlib.h>
 
 static void examine_space(struct diagnosis *diagnosis)
 {
@@ -12,6 +15,32 @@ static void examine_space(struct diagnosis *diagnosis)
                         "Puts that need the disk fail with 2056, as %s. They resume once queues "
                         "are drained or space is freed.",
                         space_report(space).shortage);
+}
+
+static void examine_topic(struct diagnosis *diagnosis, const struct object *topic)
+{
+    const struct qmgr *qmgr = diagnosis->admin->qmgr;
+    const struct object *alias = path_first(&diagnosis->path);
+    struct topic_matches matches = {0};
+    struct fault fault;
+    if (topics_check_enabled(qmgr, &fault) != MQRC_NONE)
+        diagnosis_cause(diagnosis, "%s, so opens fail with 2531.", fault.text);
+    if (object_number(alias, ATTR_PUT)) {
+        diagnosis_cause(diagnosis, "%s has PUT(DISABLED), so puts fail with 2051.", alias->name);
+        diagnosis_alter(diagnosis, alias, "PUT(ENABLED)");
+    }
+    if (topic_inherited(qmgr, topic, ATTR_PUB).number == MQTA_PUB_INHIBITED) {
+        diagnosis_cause(diagnosis,
+                        "Topic %s has or inherits PUB(DISABLED), so puts fail with 2051.",
+                        topic->name);
+        diagnosis_mqsc(diagnosis, "ALTER TOPIC('%s') PUB(ENABLED)", topic->name);
+    }
+    subscriptions_match(qmgr, span_of_text(object_text(topic, ATTR_TOPICSTR)), &matches);
+    if (matches.count == 0)
+        diagnosis_cause(diagnosis, "Nobody subscribes to topic %s, so what is put goes nowhere.",
+                        topic->name);
+    free(matches.items);
+    examine_space(diagnosis);
 }
 
 /* In the order in which a message would meet what they look for. */
@@ -29,6 +58,8 @@ static void describe(const struct object *object, struct writer *out)
     else if (object->kind == KIND_QREMOTE)
         write_format(out, "%s stands for %s at queue manager %s.\n", object->name,
                      object_text(object, ATTR_RNAME), object_text(object, ATTR_RQMNAME));
+    else if (object->kind == KIND_TOPIC)
+        write_format(out, "%s is a topic: each subscriber's queue gets a copy.\n", object->name);
     else if (object->kind == KIND_QMODEL)
         write_format(out, "%s is a model: each open makes a new queue, which has the messages.\n",
                      object->name);
@@ -51,7 +82,9 @@ int32_t why_serve(void *admin, struct client *client, struct span request, struc
     MQLONG reason = resolve_queue(client, "", name, &diagnosis.path);
     for (size_t i = 0; i < diagnosis.path.count; i++)
         describe(diagnosis.path.objects[i], answer);
-    if (reason == MQRC_NONE) {
+    if (reason == MQRC_NONE && path_last(&diagnosis.path)->kind == KIND_TOPIC) {
+        examine_topic(&diagnosis, path_last(&diagnosis.path));
+    } else if (reason == MQRC_NONE) {
         diagnosis.queue = path_last(&diagnosis.path)->queue;
     } else {
         if (diagnosis.path.count == 0)

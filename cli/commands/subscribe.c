@@ -38,6 +38,10 @@ static int run(const struct arguments *arguments)
     if (!parse_wait(arguments, &wait_ms) ||
         !option_number(arguments, "count", 0, INT64_MAX, &count))
         return EXIT_USAGE;
+    if (option_text(arguments, "durable", "name")[0] == '\0') {
+        complain_of_usage(arguments->command, "--durable needs a name");
+        return EXIT_USAGE;
+    }
     struct attachment attachment;
     int status = EXIT_FAILED;
     if (attach(&attachment, option_text(arguments, "qmgr", "")) &&
@@ -58,7 +62,7 @@ const struct subcommand subscribe_command = {
     .max_operands = 1,
     .options = {QMGR_OPTION,
                 {"durable", 'd', "NAME", "keep publications between runs, under that name"},
-                {"selector", 's', "CONDITION", "only those whose properties meet it"},
+                {"selector", 's', "TEXT", "only those whose properties meet that condition"},
                 {"new", 0, NULL, "leave out retained publications"},
                 {"show-topic", 't', NULL, "print the topic and a tab before each body"},
                 {"wait", 'w', "SECONDS", "how long to sit idle before ending; no limit by default"},

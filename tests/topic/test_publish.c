@@ -222,7 +222,10 @@ TEST(options_names_and_aliases)
     MQHCONN connection = mq_connect(&daemon);
     ASSERT_REASON(publish_text(connection, "t", "", MQPMO_WARN_IF_NO_SUBS_MATCHED),
                   MQRC_NO_SUBS_MATCHED);
+    ASSERT_CONTAINS(output_of("ferry why AS.QUEUE"), "Nobody subscribes to topic T");
+    ASSERT_CONTAINS(output_of("ferry why AS.QUEUE --user guest"), "PUB      no");
     struct subscriber own = must_subscribe(connection, "t/#", "", MANAGED);
+    ASSERT_CONTAINS(output_of("ferry why AS.QUEUE"), "Nothing is in the way");
     PUBLISH(connection, "t", "not mine", MQPMO_NOT_OWN_SUBS);
     put_text(mq_open(connection, "AS.QUEUE", MQOO_OUTPUT), "aliased", 0);
 

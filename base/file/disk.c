@@ -97,9 +97,21 @@ qm_status disk_write(const struct disk_file *file, struct span bytes, uint64_t o
     return QM_OK;
 }
 
+/* Linux marks the pages that it could not write as clean, and goes on serving them. The next start
+ * would take them for what the disk holds. */
+int disk_sync_descriptor(int descriptor)
+{
+    if (disk_calls.sync(descriptor) == 0)
+        return 0;
+    int cause = errno;
+    posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    errno = cause;
+    return -1;
+}
+
 qm_status disk_sync(const struct disk_file *file, struct fault *fault)
 {
-    if (disk_calls.sync(file->descriptor) != 0)
+    if (disk_sync_descriptor(file->descriptor) != 0)
         return fault_from_errno(fault, "cannot sync %s", file->path);
     return QM_OK;
 }
@@ -114,7 +126,7 @@ qm_status disk_sync_folder(const char *path, struct fault *fault)
     return status;
 }
 
-static qm_status sync_parent(const char *path, struct fault *fault)
+qm_status disk_sync_parent(const char *path, struct fault *fault)
 {
     char *copy = memory_text(path);
     qm_status status = disk_sync_folder(dirname(copy), fault);
@@ -127,7 +139,7 @@ qm_status disk_rename(const char *from, const char *to, struct fault *fault)
     while (disk_calls.rename(from, to) != 0)
         if (!reserve_rescues())
             return fault_from_errno(fault, "cannot rename %s to %s", from, to);
-    return sync_parent(to, fault);
+    return disk_sync_parent(to, fault);
 }
 
 qm_status disk_make_folder(const char *path, mode_t mode, struct fault *fault)
@@ -144,7 +156,7 @@ qm_status disk_make_folder(const char *path, mode_t mode, struct fault *fault)
     if (result == 0 && chmod(path, mode) != 0) /* The umask must not hide a socket inside. */
         return fault_from_errno(fault, "cannot set the mode of %s", path);
     if (result == 0)
-        return sync_parent(path, fault);
+        return disk_sync_parent(path, fault);
     return errno == EEXIST ? QM_OK : fault_from_errno(fault, "cannot make the folder %s", path);
 }
 

@@ -30,6 +30,9 @@ extern struct disk_calls disk_calls;
 int disk_open_descriptor(const char *path, int flags, mode_t mode);
 ssize_t disk_write_fully(int descriptor, const void *bytes, size_t count, off_t offset);
 
+/* After a failure it has the kernel forget the pages that it did not write. */
+int disk_sync_descriptor(int descriptor);
+
 /* Zeroed means closed. */
 struct disk_file {
     char *path;
@@ -51,6 +54,7 @@ QM_MUST_USE qm_status disk_sync(const struct disk_file *file, struct fault *faul
 
 /* Each of these is durable when it returns. */
 QM_MUST_USE qm_status disk_sync_folder(const char *path, struct fault *fault);
+QM_MUST_USE qm_status disk_sync_parent(const char *path, struct fault *fault);
 QM_MUST_USE qm_status disk_rename(const char *from, const char *to, struct fault *fault);
 QM_MUST_USE qm_status disk_make_folder(const char *path, mode_t mode, struct fault *fault);
 QM_MUST_USE qm_status disk_replace_file(const char *path, struct span content, mode_t mode,

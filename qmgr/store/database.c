@@ -2,34 +2,25 @@
 
 #include "base/file/disk.h"
 #include "base/file/folder.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "qmgr/store/contents.h"
+#include "qmgr/store/plumbing.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define INDEX_FILE "index.db"
+#define VOLUME_ADVICE "; `ferry salvage` copies what is intact"
 #define LONGEST_HOME 512 /* Berkeley DB has 1,024 bytes for a path. */
 #define PAGE_BYTES 4096  /* Berkeley DB takes the write of a page to be atomic. */
 #define CACHE_BYTES (4 * MIB)
 #define LOG_BUFFER_BYTES (256 * KIB)
 #define LOG_FILE_BYTES MIB /* Every start zeroes what is left of the last one. */
-
-/* Berkeley DB's first words about a failure say more than its result code. */
-static _Thread_local char complaint[256];
-
-static void note_complaint(const DB_ENV *environment, const char *prefix, const char *text)
-{
-    (void)environment, (void)prefix;
-    if (complaint[0] == '\0')
-        TEXT_COPY(complaint, text);
-}
 
 DBT database_thing(struct span bytes)
 {
@@ -39,40 +30,13 @@ DBT database_thing(struct span bytes)
 qm_status database_check(const struct store *store, int result, const char *action,
                          struct fault *fault)
 {
-    qm_status status = QM_OK;
-    if (result != 0)
-        status = fault_set(fault, result == ENOSPC ? QM_NO_SPACE : QM_IO, "cannot %s in %s: %s%s%s",
-                           action, store->folder, db_strerror(result),
-                           complaint[0] == '\0' ? "" : "; ", complaint);
-    complaint[0] = '\0';
-    return status;
-}
-
-static int open_for_database(const char *path, int flags, ...)
-{
-    va_list arguments;
-    va_start(arguments, flags);
-    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
-    va_end(arguments);
-    return disk_open_descriptor(path, flags | O_CLOEXEC, mode);
-}
-
-static ssize_t write_for_database(int descriptor, const void *bytes, size_t count)
-{
-    off_t offset = lseek(descriptor, 0, SEEK_CUR);
-    ssize_t done = offset < 0 ? -1 : disk_write_fully(descriptor, bytes, count, offset);
-    return done < 0 || lseek(descriptor, done, SEEK_CUR) < 0 ? -1 : done;
-}
-
-static void use_disk_seam(void)
-{
-    db_env_set_func_open(open_for_database);
-    db_env_set_func_pread(disk_calls.pread);
-    db_env_set_func_pwrite(disk_write_fully);
-    db_env_set_func_write(write_for_database);
-    db_env_set_func_fsync(disk_calls.sync);
-    db_env_set_func_rename(disk_calls.rename);
-    db_env_set_func_unlink(disk_calls.unlink);
+    qm_status status = plumbing_judge(result, fault);
+    if (status == QM_OK)
+        return QM_OK;
+    struct fault cause = *fault;
+    const char *advice = strstr(action, INDEX_FILE) != NULL ? INDEX_ADVICE : VOLUME_ADVICE;
+    return fault_set(fault, status, "cannot %s in %s: %s%s", action, store->folder, cause.text,
+                     status == QM_DAMAGED ? advice : "");
 }
 
 int database_new_environment(uint32_t cache_bytes, DB_ENV **out)
@@ -81,7 +45,7 @@ int database_new_environment(uint32_t cache_bytes, DB_ENV **out)
     if (result != 0)
         return result;
     DB_ENV *environment = *out;
-    environment->set_errcall(environment, note_complaint);
+    environment->set_errcall(environment, plumbing_note_complaint);
     environment->set_cachesize(environment, 0, cache_bytes, 1);
     return environment->set_flags(environment, DB_NOMMAP, 1);
 }
@@ -108,10 +72,13 @@ static int open_environment(struct store *store)
     environment->set_lg_max(environment, LOG_FILE_BYTES);
     environment->set_flags(environment, DB_TXN_NOSYNC, 1);
     environment->log_set_config(environment, DB_LOG_AUTO_REMOVE, 1);
-    return environment->open(environment, store->home,
-                             DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
-                                 DB_INIT_LOG | DB_INIT_TXN,
-                             0600);
+    plumbing_allow_blank_pages(true);
+    result = environment->open(environment, store->home,
+                               DB_CREATE | DB_PRIVATE | DB_THREAD | DB_RECOVER | DB_INIT_MPOOL |
+                                   DB_INIT_LOG | DB_INIT_TXN,
+                               0600);
+    plumbing_allow_blank_pages(false);
+    return result;
 }
 
 static int open_index(struct store *store, bool create)
@@ -127,7 +94,7 @@ static qm_status require_log(const struct store *store, struct fault *fault)
     qm_status status = folder_list(&names, store->folder, fault);
     bool has_log = false;
     for (size_t i = 0; i < names.count; i++)
-        has_log |= text_starts_with(folder_name(&names, i), "log.");
+        has_log |= text_starts_with(folder_name(&names, i), LOG_PREFIX);
     folder_free(&names);
     if (status == QM_OK && !has_log)
         return fault_set(fault, QM_DAMAGED, "the log files are missing from %s", store->folder);
@@ -146,6 +113,28 @@ static qm_status require_files(const struct store *store, struct fault *fault)
         status = fault_set(fault, QM_DAMAGED, "%s is cut short", path);
     free(path);
     return status;
+}
+
+/* What a killed daemon wrote may be only in the page cache. Berkeley DB would take it for durable,
+ * and build on it. */
+static qm_status sync_files(const struct store *store, struct fault *fault)
+{
+    struct folder names;
+    qm_status status = folder_list(&names, store->folder, fault);
+    for (size_t i = 0; status == QM_OK && i < names.count; i++) {
+        const char *name = folder_name(&names, i);
+        if (!text_equal(name, INDEX_FILE) && !text_starts_with(name, LOG_PREFIX))
+            continue;
+        char *path = memory_format("%s/%s", store->folder, name);
+        struct disk_file file;
+        status = disk_open(&file, path, O_RDWR, fault);
+        if (status == QM_OK)
+            status = disk_sync(&file, fault);
+        disk_close(&file);
+        free(path);
+    }
+    folder_free(&names);
+    return status == QM_OK ? disk_sync_folder(store->folder, fault) : status;
 }
 
 static qm_status choose_home(struct store *store, struct fault *fault)
@@ -175,14 +164,19 @@ qm_status store_open(const char *folder, bool create, struct store **out, struct
     store->folder = memory_text(folder);
     store->commit_number = 1;
     init_lock(&store->lock);
-    use_disk_seam();
+    plumbing_connect();
     qm_status status = create ? disk_make_folder(folder, 0700, fault) : require_files(store, fault);
+    if (status == QM_OK)
+        status = sync_files(store, fault);
     if (status == QM_OK)
         status = choose_home(store, fault);
     if (status == QM_OK)
-        status = database_check(store, open_environment(store), "recover the store", fault);
+        status = database_check(store, open_environment(store),
+                                "recover " INDEX_FILE " and its log", fault);
     if (status == QM_OK)
         status = database_check(store, open_index(store, create), "open " INDEX_FILE, fault);
+    if (status == QM_OK && !create)
+        status = index_check(store, fault);
     if (status == QM_OK)
         status = contents_load(store, fault);
     if (status != QM_OK) {
@@ -202,6 +196,9 @@ void store_close(struct store *store)
         store->index->close(store->index, DB_NOSYNC);
     if (store->environment != NULL)
         store->environment->close(store->environment, 0);
+    struct fault fault; /* Every commit has been synced already, so nothing is lost by this. */
+    if (database_check(store, 0, "close the store", &fault) != QM_OK)
+        log_warning("store", "%s", fault.text);
     pthread_rwlock_destroy(&store->lock);
     disk_close(&store->shortcut);
     free(store->home);

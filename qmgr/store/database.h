@@ -7,6 +7,8 @@
 
 #include <pthread.h>
 
+#define INDEX_FILE "index.db"
+#define INDEX_ADVICE "; `ferry restore` brings back a backup"
 enum { INDEX_KEY_VOLUME = 0 };
 
 struct area {
@@ -20,6 +22,7 @@ struct store {
     char *home;                /* The folder, as Berkeley DB is told of it. */
     DB_ENV *environment;
     DB *index;
+    uint64_t tally; /* The sum of the checksums of the index's records. */
 
     /* Readers hold it while they open a volume; the writer, only to change the lists of them. */
     pthread_rwlock_t lock;
@@ -40,6 +43,9 @@ qm_status database_check(const struct store *store, int result, const char *acti
 int database_new_environment(uint32_t cache_bytes, DB_ENV **out);
 int database_open_file(DB_ENV *environment, const char *name, uint32_t page_bytes, uint32_t flags,
                        DB **out);
+
+/* Checks that the records are those of one commit, as no page's checksum can. */
+QM_MUST_USE qm_status index_check(struct store *store, struct fault *fault);
 
 /* Visits either the records of volumes or all the others. */
 QM_MUST_USE qm_status index_each(struct store *store, bool of_volumes, store_visitor *visit,

@@ -1,11 +1,34 @@
 /* The store's index: small records that change together. */
+#include "base/map.h"
 #include "base/memory.h"
 #include "qmgr/store/contents.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
 
-qm_status index_each(struct store *store, bool of_volumes, store_visitor *visit, void *context,
-                     struct fault *fault)
+/* Its record sorts before all others. */
+static const uint8_t tally_key[] = {INDEX_KEY_VOLUME};
+
+struct selection {
+    bool of_volumes;
+    store_visitor *visit;
+    void *context;
+};
+
+struct audit {
+    struct store *store;
+    struct writer last_key;
+    bool has_tally;
+    uint64_t stated_tally;
+};
+
+static uint64_t checksum(struct span key, struct span value)
+{
+    return XXH3_64bits_withSeed(value.bytes, value.length, XXH3_64bits(key.bytes, key.length));
+}
+
+static qm_status walk(struct store *store, store_visitor *visit, void *context, struct fault *fault)
 {
     DBC *cursor = NULL;
     DBT key = {.flags = DB_DBT_REALLOC};
@@ -14,10 +37,7 @@ qm_status index_each(struct store *store, bool of_volumes, store_visitor *visit,
     int result = store->index->cursor(store->index, NULL, &cursor, 0);
     while (status == QM_OK && result == 0) {
         result = cursor->get(cursor, &key, &value, DB_NEXT);
-        bool is_volume = result == 0 && key.size > 0 && *(uint8_t *)key.data == INDEX_KEY_VOLUME;
-        if (result == 0 && of_volumes && !is_volume)
-            result = DB_NOTFOUND; /* They sort first. */
-        if (result == 0 && is_volume == of_volumes)
+        if (result == 0)
             status =
                 visit(context, span_of(key.data, key.size), span_of(value.data, value.size), fault);
     }
@@ -26,7 +46,63 @@ qm_status index_each(struct store *store, bool of_volumes, store_visitor *visit,
     free(key.data);
     free(value.data);
     if (status == QM_OK && result != DB_NOTFOUND)
-        status = database_check(store, result, "read index.db", fault);
+        status = database_check(store, result, "read " INDEX_FILE, fault);
+    return status;
+}
+
+static qm_status visit_if_selected(void *context, struct span key, struct span value,
+                                   struct fault *fault)
+{
+    const struct selection *selection = context;
+    bool is_volume = key.length > 0 && key.bytes[0] == INDEX_KEY_VOLUME;
+    if (is_volume != selection->of_volumes || span_equal(key, MAP_KEY(tally_key)))
+        return QM_OK;
+    return selection->visit(selection->context, key, value, fault);
+}
+
+qm_status index_each(struct store *store, bool of_volumes, store_visitor *visit, void *context,
+                     struct fault *fault)
+{
+    return walk(store, visit_if_selected, &(struct selection){of_volumes, visit, context}, fault);
+}
+
+static qm_status refuse_index(const struct store *store, struct fault *fault)
+{
+    return fault_set(fault, QM_DAMAGED,
+                     "%s/" INDEX_FILE " is damaged: a page is blank or out of date" INDEX_ADVICE,
+                     store->folder);
+}
+
+/* Stale links between pages could lead round in a circle, which the order of the keys betrays. */
+static qm_status audit_record(void *context, struct span key, struct span value,
+                              struct fault *fault)
+{
+    struct audit *audit = context;
+    struct writer *last = &audit->last_key;
+    int order = last->length == 0 || key.length == 0
+                    ? 0
+                    : memcmp(key.bytes, last->bytes, QM_MIN(key.length, last->length));
+    if (order < 0 || (order == 0 && key.length <= last->length))
+        return refuse_index(audit->store, fault);
+    last->length = 0;
+    write_bytes(last, key.bytes, key.length);
+    struct reader in = reader_of(value);
+    bool is_tally = span_equal(key, MAP_KEY(tally_key));
+    audit->has_tally |= is_tally;
+    if (is_tally)
+        audit->stated_tally = read_u64(&in);
+    else
+        audit->store->tally += checksum(key, value);
+    return QM_OK;
+}
+
+qm_status index_check(struct store *store, struct fault *fault)
+{
+    struct audit audit = {.store = store};
+    qm_status status = walk(store, audit_record, &audit, fault);
+    if (status == QM_OK && audit.has_tally && audit.stated_tally != store->tally)
+        status = refuse_index(store, fault);
+    writer_free(&audit.last_key);
     return status;
 }
 
@@ -67,15 +143,31 @@ void store_change_erase(struct writer *changes, struct span key)
     write_u8(changes, false);
 }
 
-static int apply_change(DB *index, DB_TXN *transaction, struct reader *changes)
+static int apply_change(struct store *store, DB_TXN *transaction, struct reader *changes)
 {
-    DBT key = database_thing(read_span(changes));
-    if (read_u8(changes)) {
-        DBT value = database_thing(read_span(changes));
-        return index->put(index, transaction, &key, &value, 0);
-    }
-    int result = index->del(index, transaction, &key, 0);
-    return result == DB_NOTFOUND ? 0 : result;
+    DB *index = store->index;
+    struct span name = read_span(changes);
+    DBT key = database_thing(name), old = {.flags = DB_DBT_MALLOC};
+    int result = index->get(index, transaction, &key, &old, 0);
+    if (result == 0)
+        store->tally -= checksum(name, span_of(old.data, old.size));
+    free(old.data);
+    if (result != 0 && result != DB_NOTFOUND)
+        return result;
+    if (!read_u8(changes))
+        return result == 0 ? index->del(index, transaction, &key, 0) : 0;
+    struct span bytes = read_span(changes);
+    DBT value = database_thing(bytes);
+    store->tally += checksum(name, bytes);
+    return index->put(index, transaction, &key, &value, 0);
+}
+
+static int save_tally(struct store *store, DB_TXN *transaction)
+{
+    uint8_t bytes[sizeof store->tally];
+    store_u64(bytes, store->tally);
+    DBT key = database_thing(MAP_KEY(tally_key)), value = database_thing(MAP_KEY(bytes));
+    return store->index->put(store->index, transaction, &key, &value, 0);
 }
 
 /* Only the writer touches the index, so this needs no lock. */
@@ -86,7 +178,9 @@ static int transact(struct store *store, struct span own_changes, struct span ch
     int result = store->environment->txn_begin(store->environment, NULL, &transaction, 0);
     for (size_t i = 0; i < QM_COUNT(lists); i++)
         for (struct reader in = reader_of(lists[i]); result == 0 && in.left > 0;)
-            result = apply_change(store->index, transaction, &in);
+            result = apply_change(store, transaction, &in);
+    if (result == 0)
+        result = save_tally(store, transaction);
     if (result == 0)
         return transaction->commit(transaction, 0);
     if (transaction != NULL)
@@ -98,7 +192,7 @@ static qm_status sync_index(struct store *store, struct fault *fault)
 {
     DB_ENV *environment = store->environment;
     qm_status status = database_check(
-        store, environment->txn_checkpoint(environment, 0, 0, DB_FORCE), "sync the store", fault);
+        store, environment->txn_checkpoint(environment, 0, 0, DB_FORCE), "sync " INDEX_FILE, fault);
     return status == QM_OK ? disk_sync_folder(store->folder, fault) : status;
 }
 

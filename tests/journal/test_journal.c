@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -205,6 +206,48 @@ TEST_EACH(a_torn_tail_is_cut_and_all_of_it_is_kept_aside, tears)
     output_of("cat journal/torn-* | tr -d '\\0' | tail -c 3000 | cmp - ending");
     write_entries(1, 20);
     ck_assert_uint_eq(reopen(1), tears[_i].survivors + 1);
+}
+
+static int open_unsynced(const char *path, int flags, mode_t mode)
+{
+    return open(path, flags & ~(O_DIRECT | O_DSYNC), mode);
+}
+
+static int skip_sync(int descriptor)
+{
+    (void)descriptor;
+    return 0;
+}
+
+enum { SHORT_STRIDE = 48, LAST_WRITE_BYTES = 3 * SHORT_STRIDE };
+
+/* How many bytes are overwritten, and with what. */
+static const struct {
+    size_t length;
+    uint8_t byte;
+} scars[] = {{LAST_WRITE_BYTES, 0}, {16, 0}, {LAST_WRITE_BYTES, 0xa5}};
+
+TEST_EACH(the_last_write_may_be_cut_zeroed_or_garbled_at_any_offset, scars)
+{
+    disk_calls.open = open_unsynced;
+    disk_calls.sync = skip_sync;
+    create();
+    ck_assert_ptr_nonnull(freopen("warnings", "w", stderr));
+    write_entries(1, 10);
+    write_entries(3, SHORT_STRIDE - ENTRY_HEADER_BYTES);
+    uint8_t whole[BLOCK_BYTES], torn[BLOCK_BYTES];
+    int file = open(FIRST, O_RDWR);
+    ck_assert_int_eq(pread(file, whole, BLOCK_BYTES, LAST_WRITE), BLOCK_BYTES);
+    for (size_t offset = 0; offset < LAST_WRITE_BYTES; offset++) {
+        memset((uint8_t *)memcpy(torn, whole, BLOCK_BYTES) + offset, scars[_i].byte,
+               scars[_i].length);
+        size_t intact = 0;
+        while (intact < LAST_WRITE_BYTES && torn[intact] == whole[intact])
+            intact++;
+        ck_assert_int_eq(pwrite(file, torn, BLOCK_BYTES, LAST_WRITE), BLOCK_BYTES);
+        ck_assert_uint_eq(reopen(1), 1 + intact / SHORT_STRIDE);
+    }
+    close(file);
 }
 
 TEST(what_follows_a_hole_in_the_last_write_never_revives)

@@ -135,6 +135,29 @@ TEST(what_follows_damage_in_the_journal_is_salvaged)
     daemon_stop(&daemon);
 }
 
+/* Which of three segments is lost, and the short messages that are then saved. */
+static const char *const lost_segments[][2] = {{"2", "first\nlast\n"}, {"3", "first\nmiddle\n"}};
+
+TEST(what_surrounds_a_missing_segment_is_salvaged)
+{
+    struct daemon daemon = start("");
+    output_of("fill() { for i in $(seq $1); do head -c 3000000 /dev/zero | ferry put B; done; } && "
+              "ferry put A first && fill 1 && ferry put A middle && fill 6 && ferry put A last");
+    daemon_kill(&daemon);
+    output_of("mv home/QM/data whole && rm -rf whole/reserve");
+    for (size_t i = 0; i < QM_COUNT(lost_segments); i++) {
+        const char *name = output_of("ls whole/1/journal | grep segment | sed -n %sp | tr -d '\\n'",
+                                     lost_segments[i][0]);
+        output_of("rm -rf home/QM/data rescued && cp -r whole home/QM/data && "
+                  "rm home/QM/data/1/journal/%s",
+                  name);
+        ASSERT_CONTAINS(output_of("ferry salvage rescued"), format("%s is missing", name));
+        replace_with(&daemon, "rescued");
+        ck_assert_str_eq(output_of("ferry get A"), lost_segments[i][1]);
+        daemon_kill(&daemon);
+    }
+}
+
 TEST(a_queue_made_anew_is_salvaged_though_its_deletion_is_lost)
 {
     struct daemon daemon = start("");

@@ -11,6 +11,7 @@ make torture         a long run of random kills, pauses and cuts; SEED= and KILL
 make torture-mutant  show that its checker objects once the duplicate check is taken out
 make fixture         write tests/faults/format-1.tar.gz anew, with this build
 make fuzz            run each fuzz target for SECONDS (300) under libFuzzer, ASan and UBSan
+make power-cuts      a long run of power cuts on a simulated disk; SEED= and ROUNDS= vary it
 make bench           install what is missing, and measure ferry beside RabbitMQ, Redis and beanstalkd;
                      WORKLOADS=, SYSTEMS=, RUNS= and DURATION= narrow it
 make bench-NAME      another of the benchmarks in tools/benchmarks
@@ -59,10 +60,12 @@ PEER_SOURCES    := $(wildcard bench/generator/*.c)
 TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
 FAULT_SOURCES   := $(wildcard tests/faults/rig/*.c)
+RIG_SOURCES     := $(wildcard tests/simulation/rig/*.c)
 FUZZ_SOURCES    := $(call find,tests/fuzz,*.c)
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
 SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES) $(FAULT_SOURCES) tests/faults/saboteur.c
+SOURCES += $(RIG_SOURCES)
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -264,6 +267,13 @@ $(FUZZ_REPLAYS): $(call objects,tests/fuzz/driver/replay.c tests/fuzz/driver/sam
 $(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
 $(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
+# The simulation takes over threads and waiting, and shortens the logs' files.
+SIMULATED := thread_start pthread_join pthread_mutex_lock pthread_cond_wait pthread_cond_timedwait \
+             pthread_cond_signal pthread_cond_broadcast event_base_loop shelf_open db_env_create
+SIMULATIONS := $(filter $(BUILD)/tests/simulation/%,$(TEST_PROGRAMS))
+$(SIMULATIONS): $(call objects,$(RIG_SOURCES))
+$(SIMULATIONS): private DAEMON_LIBS += $(SIMULATED:%=-Wl,--wrap=%)
+
 # This test puts verbs of its own behind the COBOL convention.
 $(BUILD)/tests/api/cobol/test_translation: $(filter-out %/entry_points.o,$(COBOL_OBJECTS))
 
@@ -362,6 +372,11 @@ fuzz:
 
 run-fuzzers: $(FUZZERS)
 	$(Q)tools/fuzz $(SECONDS) $^
+
+# Its files are kept in memory where that is possible.
+.PHONY: power-cuts
+power-cuts: $(BUILD)/tests/simulation/test_power_cuts
+	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) CK_TIMEOUT_MULTIPLIER=1000 TMPDIR=$(wildcard /dev/shm) $< power_cuts_lose
 
 # MQIJS_NOREDIST keeps the package from fetching IBM's own library.
 NODE_PACKAGES := $(BUILD)/node/installed

@@ -7,6 +7,7 @@ make test            install what is missing, build, and run the tests
 make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD)/sanitize
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
+make test-amqp       install amqplib, pika and Celery, and run them against the AMQP listener
 make torture         a long run of random kills, pauses and cuts; SEED= and KILLS= (1000) vary it
 make torture-mutant  show that its checker objects once the duplicate check is taken out
 make fixture         write tests/faults/format-1.tar.gz anew, with this build
@@ -86,7 +87,9 @@ REFERENCE_TOOL := $(BUILD)/tools/mqsc_reference
 FUZZ_REPLAYS   := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/targets/%,$(FUZZ_SOURCES)))
 TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%) $(FUZZ_REPLAYS)
 NODE_TEST      := $(BUILD)/tests/api/node/test_package
-TESTS          := $(filter-out $(NODE_TEST),$(TEST_PROGRAMS)) $(call find,tests,test_*.sh)
+AMQP_TESTS     := $(filter $(BUILD)/tests/amqp/clients/%,$(TEST_PROGRAMS))
+TESTS          := $(filter-out $(NODE_TEST) $(AMQP_TESTS),$(TEST_PROGRAMS)) \
+                  $(call find,tests,test_*.sh)
 
 # ---- Flags. The user's come last, so that they win. ----
 
@@ -380,7 +383,10 @@ power-cuts: $(BUILD)/tests/simulation/test_power_cuts
 
 # MQIJS_NOREDIST keeps the package from fetching IBM's own library.
 NODE_PACKAGES := $(BUILD)/node/installed
+AMQP_PACKAGES := $(BUILD)/amqplib/installed
 $(NODE_PACKAGES): tests/api/node/package.json tests/api/node/package-lock.json
+$(AMQP_PACKAGES): tests/amqp/clients/package.json tests/amqp/clients/package-lock.json
+$(NODE_PACKAGES) $(AMQP_PACKAGES):
 	$(call step,NPM)
 	$(Q)cp $^ $(@D) && cd $(@D) && MQIJS_NOREDIST=true npm ci --no-audit --no-fund --loglevel=error
 	@touch $@
@@ -390,9 +396,15 @@ test-node:
 	$(Q)$(MAKE) $(PARALLEL) all $(NODE_PACKAGES) $(NODE_TEST)
 	$(Q)tools/run-tests $(BUILD) $(NODE_TEST)
 
+.PHONY: test-amqp
+test-amqp:
+	$(Q)$(INSTALL_DEPS) amqp
+	$(Q)$(MAKE) $(PARALLEL) all $(AMQP_PACKAGES) $(AMQP_TESTS)
+	$(Q)tools/run-tests $(BUILD) $(AMQP_TESTS)
+
 # ---- Lint. A stamp for each source file keeps it parallel and incremental. ----
 
-.PHONY: lint lint-all lint-format lint-includes lint-scripts format
+.PHONY: lint lint-all lint-format lint-includes lint-scripts lint-python format
 
 C_FILES = $(call find,$(CORE_FOLDERS) api bench cli tests tools,*.[ch])
 SCRIPTS = $(shell grep -rlE '^.!.*[/ ](ba)?sh$$' .ci tools tests) $(call find,tests tools,*.sh)
@@ -402,7 +414,7 @@ lint:
 	$(Q)$(INSTALL_DEPS) lint
 	$(Q)$(MAKE) $(PARALLEL) --keep-going --output-sync lint-all
 
-lint-all: lint-format lint-includes lint-scripts $(LINT_STAMPS)
+lint-all: lint-format lint-includes lint-scripts lint-python $(LINT_STAMPS)
 
 lint-format:
 	$(Q)clang-format --dry-run --Werror $(C_FILES)
@@ -412,6 +424,11 @@ lint-includes:
 
 lint-scripts:
 	$(Q)shellcheck --external-sources $(sort $(SCRIPTS))
+
+# The AMQP clients come without types.
+lint-python:
+	$(Q)mypy --strict --ignore-missing-imports --allow-untyped-decorators --no-error-summary \
+	    --cache-dir=$(BUILD)/lint/mypy $(call find,tests,*.py)
 
 # Left to itself, the analyser spends most of its time on the deepest paths of a few parsers.
 ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=30000

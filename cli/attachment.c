@@ -120,7 +120,7 @@ bool attach_queue(struct attachment *attachment, const char *queue_name, MQLONG 
     MQOD object = {MQOD_DEFAULT};
     TEXT_TO_FIELD(object.ObjectName, queue_name);
     attachment->queue_name = queue_name;
-    MQLONG reason = name_is_valid(queue_name, NAME_LENGTH)
+    MQLONG reason = queue_name_is_valid(queue_name)
                         ? verb_open(attachment->connection, &object, options, &attachment->queue)
                         : refuse(MQRC_UNKNOWN_OBJECT_NAME, "'%.80s' is not a name of 1 to %d %s",
                                  queue_name, NAME_LENGTH, NAME_RULE);

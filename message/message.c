@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { ALLOCATOR_OVERHEAD_BYTES = 64 };
-enum { HAS_ROUTE = 1, HAS_DELIVERER = 2, IS_HARDENED = 4, ALL_FLAGS = 7 };
+enum { HAS_ROUTE = 1, HAS_DELIVERER = 2, IS_HARDENED = 4, HAS_HEADING = 8, ALL_FLAGS = 15 };
 
 struct message *message_new(const MQMD *descriptor, struct span body, struct blob *home)
 {
@@ -24,6 +24,7 @@ struct message *message_copy(const struct message *original)
     if (copy == NULL)
         return NULL;
     copy->expires_at_ms = original->expires_at_ms;
+    copy->heading = slice_part(original->heading, 0, original->heading.span.length);
     copy->properties = slice_part(original->properties, 0, original->properties.span.length);
     copy->body = slice_part(original->body, 0, original->body.span.length);
     if (message_set_route(copy, original->route) &&
@@ -44,6 +45,7 @@ void message_release(struct message *message)
     if (message == NULL ||
         atomic_fetch_sub_explicit(&message->references, 1, memory_order_acq_rel) != 1)
         return;
+    blob_release(message->heading.blob);
     blob_release(message->properties.blob);
     blob_release(message->body.blob);
     free(message->route);
@@ -77,7 +79,8 @@ void message_encode_head(const struct message *message, struct writer *out)
     descriptor_encode(&message->descriptor, out);
     write_u8(out, (message->route != NULL ? HAS_ROUTE : 0) |
                       (message->deliverer != NULL ? HAS_DELIVERER : 0) |
-                      (message->is_hardened ? IS_HARDENED : 0));
+                      (message->is_hardened ? IS_HARDENED : 0) |
+                      (message->heading.span.length > 0 ? HAS_HEADING : 0));
     if (message->route != NULL) {
         write_text(out, message->route->queue);
         write_text(out, message->route->qmgr);
@@ -85,6 +88,8 @@ void message_encode_head(const struct message *message, struct writer *out)
     }
     if (message->deliverer != NULL)
         write_text(out, message->deliverer);
+    if (message->heading.span.length > 0)
+        write_span(out, message->heading.span);
     write_number(out, (uint64_t)message->expires_at_ms);
     write_span(out, message->properties.span);
     write_number(out, message->body.span.length);
@@ -111,6 +116,7 @@ struct message *message_decode(struct reader *in, struct blob *home)
     struct span deliverer = flags & HAS_DELIVERER ? read_span(in) : span_of(NULL, 0);
     /* Cut short at a NUL, it would name someone else. */
     in->failed |= deliverer.length > 0 && memchr(deliverer.bytes, 0, deliverer.length) != NULL;
+    struct span heading = flags & HAS_HEADING ? read_span(in) : span_of(NULL, 0);
     int64_t expires_at_ms = (int64_t)read_number_up_to(in, INT64_MAX);
     struct span properties = read_span(in);
     struct span body = read_span(in);
@@ -123,6 +129,7 @@ struct message *message_decode(struct reader *in, struct blob *home)
     if (deliverer.length > 0)
         message->deliverer = strndup((const char *)deliverer.bytes, deliverer.length);
     if (slice_keep(&message->properties, properties, NULL) &&
+        slice_keep(&message->heading, heading, NULL) &&
         message_set_route(message, flags & HAS_ROUTE ? &route : NULL) &&
         (deliverer.length == 0 || message->deliverer != NULL))
         return message;
@@ -156,5 +163,6 @@ MQLONG message_expiry_left(const struct message *message, int64_t now_ms)
 size_t message_footprint(const struct message *message)
 {
     return sizeof *message + ALLOCATOR_OVERHEAD_BYTES + message->body.span.length +
-           message->properties.span.length + (message->route == NULL ? 0 : sizeof(struct route));
+           message->heading.span.length + message->properties.span.length +
+           (message->route == NULL ? 0 : sizeof(struct route));
 }

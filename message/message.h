@@ -1,7 +1,8 @@
 /* message - a small header and a shared body, encoded alike for journal, store and channels.
- * Format:    a head (descriptor, route, deliverer, time of expiry, properties, body length), then
- * the body. Ownership: counted. Whoever makes a message may change it until it is put; then nobody
- * does, so that any thread may read it. */
+ * Format:    a head (descriptor, route, deliverer, heading, time of expiry, properties, body
+ *            length), then the body.
+ * Ownership: counted. Whoever makes a message may change it until it is put; then nobody does, so
+ *            that any thread may read it. */
 #ifndef MESSAGE_MESSAGE_H
 #define MESSAGE_MESSAGE_H
 
@@ -25,6 +26,7 @@ struct message {
     char *deliverer;       /* Whose rights its reports are put with; NULL for full ones. */
     bool is_hardened;      /* Kept like a persistent message, whatever the descriptor says. */
     int64_t expires_at_ms; /* By the wall clock; 0 for never. */
+    struct slice heading;  /* For AMQP, as amqp/heading.h says; empty for most that were put. */
     struct slice properties;
     struct slice body;
 };

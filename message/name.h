@@ -14,7 +14,12 @@ enum {
 
 #define NAME_RULE "letters, digits and . / _ %"
 
+#define QUEUE_NAME_EXTRAS "-:@#$+=~!^&|<>{}"
+
 bool name_is_valid(const char *name, size_t max_length);
+
+/* A queue that an AMQP client has declared may have more characters, which MQSC must quote. */
+bool queue_name_is_valid(const char *name);
 
 /* A pattern is a name, or the start of one and then a star. */
 bool name_matches(const char *pattern, const char *name);

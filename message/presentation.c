@@ -61,7 +61,7 @@ bool transmission_unwrap(struct message *message)
     TEXT_FROM_FIELD(route.qmgr, header.RemoteQMgrName);
     if (!descriptor_has_format(&message->descriptor, MQFMT_XMIT_Q_HEADER) ||
         memcmp(header.StrucId, MQXQH_STRUC_ID, sizeof header.StrucId) != 0 ||
-        header.Version != MQXQH_VERSION_1 || !name_is_valid(route.queue, NAME_LENGTH) ||
+        header.Version != MQXQH_VERSION_1 || !queue_name_is_valid(route.queue) ||
         !name_is_valid(route.qmgr, NAME_LENGTH) || !message_set_route(message, &route))
         return false;
     message->body.span = read_rest(&in);

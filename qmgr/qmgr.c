@@ -9,6 +9,7 @@
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/expiry.h"
 #include "qmgr/client/poison.h"
+#include "qmgr/exchange/broker.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/defaults.h"
 #include "qmgr/queue/pager.h"
@@ -32,6 +33,8 @@ struct qmgr_settings qmgr_default_settings(void)
         .checkpoint_bytes = 64 * MIB,
         .max_connections = 20000,
         .max_queues = 200000,
+        .max_correlations = 200000,
+        .correlation_life_us = (size_t)24 * 3600 * 1000 * 1000,
         .quiesce_us = 2 * 1000 * 1000,
         .spin_us = 1000,
     };
@@ -78,6 +81,7 @@ void qmgr_activate(struct qmgr *qmgr)
         log_info(qmgr->name, "units of work that were left open, now backed out: %zu", backed_out);
     defaults_supply(qmgr);
     login_policy_review(qmgr);
+    broker_start(qmgr);
     dynamic_delete_temporary(qmgr);
     topics_activate(qmgr);
     qmgr->sweeper = sweeper_start(qmgr);
@@ -109,6 +113,7 @@ void qmgr_settle(struct qmgr *qmgr)
     sweeper_free(qmgr->sweeper);
     qmgr->sweeper = NULL;
     poison_stop(qmgr);
+    broker_stop(qmgr);
     if (!qmgr->is_renounced)
         checkpoint_finish(qmgr);
     pool_free(qmgr->pool);
@@ -121,6 +126,7 @@ void qmgr_free(struct qmgr *qmgr)
     pool_free(qmgr->pool);
     sweeper_free(qmgr->sweeper);
     poison_stop(qmgr);
+    broker_stop(qmgr);
     units_free(qmgr->units);
     access_free(qmgr->access);
     catalog_free(qmgr->catalog);

@@ -14,9 +14,10 @@ struct qmgr_settings {
     size_t checkpoint_bytes; /* Journal written between checkpoints. */
     size_t max_connections;
     size_t max_queues;
-    size_t quiesce_us;     /* That programs have to disconnect when it stops. */
-    size_t spin_us;        /* The longest that a thread spins for the journal. */
-    struct mender *mender; /* Only for a salvage. */
+    size_t quiesce_us; /* That programs have to disconnect when it stops. */
+    size_t spin_us;    /* The longest that a thread spins for the journal. */
+    size_t max_correlations, correlation_life_us; /* As exchange/correlation.h says. */
+    struct mender *mender;                        /* Only for a salvage. */
 };
 
 struct qmgr {
@@ -44,6 +45,7 @@ struct qmgr {
     struct sweeper *sweeper;
     struct poison *poison;
     struct topics *topics;
+    struct broker *broker;
 
     struct list clients;
     uint64_t authority_generation; /* Rises whenever a right may have been lost. */

@@ -109,7 +109,7 @@ int32_t explanation_serve(void *context, struct client *client, struct span requ
     struct span queue = read_rest(&in);
     text_from_field(explanation.queue, sizeof explanation.queue, (const char *)queue.bytes,
                     queue.length);
-    if (in.failed || !name_is_valid(explanation.queue, NAME_LENGTH) ||
+    if (in.failed || !queue_name_is_valid(explanation.queue) ||
         !(principal_name_is_valid(user) || principal_names_partner(user))) {
         write_format(out, "A user's name has " PRINCIPAL_RULE ", and a queue's 1 to %d %s.\n",
                      NAME_LENGTH, NAME_RULE);

@@ -1,14 +1,41 @@
 #include "admin/authority/user_service.h"
 
+#include "admin/authority/allowance.h"
 #include "qmgr/access/users.h"
 #include "qmgr/client/audit.h"
+#include "security/authority/profile.h"
 
-static enum outcome add(struct client *client, const char *name, struct span record,
-                        bool sets_groups, struct writer *answer)
+static bool skip_profiles(struct reader *in, struct fault *fault)
+{
+    char profile[NAME_BYTES];
+    for (uint64_t left = read_number(in); left > 0; left--) {
+        READ_TEXT(in, profile);
+        if (in->failed || profile_check(profile, fault) != QM_OK)
+            return false;
+    }
+    return true;
+}
+
+static void allow(struct client *client, const char *name, struct reader profiles,
+                  struct writer *answer)
+{
+    char profile[NAME_BYTES];
+    for (uint64_t count = read_number(&profiles), i = 0; i < count; i++) {
+        READ_TEXT(&profiles, profile);
+        allowance_grant(client->qmgr, name, profile);
+        write_format(answer, "%s'%s'", i == 0 ? ", who may use the queues and exchanges " : ", ",
+                     profile);
+    }
+}
+
+static enum outcome add(struct client *client, const char *name, struct reader in, bool sets_groups,
+                        struct writer *answer)
 {
     struct user old, user;
     struct fault fault = {"the request is malformed"};
-    if (!user_decode(record, &user) || user_check(name, user.groups, &fault) != QM_OK) {
+    struct reader profiles = in;
+    if (!skip_profiles(&in, &fault) || !user_decode(read_rest(&in), &user) ||
+        user_check(name, user.groups, &fault) != QM_OK) {
         write_format(answer, "%s", fault.text);
         return OUTCOME_FAILED;
     }
@@ -17,6 +44,7 @@ static enum outcome add(struct client *client, const char *name, struct span rec
     write_format(answer, "%s user %s%s%s", exists ? "set a new password for" : "added", name,
                  user.groups[0] == '\0' ? "" : ", in ", user.groups);
     users_change(client->qmgr, name, &user);
+    allow(client, name, profiles, answer);
     audit(client, "%s", writer_text(answer));
     return OUTCOME_DONE;
 }
@@ -47,7 +75,7 @@ int32_t serve_user(void *context, struct client *client, struct span request, st
     if (asked == USER_REMOVE)
         return remove_user(client, name, answer);
     if (asked != USER_LIST)
-        return add(client, name, read_rest(&in), asked == USER_ADD_WITH_GROUPS, answer);
+        return add(client, name, in, asked == USER_ADD_WITH_GROUPS, answer);
     users_list(client->qmgr, answer);
     return OUTCOME_DONE;
 }

@@ -1,5 +1,6 @@
 /* user_service - what `ferry user` asks of the queue manager. The password is hashed before it
- * comes. Request: what to do (1), the name (text), and, to add, the record of users.h. */
+ * comes. Request: what to do (1), the name (text), and, to add, the profiles to allow (a count and
+ * texts) and the record of users.h. */
 #ifndef ADMIN_AUTHORITY_USER_SERVICE_H
 #define ADMIN_AUTHORITY_USER_SERVICE_H
 

@@ -1,7 +1,9 @@
 #include "admin/dump/snapshot.h"
 
+#include "admin/mqsc/exchanges/commands.h"
 #include "qmgr/access/access.h"
 #include "qmgr/client/dynamic.h"
+#include "qmgr/exchange/broker.h"
 #include "qmgr/topic/managed.h"
 #include "qmgr/topic/subscription.h"
 
@@ -23,12 +25,13 @@ void selection_encode(const struct selection *selection, struct writer *out)
     write_text(out, selection->pattern);
     write_u32(out, selection->grant_types);
     write_u8(out, selection->has_channel_rules);
+    write_u8(out, selection->has_exchanges);
 }
 
 static bool is_passing(const struct object *object)
 {
     return (object->kind == KIND_QLOCAL && dynamic_is_temporary(object)) ||
-           managed_queue_is(object) ||
+           managed_queue_is(object) || broker_queue_is_transient(object) ||
            (object->subscription != NULL && !subscription_is_durable(object));
 }
 
@@ -84,6 +87,8 @@ static void add_access(struct taking *taking, const struct selection *selection)
     size_t count = 0;
     const struct grant **grants = grants_list(&taking->qmgr->access->grants, &count);
     commands->length = 0;
+    if (selection->has_exchanges)
+        exchanges_dump(taking->qmgr, selection->pattern, commands);
     for (size_t i = 0; selection->has_channel_rules && i < rules.count; i++)
         if (name_matches(selection->pattern, rules.items[i].fields[RULE_CHANNEL]))
             channel_rule_format_command(&rules.items[i], commands);
@@ -111,6 +116,7 @@ int32_t snapshot_serve(void *context, struct client *client, struct span request
     READ_TEXT(&in, selection.pattern);
     selection.grant_types = read_u32(&in);
     selection.has_channel_rules = read_u8(&in);
+    selection.has_exchanges = read_u8(&in);
     for (const struct kind_def *def = kind_defs; def < kind_defs + KIND_COUNT; def++)
         if (def->template_name != NULL)
             add(&taking, ROLE_TEMPLATE, catalog_find(taking.qmgr, def->family, def->template_name));

@@ -13,7 +13,7 @@ struct selection {
     unsigned families;            /* A bit for each. */
     char pattern[NAME_BYTES + 1]; /* A name, which may end in a star. */
     unsigned grant_types;         /* Of authority records: a bit for each object_type. */
-    bool has_channel_rules;
+    bool has_channel_rules, has_exchanges;
 };
 
 /* Zeroed means empty. */

@@ -74,7 +74,7 @@ int32_t why_serve(void *admin, struct client *client, struct span request, struc
 {
     char name[2 * NAME_BYTES];
     text_from_field(name, sizeof name, (const char *)request.bytes, request.length);
-    if (!name_is_valid(name, NAME_LENGTH)) {
+    if (!queue_name_is_valid(name)) {
         write_format(answer, "That cannot name a queue: use 1 to %d %s.\n", NAME_LENGTH, NAME_RULE);
         return OUTCOME_FAILED;
     }

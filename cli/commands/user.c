@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/password_prompt.h"
 #include "qmgr/access/users.h"
+#include "security/authority/profile.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,13 +24,14 @@ static qm_status describe_new_user(const char *name, const char *groups, struct 
 }
 
 static int ask(struct attachment *attachment, enum user_request asked, const char *name,
-               const char *groups)
+               const char *groups, struct span profiles)
 {
     struct writer request = {0}, answer = {0};
     struct fault fault;
     int32_t outcome = OUTCOME_FAILED;
     write_u8(&request, asked);
     write_text(&request, name);
+    write_bytes(&request, profiles.bytes, profiles.length);
     if (asked >= USER_ADD && describe_new_user(name, groups, &request, &fault) != QM_OK) {
         complain("%s", fault.text);
     } else if (attachment_call(attachment, SERVICE_USER, writer_span(&request), &outcome,
@@ -56,6 +58,24 @@ static bool gather_groups(const struct arguments *arguments, struct writer *grou
     return option_text(arguments, "group", NULL) != NULL;
 }
 
+/* As the request has them. */
+static qm_status gather_profiles(const struct arguments *arguments, struct writer *out,
+                                 struct fault *fault)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < arguments->options.count; i++)
+        count += option_is(&arguments->options.items[i], "allow");
+    write_number(out, count);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        if (!option_is(&arguments->options.items[i], "allow"))
+            continue;
+        if (profile_check(arguments->options.items[i].value, fault) != QM_OK)
+            return QM_INVALID;
+        write_text(out, arguments->options.items[i].value);
+    }
+    return QM_OK;
+}
+
 static int run(const struct arguments *arguments)
 {
     static const char *const verbs[] = {
@@ -66,19 +86,22 @@ static int run(const struct arguments *arguments)
     if (asked == QM_COUNT(verbs) || arguments->operand_count != (asked == USER_LIST ? 1 : 2))
         return complain_of_usage(arguments->command, "say add USER, remove USER or list");
     const char *name = asked == USER_LIST ? "" : arguments->operands[1];
-    struct writer groups = {0};
+    struct writer groups = {0}, profiles = {0};
     struct attachment attachment = {.connection = MQHC_UNUSABLE_HCONN};
     struct fault fault;
     int status = EXIT_FAILED;
     bool has_groups = gather_groups(arguments, &groups);
-    if (has_groups && asked != USER_ADD)
-        status = complain_of_usage(arguments->command, "--group goes only with add");
-    else if (asked != USER_LIST && user_check(name, writer_text(&groups), &fault) != QM_OK)
+    if ((has_groups || option_given(arguments, "allow")) && asked != USER_ADD)
+        status = complain_of_usage(arguments->command, "--%s goes only with add",
+                                   has_groups ? "group" : "allow");
+    else if (gather_profiles(arguments, &profiles, &fault) != QM_OK ||
+             (asked != USER_LIST && user_check(name, writer_text(&groups), &fault) != QM_OK))
         complain("%s", fault.text);
     else if (attach(&attachment, option_text(arguments, "qmgr", "")))
-        status =
-            ask(&attachment, has_groups ? USER_ADD_WITH_GROUPS : asked, name, writer_text(&groups));
+        status = ask(&attachment, has_groups ? USER_ADD_WITH_GROUPS : asked, name,
+                     writer_text(&groups), writer_span(&profiles));
     detach(&attachment);
+    writer_free(&profiles);
     writer_free(&groups);
     return finish_output(status);
 }
@@ -90,11 +113,13 @@ const struct subcommand user_command = {
     .min_operands = 1,
     .max_operands = 2,
     .options = {QMGR_OPTION,
-                {"group", 'g', "GROUP", "a group for authority records to name; may be repeated"}},
+                {"group", 'g', "GROUP", "a group for authority records to name; may be repeated"},
+                {"allow", 0, "PROFILE",
+                 "queues and exchanges to declare and use; may be repeated"}},
     .details = "add asks for the password, or reads it from the standard input. For a user who\n"
                "exists it sets a new one, and keeps the groups unless --group is given.\n"
                "remove also ends the user's connections. A user may do nothing until\n"
-               "SET AUTHREC or setmqaut grants it.",
-    .example = "ferry user add -m QM1 shop --group sales",
+               "--allow, SET AUTHREC or setmqaut grants it.",
+    .example = "ferry user add -m QM1 shop --allow 'orders.**'",
     .run = run,
 };

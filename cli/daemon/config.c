@@ -52,6 +52,24 @@ static qm_status parse_initiation_queues(struct reading *reading, const struct s
     return trigger_settings_list(&reading->config->trigger, value, reading->fault);
 }
 
+/* HOST:PORT, with an IPv6 address in brackets. A blank host is every address. */
+static qm_status parse_address(struct reading *reading, const struct setting_def *def,
+                               const char *value)
+{
+    struct endpoint *endpoint = (struct endpoint *)(void *)((char *)reading->config + def->offset);
+    const char *colon = strrchr(value, ':');
+    int64_t port = 0;
+    if (colon == NULL || colon - value >= HOST_BYTES ||
+        !text_to_number(colon + 1, 1, UINT16_MAX, &port))
+        return fault_set(reading->fault, QM_INVALID,
+                         "%s must be an address and a port, as in 127.0.0.1:5672, not '%s'",
+                         def->name, value);
+    size_t brackets = value[0] == '[' && colon[-1] == ']';
+    text_copy(endpoint->host, (size_t)(colon - value) - 2 * brackets + 1, value + brackets);
+    endpoint->port = (uint16_t)port;
+    return QM_OK;
+}
+
 #define AT(member) .offset = offsetof(struct config, member)
 #define TIB (MIB * MIB)
 
@@ -72,6 +90,12 @@ static const struct setting_def settings[] = {
     {"socket", "block_size", parse_size, AT(socket.block_bytes), KIB, 8 * MIB},
     {"socket", "send_buffer", parse_size, AT(socket.send_buffer_bytes), 0, 512 * MIB},
     {"socket", "receive_buffer", parse_size, AT(socket.receive_buffer_bytes), 0, 512 * MIB},
+    {"amqp", "listen", parse_address, AT(amqp.clear)},
+    {"amqp", "tls_listen", parse_address, AT(amqp.secure)},
+    {"amqp", "allow_clear_text", parse_switch, AT(amqp.allows_clear_text)},
+    {"amqp", "max_correlations", parse_count, AT(qmgr.max_correlations), 2, 100000000},
+    {"amqp", "correlation_life", parse_duration, AT(qmgr.correlation_life_us), SECOND_US,
+     365 * (86400 * SECOND_US)},
     {"log", "format", parse_switch, AT(log.is_json), .words = {"text", "json"}},
     {"log", "file", parse_path, AT(log.path)},
     {"log", "max_size", parse_size, AT(log.max_bytes), 4 * KIB, TIB},
@@ -166,7 +190,8 @@ struct config config_default(void)
 qm_status config_read(struct config *config, const char *path, struct fault *fault)
 {
     struct progress progress = {.reading = {config, path, fault}};
-    return ini_file_read(path, apply_setting, &progress, fault);
+    qm_status status = ini_file_read(path, apply_setting, &progress, fault);
+    return status == QM_OK ? amqp_check_settings(&config->amqp, fault) : status;
 }
 
 void config_free(struct config *config)

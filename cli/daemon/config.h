@@ -4,6 +4,7 @@
 
 #include "admin/programs/programs.h"
 #include "admin/start_up.h"
+#include "amqp/amqp.h"
 #include "base/log.h"
 #include "mta/transport/tuning.h"
 
@@ -13,6 +14,7 @@ struct config {
     struct log_settings log;
     struct tls_files tls;
     struct tuning socket;
+    struct amqp_settings amqp;
     const struct sources *sources; /* To read it from again; may be NULL. */
     struct trigger_settings trigger;
 };

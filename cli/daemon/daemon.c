@@ -28,6 +28,7 @@ struct daemon {
     bool is_patient, is_hurried, lets_reconnect;
     struct timer grace;
     struct reloader *reloader;
+    struct amqp *amqp;
 };
 
 static void tune_process(void)
@@ -116,13 +117,16 @@ static void quiesce(struct daemon *daemon)
     timer_cancel(&daemon->grace);
 }
 
-static qm_status serve(struct daemon *daemon, struct fault *fault)
+static qm_status serve(struct daemon *daemon, const struct config *config, struct fault *fault)
 {
     struct admin *parts = &daemon->parts;
     watch_signals(daemon);
     mta_resume(parts->mta);
     qmgr_await_journal(parts->qmgr);
     qm_status status = credentials_publish(parts->mta->credentials, fault);
+    if (status == QM_OK)
+        status = amqp_start(parts->qmgr, &config->amqp, credentials_tls(parts->mta->credentials),
+                            &daemon->amqp, fault);
     if (status == QM_OK)
         status = server_listen(parts->server, fault);
     if (status != QM_OK)
@@ -144,6 +148,7 @@ static void shut_down(struct daemon *daemon)
 {
     struct admin *parts = &daemon->parts;
     reloader_free(daemon->reloader);
+    amqp_stop(daemon->amqp);
     server_free(parts->server);
     parts->server = NULL;
     programs_free(parts->programs);
@@ -194,7 +199,7 @@ qm_status daemon_run(const struct abode *abode, struct config *config, struct fa
     status = prepare(&daemon.parts, config, fault);
     daemon.reloader = reloader_new(&daemon.parts, config->sources);
     if (status == QM_OK)
-        status = serve(&daemon, fault);
+        status = serve(&daemon, config, fault);
     else
         qmgr_renounce(daemon.parts.qmgr);
     shut_down(&daemon);

@@ -137,6 +137,7 @@ static void encode_message(const struct message *message, int64_t now_ms, struct
     struct message travelling = {.descriptor = message->descriptor,
                                  .route = message->route,
                                  .hops = message->hops,
+                                 .heading = message->heading,
                                  .properties = message->properties,
                                  .body = message->body};
     travelling.descriptor.Expiry = message_expiry_left(message, now_ms);

@@ -30,6 +30,10 @@ struct credentials {
     struct fault distrust;                                  /* Of one that is not trusted. */
 };
 
+/* AMQP clients log in with KIND_AMQP, and always with a password. They have no channel, but
+ * channel rules know them by this name. */
+#define AMQP_CHANNEL_NAME "AMQP"
+
 struct login;
 
 /* The client is the owner's to close; or there is none, and a reason. */

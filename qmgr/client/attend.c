@@ -6,12 +6,14 @@
 #include "qmgr/client/initiation.h"
 #include "qmgr/client/poison.h"
 #include "qmgr/client/triggering.h"
+#include "qmgr/exchange/queue/warden.h"
 #include "qmgr/object/catalog.h"
 
 void attend_queue(struct queue *queue, unsigned causes)
 {
     poison_move_due(queue->qmgr);
     get_retry_parked(queue, causes & STIR_CHANGED);
+    warden_attend(queue);
     if (causes & STIR_CHANGED)
         sweeper_resume(queue->qmgr->sweeper);
     if (causes & (STIR_UNSERVED | STIR_RETRIGGER))

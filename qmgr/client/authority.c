@@ -1,9 +1,11 @@
 #include "qmgr/client/authority.h"
 
 #include "base/text.h"
+#include "message/amqp/alias.h"
 #include "qmgr/access/access.h"
 #include "qmgr/access/users.h"
 #include "qmgr/client/audit.h"
+#include "qmgr/exchange/queue/warden.h"
 #include "qmgr/topic/topics.h"
 
 #include <string.h>
@@ -52,7 +54,10 @@ struct ruling authority_rule(const struct qmgr *qmgr, const struct principal *pr
                                 .type = type,
                                 .name = type == OBJTYPE_QMGR ? qmgr->name : name};
     if (type == OBJTYPE_QUEUE) {
-        const struct object *queue = catalog_find(qmgr, FAMILY_QUEUE, name);
+        char short_name[NAME_BYTES];
+        long_name_shorten(span_of_text(name), short_name);
+        const struct object *queue = catalog_find(qmgr, FAMILY_QUEUE, short_name);
+        question.name = queue == NULL ? name : queue_long_name(queue);
         question.is_creator =
             queue != NULL && queue->creator != NULL && text_equal(queue->creator, principal->name);
         question.is_initiation_queue = is_initiation_queue(qmgr, name);
@@ -171,7 +176,8 @@ MQLONG authority_check_full(struct client *client, const char *action)
     return client_refuse(client, MQRC_NOT_AUTHORIZED, NOT_AUTHORIZED_CAUSE);
 }
 
-/* Partners and reports pass a message on as it is, and so need no right to its context. */
+/* Partners and reports pass a message on as it is, and so need no right to its context. An
+ * AMQP client's is made for it. */
 static unsigned rights_for(const struct client *client, MQLONG options)
 {
     static const struct {
@@ -187,7 +193,7 @@ static unsigned rights_for(const struct client *client, MQLONG options)
                  {MQOO_SET_IDENTITY_CONTEXT, RIGHT_SETID},
                  {MQOO_SET_ALL_CONTEXT, RIGHT_SETALL}};
     unsigned rights = 0;
-    if (client->is_agent || client->principal.partner[0] != '\0')
+    if (client->is_agent || client->speaks_amqp || client->principal.partner[0] != '\0')
         options &= ~MQOO_SET_ALL_CONTEXT;
     for (size_t i = 0; i < QM_COUNT(needs); i++)
         if (options & needs[i].options)
@@ -228,7 +234,7 @@ static MQLONG judge_handle(struct handle *handle, MQLONG options)
     if ((handle->options & MQOO_ALTERNATE_USER_AUTHORITY) &&
         authority_check(client, OBJTYPE_QMGR, "", RIGHT_ALTUSR) != MQRC_NONE)
         return MQRC_NOT_AUTHORIZED;
-    if (user.is_administrator || handle->is_managed)
+    if (user.is_administrator || handle->is_managed || handle->is_vouched_for)
         return MQRC_NONE;
     unsigned wanted = rights_for(client, options);
     return handle->topic == NULL ? authority_check_path(client, &user, &handle->path, wanted)

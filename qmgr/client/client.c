@@ -105,7 +105,8 @@ MQLONG client_unit(struct client *client, bool under_syncpoint, size_t messages,
 {
     *out = under_syncpoint ? client->syncpoint : client->instant;
     MQLONG limit = object_number(catalog_qmgr(client->qmgr), ATTR_MAXUMSGS);
-    if (under_syncpoint && !client->is_agent && unit_message_count(*out) + messages > (size_t)limit)
+    if (under_syncpoint && !client->is_agent && !client->speaks_amqp &&
+        unit_message_count(*out) + messages > (size_t)limit)
         return client_refuse(client, MQRC_SYNCPOINT_LIMIT_REACHED,
                              "the unit of work has reached MAXUMSGS(%d)", limit);
     return MQRC_NONE;

@@ -17,8 +17,9 @@ struct client {
     char proved_user[PRINCIPAL_BYTES]; /* By password or certificate, whomever it acts as. */
     bool gave_password;
     char application[MQ_APPL_NAME_LENGTH + 1];
-    int process;          /* Of a local program; else 0. */
-    bool is_agent;        /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
+    int process;      /* Of a local program; else 0. */
+    bool is_agent;    /* The queue manager acting for itself, beyond MAXUMSGS and reports. */
+    bool speaks_amqp; /* It knows no handles or units of work, so their limits are not for it. */
     struct origin origin; /* The caller may number its operations here. */
 
     /* For a remote program: how it came, and how to make it go. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "qmgr/client/put/report.h"
+#include "qmgr/exchange/queue/warden.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/queue/pager.h"
 
@@ -20,6 +21,8 @@ struct sweeper {
 
 void expiry_discard(struct place place)
 {
+    if (warden_claims(place, DEATH_EXPIRED))
+        return;
     struct qmgr *qmgr = place.run->queue->qmgr;
     struct unit *unit = unit_new(qmgr);
     unit_get(unit, place);

@@ -22,6 +22,7 @@ struct open_request {
     struct span topic;          /* With MQOT_TOPIC: the ObjectString. */
     bool is_managed;            /* A subscriber's own queue, for which it needs no authority. */
     bool takes_topic_alias;     /* The caller can do with a handle that has no queue. */
+    bool is_vouched_for;        /* By a binding, whose maker had the right. */
 };
 
 /* A message's position on its queue. */
@@ -55,6 +56,7 @@ struct handle {
     bool follows_policy; /* A program's: it fails once its protection policy changes. */
     bool is_protected;
     bool is_subscription, is_managed;
+    bool is_vouched_for;
     struct inspection *inspection; /* What its library has yet to decide on. */
 
     char alternate_user[MQ_USER_ID_LENGTH + 1];

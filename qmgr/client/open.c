@@ -51,7 +51,7 @@ static MQLONG check_options(struct client *client, MQLONG options)
     if (options_clash(options, OPEN_FOR_INPUT) || options_clash(options, BIND_OPTIONS) ||
         options_clash(options, READ_AHEAD_OPTIONS))
         return client_refuse(client, MQRC_OPTIONS_ERROR, "the open options contradict each other");
-    if (handle_check_room(client) != MQRC_NONE)
+    if (!client->speaks_amqp && handle_check_room(client) != MQRC_NONE)
         return MQRC_HANDLE_NOT_AVAILABLE;
     return client_check_quiescing(client, options & MQOO_FAIL_IF_QUIESCING);
 }
@@ -160,8 +160,10 @@ struct handle *handle_add(const struct handle *draft)
 
 MQLONG handle_open(struct client *client, const struct open_request *request, struct handle **out)
 {
-    struct handle draft = {
-        .client = client, .options = request->options, .is_managed = request->is_managed};
+    struct handle draft = {.client = client,
+                           .options = request->options,
+                           .is_managed = request->is_managed,
+                           .is_vouched_for = request->is_vouched_for};
     if (request->options & MQOO_ALTERNATE_USER_AUTHORITY)
         TEXT_COPY(draft.alternate_user, request->alternate_user);
     MQLONG reason = check_options(client, request->options);

@@ -114,7 +114,7 @@ MQLONG resolve_queue(struct client *client, const char *qmgr_name, const char *q
     if (queue_name[0] == '\0')
         return client_refuse(client, MQRC_REMOTE_Q_NAME_ERROR, "no queue at %s is named",
                              qmgr_name);
-    if (!name_is_valid(queue_name, NAME_LENGTH))
+    if (!queue_name_is_valid(queue_name))
         return client_refuse(client, MQRC_UNKNOWN_OBJECT_NAME, "'%s' is not a name", queue_name);
 
     struct object *alias = find_queue(client, qmgr_name);

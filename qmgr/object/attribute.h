@@ -12,6 +12,9 @@ enum attribute_id {
     ATTRIBUTE_COUNT
 };
 
+/* Values of AMQPLIFE. They are stored, so a number never changes. */
+enum amqp_life { AMQP_LIFE_NONE, AMQP_LIFE_DURABLE, AMQP_LIFE_TRANSIENT, AMQP_LIFE_EXCLUSIVE };
+
 enum attribute_class {
     CLASS_HONOURED,
     CLASS_HARMLESS, /* Stored and shown, with a notice that it has no effect. */

@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "qmgr/client/attend.h"
+#include "qmgr/exchange/queue/warden.h"
+#include "qmgr/exchange/routing/exchange.h"
 #include "qmgr/state/unit.h"
 #include "qmgr/topic/topics.h"
 
@@ -53,6 +55,7 @@ static void add_object(struct catalog *catalog, struct object *object)
         index_initiation(catalog, object, true);
     }
     topics_note_entering(catalog->qmgr, object);
+    warden_review(object);
     attend_defined(catalog->qmgr, object);
 }
 
@@ -64,6 +67,7 @@ static void remove_object(struct catalog *catalog, struct object *object)
     topics_note_leaving(catalog->qmgr, object, true);
     if (object->queue != NULL)
         attend_defined(catalog->qmgr, object);
+    warden_dismiss(object->queue);
     queue_free(object->queue);
     object_free(object);
 }
@@ -84,6 +88,7 @@ static void update_object(struct catalog *catalog, struct object *object, struct
     topics_note_entering(catalog->qmgr, object);
     if (catalog->qmgr->is_active)
         attend_altered(catalog->qmgr, &before, object);
+    warden_review(object);
     object_free(update);
 }
 
@@ -215,6 +220,8 @@ void catalog_delete(struct qmgr *qmgr, struct object *object)
 {
     QM_ASSERT(object->open_handles == 0 &&
               (object->queue == NULL || object->queue->uncommitted == 0));
+    if (object_family(object) == FAMILY_QUEUE)
+        bindings_delete_to_queue(qmgr, object->name);
     unit_change_record(qmgr, family_defs[object_family(object)].word, span_of_text(object->name),
                        NULL);
 }
@@ -225,6 +232,7 @@ void catalog_empty(struct qmgr *qmgr, struct object *object)
     QM_ASSERT(object->open_handles == 0 && object->queue->uncommitted == 0);
     const char *table = family_defs[FAMILY_QUEUE].word;
     struct object renewed = *object;
+    struct session *owner = object->queue->warden == NULL ? NULL : object->queue->warden->owner;
     struct writer bytes = {0};
     renewed.id = qmgr->catalog->last_id + 1;
     object_encode(&renewed, &bytes);
@@ -236,4 +244,5 @@ void catalog_empty(struct qmgr *qmgr, struct object *object)
     unit_commit(unit, (struct origin){0});
     unit_free(unit);
     writer_free(&bytes);
+    warden_give(catalog_queue_by_id(qmgr, renewed.id), owner);
 }

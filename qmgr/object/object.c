@@ -48,7 +48,8 @@ struct object *object_like(enum kind kind, const char *name, const struct object
     struct object *object = object_new(kind, name);
     for (size_t i = 0; model != NULL && i < model->settings.count; i++) {
         enum attribute_id id = model->settings.items[i].id;
-        if (object_has(object, id) && attribute_is_settable(id))
+        bool is_models_own = id == ATTR_AMQPNAME || id == ATTR_AMQPLIFE;
+        if (object_has(object, id) && attribute_is_settable(id) && !is_models_own)
             object_set(object, id, object_value(model, id));
     }
     return object;

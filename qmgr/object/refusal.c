@@ -1,6 +1,7 @@
 #include "qmgr/object/refusal.h"
 
 #include "base/text.h"
+#include "qmgr/exchange/queue/declaration.h"
 #include "qmgr/object/catalog.h"
 
 static const char *refusal_as_connauth(const struct object *authinfo)
@@ -21,5 +22,5 @@ const char *object_refusal(const struct qmgr *qmgr, const struct object *draft)
     else if (object_family(draft) == FAMILY_AUTHINFO &&
              text_equal(draft->name, object_text(catalog_qmgr(qmgr), ATTR_CONNAUTH)))
         authinfo = draft;
-    return authinfo == NULL ? NULL : refusal_as_connauth(authinfo);
+    return authinfo == NULL ? declaration_objection(draft) : refusal_as_connauth(authinfo);
 }

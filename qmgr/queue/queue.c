@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "qmgr/client/attend.h"
+#include "qmgr/exchange/queue/scale.h"
 #include "qmgr/queue/pager.h"
 #include "qmgr/queue/room.h"
 #include "qmgr/state/checkpoint.h"
@@ -77,6 +78,7 @@ struct place queue_add(struct queue *queue, unsigned priority, uint64_t number,
     struct place place = {run, (unsigned)(number - run->first_number)};
     pager_add(queue->qmgr->pager, place, message);
     queue_count_in_depth(place, true);
+    scale_add(place);
     note_change(place);
     return place;
 }
@@ -102,6 +104,7 @@ void queue_show(struct place place, uint64_t commit_index)
     if (run->slots != NULL && commit_index != 0)
         run->slots[place.slot].commit_index = commit_index;
     run->queue->available++;
+    scale_add(place);
     lane->lowest_shown = QM_MIN(lane->lowest_shown, place_number(place));
     queue_stir(run->queue, STIR_SHOWN);
 }
@@ -111,6 +114,7 @@ void queue_hide(struct place place)
     QM_ASSERT(!bitmap_has(&place.run->hidden, place.slot));
     bitmap_set(&place.run->hidden, place.slot, true);
     place.run->queue->available--;
+    scale_subtract(place);
 }
 
 void queue_count_in_depth(struct place place, bool counted)
@@ -134,6 +138,7 @@ void queue_remove(struct place place)
     struct queue *queue = place.run->queue;
     QM_ASSERT(bitmap_has(&place.run->hidden, place.slot));
     note_change(place);
+    scale_forget(place);
     pager_remove(queue->qmgr->pager, place);
     if (bitmap_is_empty(place.run->present))
         discard_run(queue, place.run);

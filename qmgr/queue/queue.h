@@ -7,7 +7,8 @@
 #include "qmgr/qmgr.h"
 #include "qmgr/queue/lane.h"
 
-enum { LANE_COUNT = PRIORITY_MAX + 1 };
+/* Those above PRIORITY_MAX are only for AMQP queues with a higher x-max-priority. */
+enum { LANE_COUNT = 16 };
 
 /* Why a queue needs attention at the end of the turn. */
 enum stir_cause {
@@ -36,6 +37,8 @@ struct queue {
     struct list_node lacks_process;
     int64_t last_put_ms, last_get_ms; /* By the wall clock, since the daemon started; else 0. */
     struct marks *shared_marks;       /* While handles are open with MQOO_CO_OP. */
+
+    struct warden *warden; /* If AMQP has given it terms, or uses it. */
 
     struct list particular_gets; /* Waiting to browse, or for certain messages. */
     struct list general_gets;    /* Waiting to take any message. */

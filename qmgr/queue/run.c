@@ -40,7 +40,8 @@ void run_add(struct run *run, unsigned slot, struct message *message)
     }
     run->slots[slot] =
         (struct slot){.message = message_retain(message), .arrived_ms = clock_wall_ms()};
-    run->added_bytes += message->body.span.length + message->properties.span.length;
+    run->added_bytes +=
+        message->body.span.length + message->properties.span.length + message->heading.span.length;
     run->resident_bytes += message_footprint(message);
     bitmap_set(&run->present, slot, true);
     bitmap_set(&run->hidden, slot, true);

@@ -132,7 +132,7 @@ static qm_status load_run(struct loader *loader, struct reader *key, struct read
     struct queue *queue =
         catalog_queue_by_id(loader->applier->qmgr, __builtin_bswap64(read_u64(key)));
     unsigned priority = read_u8(key);
-    if (queue == NULL || priority > PRIORITY_MAX)
+    if (queue == NULL || priority >= LANE_COUNT)
         return fault_set(fault, QM_DAMAGED, "the store has messages for a queue that it lacks");
     struct run *run = run_new(queue, priority, __builtin_bswap64(read_u64(key)));
     run->sealed = true;

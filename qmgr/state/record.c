@@ -1,5 +1,7 @@
 #include "qmgr/state/record.h"
 
+#include "qmgr/queue/queue.h"
+
 enum {
     HAS_PLACE = 1,
     HAS_KEY = 2,
@@ -54,12 +56,12 @@ qm_status record_decode(struct reader *in, struct record *record)
     unsigned fields = fields_of[type];
     if (fields & HAS_PLACE) {
         record->queue_id = read_number(in);
-        record->priority = (unsigned)read_number_up_to(in, PRIORITY_MAX);
+        record->priority = (unsigned)read_number_up_to(in, LANE_COUNT - 1);
         record->number = read_number_up_to(in, INT64_MAX);
     }
     if (fields & HAS_ORIGINAL) {
         record->original.queue_id = read_number(in);
-        record->original.priority = read_number_up_to(in, PRIORITY_MAX);
+        record->original.priority = read_number_up_to(in, LANE_COUNT - 1);
         record->original.number = read_number(in);
     }
     if (fields & HAS_KEY) {

@@ -106,7 +106,8 @@ const struct grant *grants_find(const struct grants *grants, const struct grant 
     return entry == NULL ? NULL : &entry->grant;
 }
 
-const struct grant *grants_find_deciding(const struct grants *grants, const struct grant *which)
+const struct grant *grants_find_deciding(const struct grants *grants, const struct grant *which,
+                                         const char *name)
 {
     struct key key;
     make_key(which, &key);
@@ -115,7 +116,7 @@ const struct grant *grants_find_deciding(const struct grants *grants, const stru
     if (best != NULL || generic == NULL)
         return best;
     LIST_EACH (entry, generic, struct entry, node)
-        if (profile_matches(entry->grant.profile, which->profile) &&
+        if (profile_matches(entry->grant.profile, name) &&
             (best == NULL || profile_compare(entry->grant.profile, best->profile) > 0))
             best = &entry->grant;
     return best;

@@ -33,8 +33,10 @@ void grants_put(struct grants *grants, const struct grant *which);
 void grants_remove(struct grants *grants, const struct grant *which);
 const struct grant *grants_find(const struct grants *grants, const struct grant *which);
 
-/* The holder's most specific record that matches the name in `which->profile`; or NULL. */
-const struct grant *grants_find_deciding(const struct grants *grants, const struct grant *which);
+/* The holder's record for `which->profile`, or else the most specific that matches the name; or
+ * NULL. The two differ for an AMQP name that needs an alias. */
+const struct grant *grants_find_deciding(const struct grants *grants, const struct grant *which,
+                                         const char *name);
 
 /* In order of type, profile and holder. The caller frees the array. */
 const struct grant **grants_list(const struct grants *grants, size_t *count);

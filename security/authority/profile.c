@@ -1,14 +1,15 @@
 #include "security/authority/profile.h"
 
 #include "base/text.h"
+#include "message/amqp/octets.h"
 #include "message/name.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
 struct qualifiers {
-    char text[NAME_BYTES];
-    const char *items[NAME_BYTES];
+    char text[SHORT_STRING_BYTES];
+    const char *items[SHORT_STRING_BYTES];
     size_t count;
 };
 
@@ -26,7 +27,7 @@ qm_status profile_check(const char *profile, struct fault *fault)
     TEXT_COPY(plain, profile);
     for (char *at = plain; (at = strpbrk(at, "*?")) != NULL;)
         *at = '_';
-    if (!name_is_valid(plain, NAME_LENGTH) && !text_equal(profile, PROFILE_OF_TYPE))
+    if (!queue_name_is_valid(plain))
         return fault_set(fault, QM_INVALID, "'%.80s' is no profile: use 1 to %d %s, and * ? or **",
                          profile, NAME_LENGTH, NAME_RULE);
     const char *stars = strstr(profile, "**");

@@ -14,6 +14,8 @@ const struct object_type_def object_type_defs[OBJTYPE_COUNT] = {
     [OBJTYPE_CHANNEL] = {"CHANNEL", "chl", DEFINING | RIGHT_CTRL | RIGHT_CTRLX},
     [OBJTYPE_CLNTCONN] = {"CLNTCONN", "clcn", DEFINING},
     [OBJTYPE_COMMINFO] = {"COMMINFO", "comminfo", DEFINING | RIGHT_INQ},
+    [OBJTYPE_EXCHANGE] = {"EXCHANGE", "exch",
+                          RIGHT_CRT | RIGHT_DLT | RIGHT_DSP | RIGHT_PUB | RIGHT_SUB},
     [OBJTYPE_LISTENER] = {"LISTENER", "lstr", DEFINING | RIGHT_CTRL},
     [OBJTYPE_NAMELIST] = {"NAMELIST", "nl", DEFINING | RIGHT_INQ},
     [OBJTYPE_PROCESS] = {"PROCESS", "prcs", DEFINING | RIGHT_INQ | RIGHT_SET},

@@ -1,6 +1,7 @@
 #include "security/authority/ruling.h"
 
 #include "base/text.h"
+#include "message/amqp/alias.h"
 #include "security/authority/profile.h"
 
 #include <ctype.h>
@@ -9,7 +10,9 @@ static struct grant key_for(const struct question *question, const char *holder,
 {
     struct grant key = {.type = question->type, .is_group = is_group};
     TEXT_COPY(key.holder, holder);
-    TEXT_COPY(key.profile, question->type == OBJTYPE_QMGR ? PROFILE_OF_QMGR : question->name);
+    long_name_shorten(
+        span_of_text(question->type == OBJTYPE_QMGR ? PROFILE_OF_QMGR : question->name),
+        key.profile);
     return key;
 }
 
@@ -17,7 +20,7 @@ static void consult(const struct grants *grants, const char *holder, bool is_gro
                     struct ruling *ruling)
 {
     struct grant key = key_for(&ruling->question, holder, is_group);
-    const struct grant *record = grants_find_deciding(grants, &key);
+    const struct grant *record = grants_find_deciding(grants, &key, ruling->question.name);
     TEXT_COPY(key.profile, PROFILE_OF_TYPE);
     const struct grant *for_type = grants_find(grants, &key);
     if (for_type != NULL)
@@ -52,7 +55,7 @@ static bool has_record_in_capitals(const struct grants *grants, const struct que
     struct grant key = key_for(question, question->principal->name, false);
     for (char *letter = key.holder; *letter != '\0'; letter++)
         *letter = (char)toupper((unsigned char)*letter);
-    return grants_find_deciding(grants, &key) != NULL;
+    return grants_find_deciding(grants, &key, question->name) != NULL;
 }
 
 struct ruling ruling_make(const struct grants *grants, const struct question *question)

@@ -49,6 +49,10 @@ static const char *other_text(enum attribute_id id)
 {
     if (id == ATTR_IPADDR)
         return "127.0.0.1";
+    if (id == ATTR_AMQPARGS)
+        return "{\"x-max-length\":1}";
+    if (id == ATTR_AMQPNAME)
+        return kind_defs[KIND_QLOCAL].template_name;
     if (id == ATTR_SSLPEER)
         return "CN=OTHER";
     if (id == ATTR_STARTCMD || id == ATTR_STOPCMD)

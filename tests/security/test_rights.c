@@ -144,13 +144,27 @@ TEST_BOTH(mqput1_and_alternate_users_need_their_rights)
 
 static const char *right_for(const struct command_def *def)
 {
-    static const char *const rights[][2] = {
-        {"DELETE AUTHREC", NULL}, {"DELETE POLICY", NULL}, {"SET", NULL},
-        {"START CHINIT", NULL},   {"DEFINE", "CRT"},       {"ALTER", "CHG"},
-        {"DELETE", "DLT"},        {"DISPLAY", "DSP"},      {"PING QMGR", "DSP"},
-        {"CLEAR", "CLR"},         {"START", "CTRL"},       {"STOP", "CTRL"},
-        {"PING", "CTRL"},         {"RESET QMGR", "CHG"},   {"RESET", "CTRLX"},
-        {"RESOLVE", "CTRLX"},     {"REFRESH", "CHG"}};
+    static const char *const rights[][2] = {{"DEFINE EXCHANGE", NULL},
+                                            {"DELETE EXCHANGE", NULL},
+                                            {"DEFINE BINDING", NULL},
+                                            {"DELETE BINDING", NULL},
+                                            {"DELETE AUTHREC", NULL},
+                                            {"DELETE POLICY", NULL},
+                                            {"SET", NULL},
+                                            {"START CHINIT", NULL},
+                                            {"DEFINE", "CRT"},
+                                            {"ALTER", "CHG"},
+                                            {"DELETE", "DLT"},
+                                            {"DISPLAY", "DSP"},
+                                            {"PING QMGR", "DSP"},
+                                            {"CLEAR", "CLR"},
+                                            {"START", "CTRL"},
+                                            {"STOP", "CTRL"},
+                                            {"PING", "CTRL"},
+                                            {"RESET QMGR", "CHG"},
+                                            {"RESET", "CTRLX"},
+                                            {"RESOLVE", "CTRLX"},
+                                            {"REFRESH", "CHG"}};
     for (size_t i = 0; i < QM_COUNT(rights); i++)
         if (text_starts_with(format("%s %s", def->verb, def->target), rights[i][0]))
             return rights[i][1] == NULL ? "" : rights[i][1];
@@ -163,6 +177,9 @@ static const char *example_of(const struct command_def *def)
     static const char *const endings[][2] = {
         {"DEFINE CHANNEL", "(X) CHLTYPE(RCVR)"},
         {"DEFINE AUTHINFO", "(X) AUTHTYPE(IDPWOS)"},
+        {"DEFINE EXCHANGE", "(X) TYPE(TOPIC)"},
+        {"DEFINE BINDING", "(X) TOQUEUE(X)"},
+        {"DELETE BINDING", "(X) TOQUEUE(X)"},
         {"SET AUTHREC", " OBJTYPE(QMGR) GROUP(X) AUTHADD(ALL)"},
         {"DELETE AUTHREC", " OBJTYPE(QMGR) GROUP(X)"},
         {"DISPLAY AUTHREC", ""},

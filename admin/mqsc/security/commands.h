@@ -6,8 +6,9 @@
 #include "security/authority/grant.h"
 #include "security/login/channel_rule.h"
 
-#define OBJTYPE_WORD                                                                            \
-    ("OBJTYPE(AUTHINFO CHANNEL CLNTCONN COMMINFO LISTENER NAMELIST PROCESS QUEUE QMGR RQMNAME " \
+#define OBJTYPE_WORD                                                                             \
+    ("OBJTYPE(AUTHINFO CHANNEL CLNTCONN COMMINFO EXCHANGE LISTENER NAMELIST PROCESS QUEUE QMGR " \
+     "RQMNAME "                                                                                  \
      "SERVICE TOPIC)")
 
 command_runner run_set_authority, run_delete_authority, run_display_authority, run_display_entity;

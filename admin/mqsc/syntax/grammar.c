@@ -4,6 +4,7 @@
 #include "admin/mqsc/actions/topics.h"
 #include "admin/mqsc/actions/unsupported.h"
 #include "admin/mqsc/commands.h"
+#include "admin/mqsc/exchanges/commands.h"
 #include "admin/mqsc/security/commands.h"
 #include "base/text.h"
 
@@ -113,6 +114,15 @@ const struct command_def command_defs[] = {
     SHOW_RECORDS("AUTHREC", run_display_authority, authority_columns, check_authority),
     SHOW_RECORDS("ENTAUTH", run_display_entity, entity_columns, check_authority),
     SHOW_RECORDS("CHLAUTH", run_display_rules, rule_columns, NULL),
+    CHANGE_RECORDS("DEFINE", "EXCHANGE", run_define_exchange, WITH(REPLACE) | WITH(NOREPLACE),
+                   define_exchange_words, check_exchange),
+    CHANGE_RECORDS("DELETE", "EXCHANGE", run_delete_exchange, WITH(IGNSTATE), NULL, check_exchange),
+    SHOW_RECORDS("EXCHANGE", run_display_exchanges, exchange_columns, NULL),
+    CHANGE_RECORDS("DEFINE", "BINDING", run_define_binding, WITH(REPLACE), binding_words,
+                   check_binding),
+    CHANGE_RECORDS("DELETE", "BINDING", run_delete_binding, WITH(IGNSTATE), binding_words,
+                   check_binding),
+    SHOW_RECORDS("BINDING", run_display_bindings, binding_columns, NULL),
     {"SET", "POLICY", FAMILY_POLICY, KIND_POLICY, run_set_policy, ATTRIBUTES_SET, WITH(ACTION), NULL,
      NEEDS(FULL)},
     {"DELETE", "POLICY", FAMILY_POLICY, KIND_POLICY, run_delete, ATTRIBUTES_NONE, WITH(IGNSTATE),

@@ -98,14 +98,25 @@ static bool no_value(const struct term *term, struct syntax_error *error)
            syntax_error_set(error, term->offset, "%s takes no value here", term->word);
 }
 
-static bool is_pattern(const char *name, size_t max_length)
+/* A new queue may have one of AMQP's wider names only if it says that it is for AMQP. */
+static bool can_name(const struct command *command, const char *name)
+{
+    enum family family = command->def->family;
+    bool is_wide = family == FAMILY_QUEUE && (!text_equal(command->def->verb, "DEFINE") ||
+                                              command_term(command, "AMQPLIFE") != NULL);
+    return is_wide ? queue_name_is_valid(name)
+                   : name_is_valid(name, family_defs[family].name_length);
+}
+
+static bool is_pattern(const struct command *command, const char *name)
 {
     char stem[NAME_BYTES];
     size_t length = strlen(name);
-    if (length == 0 || length > max_length + 1 || name[length - 1] != '*')
+    if (length == 0 || length > family_defs[command->def->family].name_length + 1 ||
+        name[length - 1] != '*')
         return false;
     text_copy(stem, length, name);
-    return length == 1 || name_is_valid(stem, max_length);
+    return length == 1 || can_name(command, stem);
 }
 
 static bool parse_name(struct command *command, const struct term *term, struct syntax_error *error)
@@ -117,10 +128,8 @@ static bool parse_name(struct command *command, const struct term *term, struct 
         return no_value(term, error);
     if (!single_value(term, &command->name, error))
         return false;
-    if (name_is_valid(command->name, family->name_length) ||
-        command->def->family == FAMILY_SUBSCRIPTION ||
-        (command->def->attribute_use == ATTRIBUTES_SHOW &&
-         is_pattern(command->name, family->name_length)))
+    if (can_name(command, command->name) || command->def->family == FAMILY_SUBSCRIPTION ||
+        (command->def->attribute_use == ATTRIBUTES_SHOW && is_pattern(command, command->name)))
         return true;
     return syntax_error_set(error, term->offset, "'%.80s' cannot name a %s: use 1 to %zu %s",
                             command->name, family->noun, family->name_length, NAME_RULE);

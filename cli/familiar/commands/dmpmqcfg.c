@@ -9,7 +9,8 @@
 #include <strings.h>
 
 #define ONLY(family) (1U << FAMILY_##family)
-#define EVERY_FAMILY (ONLY(COUNT) - 1)
+#define EXCHANGES (4 * ONLY(COUNT))
+#define EVERY_FAMILY ((ONLY(COUNT) - 1) | EXCHANGES)
 #define AUTHORITY_RECORDS ONLY(COUNT)
 #define CHANNEL_RULES (2 * AUTHORITY_RECORDS)
 
@@ -25,6 +26,7 @@ static const struct meaning types[] = {
     {"channel", "chl", ONLY(CHANNEL) | ONLY(CLIENT_CHANNEL)},
     {"clntconn", "clcn", ONLY(CLIENT_CHANNEL)},
     {"comminfo", NULL, ONLY(COMMINFO)},
+    {"exchange", "exch", EXCHANGES},
     {"listener", "lstr", ONLY(LISTENER)},
     {"namelist", "nl", ONLY(NAMELIST)},
     {"policy", NULL, ONLY(POLICY)},
@@ -80,7 +82,7 @@ static bool is_pattern(const char *pattern)
     size_t length = strlen(pattern);
     text_copy(stem, QM_MIN(sizeof stem, length + (length == 0 || pattern[length - 1] != '*')),
               pattern);
-    return text_equal(pattern, "*") || name_is_valid(stem, NAME_LENGTH);
+    return text_equal(pattern, "*") || queue_name_is_valid(stem);
 }
 
 static bool read_options(const struct arguments *arguments, struct selection *selection,
@@ -96,6 +98,7 @@ static bool read_options(const struct arguments *arguments, struct selection *se
     selection->families = of_type & exported;
     selection->grant_types = exported & AUTHORITY_RECORDS ? grant_types : 0;
     selection->has_channel_rules = (exported & CHANNEL_RULES) && (of_type & ONLY(CHANNEL));
+    selection->has_exchanges = selection->families & EXCHANGES;
     TEXT_COPY(selection->pattern, pattern);
     *wording = (struct wording){(enum layout)layout, option_given(arguments, "a")};
     if (!is_pattern(pattern))

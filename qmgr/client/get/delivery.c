@@ -6,6 +6,7 @@
 #include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
 #include "qmgr/client/put/report.h"
+#include "qmgr/exchange/correlation.h"
 
 /* What a reserved message can be taken with. */
 #define READ_AHEAD_OPTIONS                                                               \
@@ -32,6 +33,7 @@ static size_t prepare(struct handle *handle, const struct get_request *request, 
                       struct message *message, struct delivery *out)
 {
     out->message = message;
+    correlation_note(handle->client, message);
     if (request->is_for_channel)
         return transmission_length(message);
     MQMD descriptor = message->descriptor;
@@ -179,6 +181,11 @@ MQLONG deliver(struct handle *handle, const struct get_request *request, const s
                              handle->queue->object->name);
     for (size_t i = 0; i < offer->count; i++)
         reveal(handle->client, offer->parts[i].place);
+    if (request->is_for_lease) {
+        out->message = message_retain(offer->whole);
+        out->place = offer->parts[0].place;
+        return MQRC_NONE;
+    }
     MQLONG reason = hand_over(handle, request, offer, out);
     if (reason_completion(reason) == MQCC_FAILED)
         delivery_free(out);

@@ -10,6 +10,7 @@ struct delivery {
     struct presentation presented; /* Not for a channel. */
     size_t omitted_bytes; /* The end of a joined message, which the buffer has no room for. */
     MQBYTE16 token;
+    struct place place;      /* Only for a lease. */
     enum property_form form; /* As asked for; an inspection leaves that to the library. */
 };
 

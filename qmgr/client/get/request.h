@@ -19,6 +19,9 @@ struct get_request {
 
     /* A channel takes messages as they are; one without a route is left, with MQRC_XQH_ERROR. */
     bool is_for_channel;
+
+    /* The message is only found, and is given as it is; exchange/queue/lease.h does the rest. */
+    bool is_for_lease;
 };
 
 QM_MUST_USE MQLONG request_check(struct handle *handle, const struct get_request *request);

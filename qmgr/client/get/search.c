@@ -27,7 +27,7 @@ static struct cursor cursor_of_token(const struct queue *queue, const MQBYTE16 t
     struct reader in = reader_of(span_of(token, MQ_MSG_TOKEN_LENGTH));
     uint64_t scope = read_u64(&in);
     uint64_t position = read_u64(&in);
-    if (scope != token_scope(queue) || position >> PRIORITY_SHIFT > PRIORITY_MAX)
+    if (scope != token_scope(queue) || position >> PRIORITY_SHIFT >= LANE_COUNT)
         return (struct cursor){.is_set = true}; /* No message has the number 0. */
     return (struct cursor){true, (unsigned)(position >> PRIORITY_SHIFT),
                            position % (UINT64_C(1) << PRIORITY_SHIFT)};

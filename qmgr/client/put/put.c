@@ -9,6 +9,8 @@
 #include "qmgr/client/put/report.h"
 #include "qmgr/client/topic/publish.h"
 #include "qmgr/client/triggering.h"
+#include "qmgr/exchange/broker.h"
+#include "qmgr/exchange/queue/warden.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/space.h"
 
@@ -119,7 +121,8 @@ MQLONG put_admit(struct handle *handle, struct message *message)
 
 void put_deposit(struct handle *handle, struct unit *unit, struct message *message)
 {
-    unsigned lane = put_lane(handle->queue, message->descriptor.Priority);
+    unsigned lane =
+        warden_lane(handle->queue, message, put_lane(handle->queue, message->descriptor.Priority));
     unit_put(unit, handle->queue, lane, message);
     triggering_after_put(handle->queue, lane, unit);
     if (message->route == NULL && !handle->client->is_agent)
@@ -197,11 +200,14 @@ MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context, struct
         reason = address(handle, message);
     if (reason != MQRC_NONE)
         return reason;
+    int64_t deadline_ms = handle->client->speaks_amqp ? message->expires_at_ms : 0;
     MQLONG warning = complete_message(handle, options, context, message);
     if (reason_completion(warning) == MQCC_FAILED)
         return warning;
     size_t piece_bytes = 0;
-    reason = check_length(handle, message, &piece_bytes);
+    reason = broker_complete_put(handle, message, deadline_ms);
+    if (reason == MQRC_NONE)
+        reason = check_length(handle, message, &piece_bytes);
     if (reason == MQRC_NONE)
         reason = check_queue(handle, message);
     if (reason == MQRC_NONE)

@@ -76,6 +76,7 @@ static struct message *compose(struct qmgr *qmgr, const struct message *original
         return NULL;
     }
     describe(qmgr, original, feedback, &report->descriptor);
+    report->heading.span.length = 0;
     if (asked == kind->with_full_data)
         return report;
     if (descriptor_has_format(&original->descriptor, FORMAT_PROTECTED)) {
@@ -174,6 +175,7 @@ struct message *dead_letter_wrap(const struct qmgr *qmgr, const struct message *
         memcpy(joined->bytes + sizeof header, body.bytes, body.length);
     blob_release(letter->body.blob);
     letter->body = (struct slice){joined, span_of(joined->bytes, joined->length)};
+    letter->heading.span.length = 0;
     descriptor_announce(&letter->descriptor, MQFMT_DEAD_LETTER_HEADER);
     return letter;
 }

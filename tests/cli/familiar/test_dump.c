@@ -66,6 +66,10 @@ static struct value other_value(enum attribute_id id)
                           attribute->type == TYPE_TEXT ? "'" : "x"};
     if (text_equal(attribute->name, "SSLPEER"))
         value.text = "CN=QM*, O=O'Neil";
+    if (id == ATTR_AMQPARGS)
+        value.text = "{\"x-dead-letter-exchange\":\"'\"}";
+    if (id == ATTR_AMQPNAME)
+        value.text = kind_defs[KIND_QLOCAL].template_name;
     for (const struct choice *choice = attribute->choices; choice != NULL && choice->word != NULL;
          choice++)
         if (choice->refusal == NULL &&

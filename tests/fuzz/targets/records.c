@@ -1,4 +1,5 @@
 /* A journal record that decodes survives encoding. */
+#include "qmgr/queue/queue.h"
 #include "qmgr/state/record.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -18,7 +19,7 @@ void fuzz_try(struct span input)
     struct record record;
     for (struct reader in = reader_of(input);
          in.left > 0 && record_decode(&in, &record) == QM_OK;) {
-        FUZZ_REQUIRE(record.priority <= PRIORITY_MAX);
+        FUZZ_REQUIRE(record.priority < LANE_COUNT);
         struct writer first = encode(&record);
         struct reader again = reader_of(writer_span(&first));
         FUZZ_REQUIRE(record_decode(&again, &record) == QM_OK && read_finished(&again));

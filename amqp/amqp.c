@@ -1,0 +1,124 @@
+#include "amqp/amqp.h"
+
+#include "amqp/connection.h"
+#include "base/log.h"
+#include "wire/acceptor.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { FAREWELL_MS = 500 };
+
+static bool is_loopback(const struct sockaddr *address)
+{
+    const void *any = address;
+    if (address->sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)any)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)any)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+qm_status amqp_check_settings(const struct amqp_settings *settings, struct fault *fault)
+{
+    struct addrinfo *addresses = NULL;
+    if (settings->clear.port == 0 || settings->allows_clear_text)
+        return QM_OK;
+    qm_status status = settings->clear.host[0] == '\0'
+                           ? QM_OK
+                           : endpoint_resolve(&settings->clear, &addresses, fault);
+    bool is_local = addresses != NULL && is_loopback(addresses->ai_addr);
+    if (addresses != NULL)
+        freeaddrinfo(addresses);
+    if (status != QM_OK || is_local)
+        return status;
+    return fault_set(
+        fault, QM_INVALID,
+        "[amqp] listen is not a loopback address, so passwords would cross the network "
+        "in clear text; use tls_listen, or set allow_clear_text = yes");
+}
+
+static void accept_clear(void *amqp, int socket)
+{
+    amqp_connection_accept(amqp, (struct stream){.socket = socket});
+}
+
+static void accept_secure(void *context, int socket)
+{
+    struct amqp *amqp = context;
+    struct stream stream = {.socket = socket};
+    struct fault fault;
+    if (stream_begin_tls(&stream, amqp->tls, true, &fault) == QM_OK) {
+        amqp_connection_accept(amqp, stream);
+        return;
+    }
+    log_warning(AMQP_LOG_SUBJECT, "%s", fault.text);
+    stream_close(&stream);
+}
+
+static qm_status listen_at(struct amqp *amqp, const struct endpoint *endpoint, bool is_secure,
+                           struct fault *fault)
+{
+    int socket = -1;
+    if (endpoint->port == 0)
+        return QM_OK;
+    qm_status status = tcp_listen(endpoint, 0, &socket, fault);
+    if (status != QM_OK) {
+        fault_prefix(fault, "[amqp] %s", is_secure ? "tls_listen" : "listen");
+        return status;
+    }
+    amqp->acceptors[is_secure] = acceptor_new(amqp->qmgr->loop, socket, AMQP_LOG_SUBJECT,
+                                              is_secure ? accept_secure : accept_clear, amqp);
+    log_info(AMQP_LOG_SUBJECT, "listening on %s:%u%s", endpoint->host, endpoint->port,
+             is_secure ? ", with TLS" : "");
+    return QM_OK;
+}
+
+qm_status amqp_start(struct qmgr *qmgr, const struct amqp_settings *settings, SSL_CTX *tls,
+                     struct amqp **out, struct fault *fault)
+{
+    struct amqp *amqp = NEW(struct amqp);
+    amqp->qmgr = qmgr;
+    amqp->tls = tls;
+    qm_status status = amqp_check_settings(settings, fault);
+    if (status == QM_OK)
+        status = listen_at(amqp, &settings->clear, false, fault);
+    if (status == QM_OK)
+        status = listen_at(amqp, &settings->secure, true, fault);
+    if (status == QM_OK)
+        *out = amqp;
+    else
+        amqp_stop(amqp);
+    return status;
+}
+
+static bool has_unsent(const struct amqp *amqp)
+{
+    LIST_EACH (connection, &amqp->connections, struct amqp_connection, node)
+        if (duct_unsent_bytes(&connection->duct) > 0)
+            return true;
+    return false;
+}
+
+static void on_farewell_over(struct timer *timer)
+{
+    (void)timer;
+}
+
+void amqp_stop(struct amqp *amqp)
+{
+    if (amqp == NULL)
+        return;
+    for (size_t i = 0; i < QM_COUNT(amqp->acceptors); i++)
+        acceptor_free(amqp->acceptors[i]);
+    LIST_EACH (connection, &amqp->connections, struct amqp_connection, node)
+        amqp_fail_connection(connection, REPLY_CONNECTION_FORCED, "%s is stopping",
+                             amqp->qmgr->name);
+    struct timer farewell = {0};
+    timer_set(&farewell, amqp->qmgr->loop, FAREWELL_MS, on_farewell_over);
+    for (loop_settle(amqp->qmgr->loop); farewell.event != NULL && has_unsent(amqp);)
+        loop_turn(amqp->qmgr->loop);
+    timer_cancel(&farewell);
+    LIST_EACH (connection, &amqp->connections, struct amqp_connection, node)
+        amqp_connection_free(connection);
+    free(amqp);
+}

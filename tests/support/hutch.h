@@ -1,0 +1,24 @@
+/* hutch - a queue manager, HUB, with an AMQP listener on a port of its own, and a user who may use
+ * every queue and exchange. */
+#ifndef TESTS_SUPPORT_HUTCH_H
+#define TESTS_SUPPORT_HUTCH_H
+
+#include "tests/support/daemon.h"
+
+#define HUTCH_USER "app"
+#define HUTCH_PASSWORD "sesame"
+
+struct hutch {
+    struct daemon daemon;
+    int port;
+    const char *url;
+};
+
+/* As daemon_start_with(). `settings` may end in an [amqp] section. */
+struct hutch hutch_start(const char *script, const char *settings);
+
+/* For a daemon that was started otherwise: the lines to give it, and then the user. */
+const char *hutch_settings(int port);
+struct hutch hutch_adopt(struct daemon daemon, int port);
+
+#endif

@@ -67,6 +67,22 @@ bool turn_has_come(struct turn *turn, struct client *client, struct queue *queue
     return false;
 }
 
+bool turn_keeps_pace(struct turn *turn, struct queue *queue, size_t message_bytes,
+                     void (*called)(struct turn *))
+{
+    if (queue == NULL || (queue->input_handles == 0 && queue->pace.paused_at_ms == 0))
+        return true;
+    struct pace_facts facts = {queue->available, message_bytes,
+                               clock_wall_ms() - queue->last_get_ms, clock_steady_ms()};
+    size_t excess = pace_judge(&queue->pace, &facts);
+    if (excess == 0)
+        return true;
+    room_await(&turn->room, queue, room_left(queue) + excess, on_room);
+    turn->called = called;
+    timer_set(&turn->timer, queue->qmgr->loop, PACE_SLICE_MS, on_timer);
+    return false;
+}
+
 bool turn_is_awaited(const struct turn *turn)
 {
     return turn->timer.event != NULL;

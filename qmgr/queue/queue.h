@@ -6,6 +6,7 @@
 
 #include "qmgr/qmgr.h"
 #include "qmgr/queue/lane.h"
+#include "qmgr/queue/pace.h"
 
 /* Those above PRIORITY_MAX are only for AMQP queues with a higher x-max-priority. */
 enum { LANE_COUNT = 16 };
@@ -43,6 +44,7 @@ struct queue {
     struct list particular_gets; /* Waiting to browse, or for certain messages. */
     struct list general_gets;    /* Waiting to take any message. */
     struct list room_waits;
+    struct pacing pace;
     unsigned stir_causes;
     struct task stir;
 };

@@ -195,6 +195,11 @@ bool connection_has_turn(struct connection *connection, struct queue *queue)
     return turn_has_come(&connection->turn, connection->client, queue, on_turn);
 }
 
+bool connection_keeps_pace(struct connection *connection, struct queue *queue, size_t message_bytes)
+{
+    return turn_keeps_pace(&connection->turn, queue, message_bytes, on_turn);
+}
+
 static void on_ended(void *owner, const struct link_end *end)
 {
     struct connection *connection = owner;

@@ -96,6 +96,8 @@ void connection_read_slate(struct connection *connection);
 /* For a handler that has changed nothing yet. After false it returns, and is given the same request
  * again later. */
 bool connection_has_turn(struct connection *connection, struct queue *queue);
+bool connection_keeps_pace(struct connection *connection, struct queue *queue,
+                           size_t message_bytes);
 
 /* Whether the program is waiting for an answer, or for its request to be read. */
 bool connection_keeps_waiting(const struct connection *connection);

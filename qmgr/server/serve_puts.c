@@ -74,6 +74,9 @@ static void answer(struct connection *connection, const struct handle *handle,
 static void put_and_answer(struct connection *connection, struct handle *handle,
                            const struct put_request *put)
 {
+    if ((put->fixed.options & MQPMO_ASYNC_RESPONSE) &&
+        !connection_keeps_pace(connection, handle->queue, put->body.length))
+        return;
     if (!connection_has_turn(connection, handle->queue))
         return;
     const struct admission *admission = connection->admission;

@@ -16,6 +16,8 @@ make power-cuts      a long run of power cuts on a simulated disk; SEED= and ROU
 make bench           install what is missing, and measure ferry beside RabbitMQ, Redis and beanstalkd;
                      WORKLOADS=, SYSTEMS=, RUNS= and DURATION= narrow it
 make bench-NAME      another of the benchmarks in tools/benchmarks
+make libraft         fetch the library that replicas need, for the next build; demo and test do so
+make test-replicas   kill, pause and partition three replicas; SEED= and ROUNDS= (200) vary it
 make docs            generate docs/mqsc-reference.md from the table of attributes
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
@@ -51,6 +53,12 @@ find = $(sort $(foreach folder,$1,\
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
 CORE_SOURCES    := $(call find,$(CORE_FOLDERS) bench/tune,*.c)
+# libraft is optional: the copy that tools/fetch-libraft left, or else the system's.
+export LIBRAFT ?= $(abspath $(BUILD))/libraft
+RAFT_LIBS := $(or $(wildcard $(LIBRAFT)/libraft.a),$(shell CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' \
+                 tools/fetch-libraft --installed && echo -lraft))
+RAFT_SOURCES := replica/log/consensus.c replica/log/translation.c
+CORE_SOURCES    := $(filter-out $(if $(RAFT_LIBS),,$(RAFT_SOURCES)),$(CORE_SOURCES))
 CLIENT_SOURCES  := $(call find,api/client,*.c)
 COBOL_SOURCES   := $(call find,api/cobol,*.c)
 CLI_SOURCES     := $(call find,cli,*.c)
@@ -62,11 +70,13 @@ TEST_SOURCES    := $(call find,tests,test_*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
 FAULT_SOURCES   := $(wildcard tests/faults/rig/*.c)
 RIG_SOURCES     := $(wildcard tests/simulation/rig/*.c)
+TRIO_SOURCES    := $(wildcard tests/replica/rig/*.c)
 FUZZ_SOURCES    := $(call find,tests/fuzz,*.c)
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
 SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES) $(FAULT_SOURCES) tests/faults/saboteur.c
 SOURCES += $(RIG_SOURCES)
+SOURCES += $(TRIO_SOURCES)
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -116,7 +126,7 @@ LINK = $(CC) -Wl,-z,relro,-z,now,--as-needed,--gc-sections \
 
 # Berkeley DB is for the daemon alone: its licence must not reach users' programs.
 CLIENT_LIBS := -lssl -lcrypto -ljansson -pthread
-DAEMON_LIBS := -ldb -levent_core -lxxhash -linih $(CLIENT_LIBS)
+DAEMON_LIBS := $(RAFT_LIBS) -ldb -levent_core -lxxhash -linih $(CLIENT_LIBS)
 CHECK_LIBS = $(shell pkg-config --libs check 2>/dev/null || echo -lcheck -lm)
 MQI_LIBS := -L$(BUILD)/lib -lmqm
 TEST_PATHS := -DTEST_BUILD_DIR='"$(abspath $(BUILD))"' -DTEST_SOURCE_DIR='"$(CURDIR)"'
@@ -125,6 +135,10 @@ TEST_PATHS := -DTEST_BUILD_DIR='"$(abspath $(BUILD))"' -DTEST_SOURCE_DIR='"$(CUR
 $(BUILD)/objects/api/samples/% $(BUILD)/lint/api/samples/%: PRIVATE =
 $(call objects,$(BENCH_SOURCES)) $(BENCH_SOURCES:%.c=$(BUILD)/lint/%.ok): PRIVATE = -pthread
 $(BUILD)/objects/tests/% $(BUILD)/lint/tests/%: PRIVATE += $(TEST_PATHS)
+
+RAFT_USERS := $(RAFT_SOURCES) replica/settings.c cli/daemon/member.c tests/replica/rig/trio.c
+$(call objects,$(RAFT_USERS)) $(RAFT_USERS:%.c=$(BUILD)/lint/%.ok): \
+    private PRIVATE += $(if $(RAFT_LIBS),-DHAVE_LIBRAFT -isystem $(LIBRAFT)/include)
 
 # Optimising a test's own code takes far longer than it saves.
 $(call objects,$(TEST_SOURCES)) $(TEST_SOURCES:%.c=$(BUILD)/lint/%.ok): \
@@ -268,6 +282,7 @@ $(filter $(BUILD)/tests/faults/%,$(TEST_PROGRAMS)): $(call objects,$(FAULT_SOURC
 $(FUZZ_REPLAYS): $(call objects,tests/fuzz/driver/replay.c tests/fuzz/driver/samples.c)
 
 $(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
+$(filter $(BUILD)/tests/replica/%,$(TEST_PROGRAMS)): $(call objects,$(TRIO_SOURCES) tests/faults/rig/worker.c)
 $(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
 # The simulation takes over threads and waiting, and shortens the logs' files.
@@ -301,13 +316,19 @@ help:
 .PHONY: demo bench bench-channels bench-delay test test-programs test-sanitize test-threads test-node
 .PHONY: torture torture-mutant fixture
 
+.PHONY: libraft test-replicas
+libraft:
+	$(Q)CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) tools/fetch-libraft $(LIBRAFT)
+
 demo:
 	$(Q)$(INSTALL_DEPS) build
+	$(Q)$(MAKE) libraft
 	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) all
 	$(Q)tools/demo $(BUILD)
 
 bench:
 	$(Q)$(INSTALL_DEPS) $(if $(filter-out ferry ferry-tls,$(or $(SYSTEMS),all)),bench,load)
+	$(Q)$(MAKE) libraft
 	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) $(PROGRAM) $(BENCHES) $(LOAD_GENERATOR)
 	$(Q)tools/benchmarks/peers $(BUILD)
 
@@ -332,6 +353,7 @@ test-programs: all $(BENCHES) $(filter $(TEST_PROGRAMS),$(CHOSEN_TESTS))
 
 test:
 	$(Q)$(INSTALL_DEPS) test
+	$(Q)$(MAKE) libraft
 	$(Q)$(MAKE) $(PARALLEL) test-programs
 	$(Q)tools/run-tests $(BUILD) $(CHOSEN_TESTS)
 
@@ -348,7 +370,14 @@ test-threads:
 	$(Q)tools/run-tests $(BUILD)/threads $(THREADED_TESTS)
 
 SEED ?= 1
-ROUNDS ?= 500
+
+ROUNDS ?= 200
+test-replicas:
+	$(Q)$(INSTALL_DEPS) test
+	$(Q)$(MAKE) libraft
+	$(Q)$(MAKE) $(PARALLEL) all $(BUILD)/tests/replica/test_partitions
+	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) REPLICAS_REQUIRED=1 CK_TIMEOUT_MULTIPLIER=1000 \
+	    $(BUILD)/tests/replica/test_partitions
 
 KILLS ?= 1000
 torture: all $(BUILD)/tests/faults/test_torture
@@ -412,6 +441,7 @@ LINT_STAMPS := $(SOURCES:%.c=$(BUILD)/lint/%.ok)
 
 lint:
 	$(Q)$(INSTALL_DEPS) lint
+	$(Q)$(MAKE) libraft
 	$(Q)$(MAKE) $(PARALLEL) --keep-going --output-sync lint-all
 
 lint-all: lint-format lint-includes lint-scripts lint-python $(LINT_STAMPS)

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "journal/scribe.h"
 
 #include <stdlib.h>
 
@@ -12,6 +11,7 @@ struct appender {
     struct pool *pool;
     struct scribe *scribe;
     struct shelf *shelf;
+    struct keeper *keeper; /* NULL on one node. */
     void (*progressed)(void *context);
     void *context;
 
@@ -39,6 +39,10 @@ static void hand_over(struct task *task)
     loop_cancel_deferred(&appender->hand_over);
     if (appender->sealed.entries.count == 0 || appender->is_renounced)
         return;
+    if (appender->keeper != NULL) {
+        appender->keeper->take(appender->keeper, &appender->sealed);
+        return;
+    }
     scribe_submit(appender->scribe, &appender->sealed);
     appender->is_back_to_back = clock_steady_us() - appender->written_at_us < BACK_TO_BACK_US;
     if (appender->is_back_to_back)
@@ -167,20 +171,8 @@ static void stocked(struct job *job)
     QM_OWNER(job, struct appender, stocking)->is_stocking = false;
 }
 
-static void on_written(void *context, const struct scribe_report *report)
+static void release_waits(struct appender *appender)
 {
-    struct appender *appender = context;
-    appender->progress.synced_index = report->synced_index;
-    appender->progress.committed_index = report->synced_index;
-    appender->progress.used_bytes = report->used_bytes;
-    appender->progress.unwritten_bytes -= report->record_bytes;
-    appender->written_at_us = clock_steady_us();
-    appender->write_us = report->write_us;
-    loop_expect(appender->core, appender->is_back_to_back ? BACK_TO_BACK_US : 0);
-    if (report->wants_spare && !appender->is_stocking) {
-        appender->is_stocking = true;
-        pool_submit(appender->pool, &appender->stocking, stock, appender->core, stocked);
-    }
     for (struct commit_wait *wait;
          (wait = LIST_HEAD_OF(&appender->waits, struct commit_wait, node)) != NULL &&
          wait->index <= appender->progress.committed_index;) {
@@ -188,6 +180,27 @@ static void on_written(void *context, const struct scribe_report *report)
         wait->committed(wait);
     }
     appender->progressed(appender->context);
+}
+
+static void on_written(void *context, const struct scribe_report *report)
+{
+    struct appender *appender = context;
+    if (report->wants_spare && !appender->is_stocking && !appender->is_renounced) {
+        appender->is_stocking = true;
+        pool_submit(appender->pool, &appender->stocking, stock, appender->core, stocked);
+    }
+    if (appender->keeper != NULL) {
+        appender->keeper->written(appender->keeper, report);
+        return;
+    }
+    appender->progress.synced_index = report->synced_index;
+    appender->progress.committed_index = report->synced_index;
+    appender->progress.used_bytes = report->used_bytes;
+    appender->progress.unwritten_bytes -= report->record_bytes;
+    appender->written_at_us = clock_steady_us();
+    appender->write_us = report->write_us;
+    loop_expect(appender->core, appender->is_back_to_back ? BACK_TO_BACK_US : 0);
+    release_waits(appender);
 }
 
 struct appender *appender_start(struct journal *journal, struct loop *core, struct pool *pool,
@@ -228,4 +241,45 @@ const struct journal_progress *appender_progress(const struct appender *appender
 struct shelf *appender_shelf(struct appender *appender)
 {
     return appender->shelf;
+}
+
+void appender_entrust(struct appender *appender, struct keeper *keeper, uint64_t index)
+{
+    appender->keeper = keeper;
+    appender->progress = (struct journal_progress){index, index, index, .used_bytes = 0};
+    appender->wanted_index = index;
+}
+
+void appender_write(struct appender *appender, struct batch *batch)
+{
+    scribe_submit(appender->scribe, batch);
+}
+
+/* Space is reckoned as if each entry were written alone, so that every member reckons alike. */
+void appender_commit(struct appender *appender, const struct entry *entry)
+{
+    struct journal_progress *progress = &appender->progress;
+    QM_ASSERT(entry->index == progress->committed_index + 1 && !appender->is_renounced);
+    if (entry->index <= progress->appended_index)
+        progress->unwritten_bytes -= entry->records.length;
+    else
+        appender->wanted_index = progress->appended_index = entry->index;
+    progress->synced_index = progress->committed_index = entry->index;
+    progress->used_bytes += block_ceiling(ENTRY_HEADER_BYTES + entry->records.length);
+    release_waits(appender);
+}
+
+void appender_add_marker(struct appender *appender, enum entry_type type, struct span content)
+{
+    appender_seal(appender);
+    appender->progress.appended_index++;
+    appender->progress.unwritten_bytes += content.length;
+    struct span copy = span_of(memory_copy(content.bytes, content.length), content.length);
+    add_sealed(appender, type, (struct slice){.span = copy});
+    appender_flush(appender);
+}
+
+bool appender_is_renounced(const struct appender *appender)
+{
+    return appender->is_renounced;
 }

@@ -8,7 +8,7 @@
 
 #include "base/blob.h"
 #include "base/thread/pool.h"
-#include "journal/journal.h"
+#include "journal/scribe.h"
 
 struct appender;
 
@@ -56,5 +56,27 @@ void commit_wait_cancel(struct commit_wait *wait);
 
 const struct journal_progress *appender_progress(const struct appender *appender);
 struct shelf *appender_shelf(struct appender *appender);
+
+/* ---- With replicas ---- */
+
+/* Stands between the appender and the disk, and decides what is committed. */
+struct keeper {
+    void (*take)(struct keeper *keeper, struct batch *batch); /* It must empty the batch. */
+    void (*written)(struct keeper *keeper, const struct scribe_report *report);
+};
+
+/* Memory reflects the journal up to `index`, which need not be its end. */
+void appender_entrust(struct appender *appender, struct keeper *keeper, uint64_t index);
+
+/* As scribe_submit(). */
+void appender_write(struct appender *appender, struct batch *batch);
+
+/* This entry, the next, is committed. Unless it was appended here, memory has just applied it. */
+void appender_commit(struct appender *appender, const struct entry *entry);
+
+/* Appends an entry that holds no records, and hands it over at once. */
+void appender_add_marker(struct appender *appender, enum entry_type type, struct span content);
+
+bool appender_is_renounced(const struct appender *appender);
 
 #endif

@@ -29,7 +29,7 @@ bool entry_decode(struct span bytes, uint64_t salt, struct entry *entry, uint64_
     *synced_index = read_u64(&in);
     uint32_t length = read_u32(&in);
     uint32_t type = read_u32(&in);
-    if (length > ENTRY_MAX_BYTES || type < ENTRY_RECORDS || type > ENTRY_END_OF_SEGMENT)
+    if (length > ENTRY_MAX_BYTES || type < ENTRY_RECORDS || type >= ENTRY_TYPE_LIMIT)
         return false;
     entry->type = type;
     entry->records = span_of(read_take(&in, length), length);

@@ -17,6 +17,9 @@ enum entry_type {
     ENTRY_MIDDLE_PART = 3,
     ENTRY_LAST_PART = 4,
     ENTRY_END_OF_SEGMENT = 5, /* Takes no index. Shows that a later segment must exist. */
+    ENTRY_BARRIER = 6,        /* Empty. A replica that is elected begins with one. */
+    ENTRY_ROSTER = 7,         /* The members of a group of replicas, from here on. */
+    ENTRY_TYPE_LIMIT,
 };
 
 struct entry {
@@ -25,6 +28,11 @@ struct entry {
     enum entry_type type;
     struct span records;
 };
+
+static inline bool entry_has_records(const struct entry *entry)
+{
+    return entry->type <= ENTRY_LAST_PART;
+}
 
 /* The target holds ENTRY_HEADER_BYTES and the records. */
 void entry_encode(const struct entry *entry, uint64_t synced_index, uint64_t salt, uint8_t *target);

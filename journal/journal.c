@@ -24,13 +24,19 @@ struct journal {
 
 qm_status journal_create(const struct journal_options *options, struct fault *fault)
 {
+    return journal_create_at(options, 1, fault);
+}
+
+qm_status journal_create_at(const struct journal_options *options, uint64_t first_index,
+                            struct fault *fault)
+{
     struct shelf *shelf = NULL;
     struct segment first = {0};
     qm_status status = disk_make_folder(options->folder, 0700, fault);
     if (status == QM_OK)
         status = shelf_open(options->folder, options->segment_bytes, &shelf, fault);
     if (status == QM_OK)
-        status = shelf_begin_segment(shelf, &first, 1, options->owner, fault);
+        status = shelf_begin_segment(shelf, &first, first_index, options->owner, fault);
     segment_close(&first);
     shelf_free(shelf);
     return status;
@@ -237,6 +243,46 @@ qm_status journal_write(struct journal *journal, const struct entry *entries, si
         count -= fitting;
     }
     return QM_OK;
+}
+
+static qm_status stop_at(void *index, const struct entry *entry, struct fault *fault)
+{
+    (void)fault;
+    return entry->index < *(uint64_t *)index ? QM_OK : QM_NOT_FOUND;
+}
+
+/* Leaves the segment open, as the one to write, with nothing from `index` on. */
+static qm_status shorten(struct journal *journal, uint64_t first_index, uint64_t index,
+                         struct fault *fault)
+{
+    struct segment *segment = &journal->segment;
+    struct scan scan = {0};
+    segment_close(segment);
+    qm_status status = segment_open(segment, journal->folder, first_index, journal->owner, fault);
+    if (status == QM_OK)
+        status = scan_segment(segment, index, stop_at, &index, &scan, fault);
+    if (status != QM_OK && status != QM_NOT_FOUND)
+        return status;
+    if (scan.next_index != index)
+        return fault_set(fault, QM_DAMAGED, "%s is damaged after offset %zu", segment->file.path,
+                         scan.end_offset);
+    journal->offset = block_ceiling(scan.end_offset);
+    journal->last_index = index - 1;
+    return segment_keep_prefix(segment, journal->folder, scan.end_offset, fault);
+}
+
+/* A segment goes only once the one before it no longer says that it must exist. */
+qm_status journal_cut(struct journal *journal, uint64_t index, struct fault *fault)
+{
+    qm_status status = QM_OK;
+    while (status == QM_OK && journal->segment.first_index > index) {
+        uint64_t first_index = journal->segment.first_index;
+        status = shorten(journal, shelf_segment_holding(journal->shelf, first_index - 1),
+                         first_index, fault);
+        if (status == QM_OK)
+            status = shelf_remove_last(journal->shelf, fault);
+    }
+    return status == QM_OK ? shorten(journal, journal->segment.first_index, index, fault) : status;
 }
 
 uint64_t journal_last_index(const struct journal *journal)

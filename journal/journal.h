@@ -22,6 +22,10 @@ struct journal_options {
 
 QM_MUST_USE qm_status journal_create(const struct journal_options *options, struct fault *fault);
 
+/* One whose first entry will be `first_index`, rather than 1. */
+QM_MUST_USE qm_status journal_create_at(const struct journal_options *options, uint64_t first_index,
+                                        struct fault *fault);
+
 /* Shows `visit` every entry from `from_index` on, which the journal must reach back to. */
 QM_MUST_USE qm_status journal_open(const struct journal_options *options, uint64_t from_index,
                                    entry_visitor *visit, void *context, struct journal **out,
@@ -31,6 +35,9 @@ void journal_close(struct journal *journal);
 /* The entries' indexes go on from the last one. */
 QM_MUST_USE qm_status journal_write(struct journal *journal, const struct entry *entries,
                                     size_t count, struct fault *fault);
+
+/* Drops the entries from `index` on. A crash meanwhile leaves some prefix that has all the rest. */
+QM_MUST_USE qm_status journal_cut(struct journal *journal, uint64_t index, struct fault *fault);
 
 uint64_t journal_last_index(const struct journal *journal);
 

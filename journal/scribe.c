@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct scribe {
     struct journal *journal;
@@ -32,8 +33,19 @@ void batch_add(struct batch *batch, const struct entry *entry, struct blob *home
     *ARRAY_ADD(&batch->homes) = home;
 }
 
-/* Returns how many bytes of records it held. */
-static size_t batch_clear(struct batch *batch)
+void batch_add_copy(struct batch *batch, const struct entry *entry)
+{
+    struct blob *home = blob_new(entry->records.length);
+    if (home == NULL)
+        qm_fatal("out of memory for the journal");
+    if (entry->records.length > 0)
+        memcpy(home->bytes, entry->records.bytes, entry->records.length);
+    struct entry copy = *entry;
+    copy.records.bytes = home->bytes;
+    batch_add(batch, &copy, home);
+}
+
+size_t batch_clear(struct batch *batch)
 {
     size_t record_bytes = 0;
     for (size_t i = 0; i < batch->entries.count; i++) {
@@ -80,12 +92,15 @@ static bool await_batch(struct scribe *scribe, struct batch *batch)
     return !stopping;
 }
 
-static void report(struct scribe *scribe, size_t record_bytes, int64_t write_us)
+static void report(struct scribe *scribe, struct batch *written, int64_t write_us)
 {
+    size_t entry_count = written->entries.count;
+    size_t record_bytes = batch_clear(written);
     bool wants_spare = journal_wants_spare(scribe->journal);
     pthread_mutex_lock(&scribe->lock);
     scribe->report.synced_index = journal_last_index(scribe->journal);
     scribe->report.used_bytes = journal_used_bytes(scribe->journal);
+    scribe->report.entry_count += entry_count;
     scribe->report.record_bytes += record_bytes;
     scribe->report.wants_spare = wants_spare;
     scribe->report.write_us = write_us;
@@ -96,6 +111,23 @@ static void report(struct scribe *scribe, size_t record_bytes, int64_t write_us)
         loop_post(scribe->core, &scribe->telling, tell_core);
 }
 
+static qm_status write_batch(struct journal *journal, const struct batch *batch,
+                             struct fault *fault)
+{
+    const struct entry *entries = batch->entries.items;
+    qm_status status = QM_OK;
+    for (size_t start = 0, end; status == QM_OK && start < batch->entries.count; start = end) {
+        for (end = start + 1;
+             end < batch->entries.count && entries[end].index > entries[end - 1].index;)
+            end++;
+        if (entries[start].index <= journal_last_index(journal))
+            status = journal_cut(journal, entries[start].index, fault);
+        if (status == QM_OK)
+            status = journal_write(journal, entries + start, end - start, fault);
+    }
+    return status;
+}
+
 static void *run_scribe(void *argument)
 {
     struct scribe *scribe = argument;
@@ -104,11 +136,10 @@ static void *run_scribe(void *argument)
         int64_t began_us = clock_steady_us();
         bool is_back_to_back = began_us - ended_us < 2 * BACK_TO_BACK_US;
         struct fault fault;
-        if (journal_write(scribe->journal, batch.entries.items, batch.entries.count, &fault) !=
-            QM_OK)
+        if (write_batch(scribe->journal, &batch, &fault) != QM_OK)
             qm_fatal("%s; check the disk, then restart to recover", fault.text);
         ended_us = clock_steady_us();
-        report(scribe, batch_clear(&batch), ended_us - began_us);
+        report(scribe, &batch, ended_us - began_us);
         spin_expect(&scribe->spin, is_back_to_back ? BACK_TO_BACK_US : 0);
     }
     batch_free(&batch);

@@ -20,7 +20,8 @@ struct batch {
 struct scribe_report {
     uint64_t synced_index;
     uint64_t used_bytes;
-    size_t record_bytes; /* Written since the last report. */
+    uint64_t entry_count; /* Written since the start, replaced ones included. */
+    size_t record_bytes;  /* Written since the last report. */
     bool wants_spare;
     int64_t write_us; /* That the last write took. */
 };
@@ -28,12 +29,15 @@ struct scribe_report {
 typedef void scribe_listener(void *context, const struct scribe_report *report);
 
 void batch_add(struct batch *batch, const struct entry *entry, struct blob *home);
+void batch_add_copy(struct batch *batch, const struct entry *entry); /* In a blob of its own. */
+size_t batch_clear(struct batch *batch); /* Returns how many bytes of records it held. */
 void batch_free(struct batch *batch);
 
 struct scribe *scribe_start(struct journal *journal, struct loop *core, scribe_listener *written,
                             void *context);
 
-/* Takes the entries, and leaves the batch empty. */
+/* Takes the entries, and leaves the batch empty. One whose index is not the next replaces all
+ * from that index on. */
 void scribe_submit(struct scribe *scribe, struct batch *batch);
 
 /* Closes the journal. The core's loop must not run afterwards. */

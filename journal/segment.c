@@ -155,6 +155,43 @@ qm_status segment_open(struct segment *segment, const char *folder, uint64_t fir
     return status;
 }
 
+static qm_status copy_prefix(const struct segment *segment, const char *path, size_t kept_bytes,
+                             struct fault *fault)
+{
+    uint8_t *blocks = blocks_new(MIB);
+    struct disk_file copy = {0};
+    qm_status status = disk_open(&copy, path, O_WRONLY | O_CREAT | O_TRUNC, fault);
+    for (size_t at = 0; status == QM_OK && at < segment->size_bytes; at += MIB) {
+        size_t count = QM_MIN(MIB, segment->size_bytes - at);
+        size_t kept = at < kept_bytes ? QM_MIN(count, kept_bytes - at) : 0;
+        status = disk_read(&segment->file, blocks, block_ceiling(kept), at, fault);
+        memset(blocks + kept, 0, count - kept);
+        if (status == QM_OK)
+            status = disk_write(&copy, span_of(blocks, count), at, fault);
+    }
+    if (status == QM_OK)
+        status = disk_sync(&copy, fault);
+    disk_close(&copy);
+    free(blocks);
+    return status;
+}
+
+qm_status segment_keep_prefix(struct segment *segment, const char *folder, size_t kept_bytes,
+                              struct fault *fault)
+{
+    char *draft = memory_format("%s/shortened", folder);
+    char *path = memory_text(segment->file.path);
+    qm_status status = copy_prefix(segment, draft, kept_bytes, fault);
+    if (status == QM_OK)
+        status = disk_rename(draft, path, fault);
+    segment_close(segment);
+    if (status == QM_OK)
+        status = open_file(segment, path, fault);
+    free(path);
+    free(draft);
+    return status;
+}
+
 void segment_close(struct segment *segment)
 {
     disk_close(&segment->file);

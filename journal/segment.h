@@ -46,6 +46,10 @@ QM_MUST_USE qm_status segment_open(struct segment *segment, const char *folder,
 QM_MUST_USE qm_status segment_write(struct segment *segment, struct span blocks, uint64_t offset,
                                     struct fault *fault);
 
+/* Replaces the file, atomically, by one that has zeros from `kept_bytes` on. */
+QM_MUST_USE qm_status segment_keep_prefix(struct segment *segment, const char *folder,
+                                          size_t kept_bytes, struct fault *fault);
+
 void segment_close(struct segment *segment);
 
 #endif

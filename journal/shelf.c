@@ -20,7 +20,8 @@ struct shelf {
     char *folder;
     size_t segment_bytes;
     pthread_mutex_t stocking; /* Held while a file is blanked. */
-    pthread_mutex_t lock;     /* Guards the arrays, and is never held across I/O. */
+    pthread_mutex_t lock;     /* Guards all below, and is never held across I/O. */
+    uint64_t pinned_index;
     ARRAY(uint64_t) first_indexes;
     ARRAY(char *) spare_paths;
 };
@@ -47,6 +48,7 @@ qm_status shelf_open(const char *folder, size_t segment_bytes, struct shelf **ou
     struct shelf *shelf = NEW(struct shelf);
     shelf->folder = memory_text(folder);
     shelf->segment_bytes = segment_bytes;
+    shelf->pinned_index = UINT64_MAX;
     pthread_mutex_init(&shelf->stocking, NULL);
     pthread_mutex_init(&shelf->lock, NULL);
     for (size_t i = 0; i < names.count; i++) {
@@ -90,6 +92,44 @@ uint64_t shelf_first_index(struct shelf *shelf, size_t position)
     uint64_t first_index = shelf->first_indexes.items[position];
     pthread_mutex_unlock(&shelf->lock);
     return first_index;
+}
+
+uint64_t shelf_segment_holding(struct shelf *shelf, uint64_t index)
+{
+    uint64_t first_index = 0;
+    pthread_mutex_lock(&shelf->lock);
+    for (size_t i = 0; i < shelf->first_indexes.count && shelf->first_indexes.items[i] <= index;
+         i++)
+        first_index = shelf->first_indexes.items[i];
+    pthread_mutex_unlock(&shelf->lock);
+    return first_index;
+}
+
+uint64_t shelf_start_of_last(struct shelf *shelf, size_t count)
+{
+    pthread_mutex_lock(&shelf->lock);
+    size_t total = shelf->first_indexes.count;
+    uint64_t first_index = shelf->first_indexes.items[total - QM_MIN(count, total)];
+    pthread_mutex_unlock(&shelf->lock);
+    return first_index;
+}
+
+void shelf_pin(struct shelf *shelf, uint64_t index)
+{
+    pthread_mutex_lock(&shelf->lock);
+    shelf->pinned_index = index;
+    pthread_mutex_unlock(&shelf->lock);
+}
+
+qm_status shelf_remove_last(struct shelf *shelf, struct fault *fault)
+{
+    pthread_mutex_lock(&shelf->lock);
+    char *path =
+        segment_path(shelf->folder, shelf->first_indexes.items[--shelf->first_indexes.count]);
+    pthread_mutex_unlock(&shelf->lock);
+    qm_status status = disk_remove(path, fault);
+    free(path);
+    return status == QM_OK ? disk_sync_folder(shelf->folder, fault) : status;
 }
 
 static size_t spare_count(struct shelf *shelf)
@@ -178,7 +218,7 @@ static char *take_obsolete(struct shelf *shelf, uint64_t index)
     char *path = NULL;
     pthread_mutex_lock(&shelf->lock);
     uint64_t *firsts = shelf->first_indexes.items;
-    if (shelf->first_indexes.count > 1 && firsts[1] <= index + 1) {
+    if (shelf->first_indexes.count > 1 && firsts[1] <= QM_MIN(index, shelf->pinned_index) + 1) {
         path = segment_path(shelf->folder, firsts[0]);
         memmove(firsts, firsts + 1, --shelf->first_indexes.count * sizeof *firsts);
     }

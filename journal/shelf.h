@@ -14,6 +14,11 @@ void shelf_free(struct shelf *shelf);
 size_t shelf_segment_count(struct shelf *shelf);
 uint64_t shelf_first_index(struct shelf *shelf, size_t position);
 
+/* These two give the first index of a segment: of the one that holds an entry, or 0 if that is
+ * gone; and of the oldest among the last `count`. */
+uint64_t shelf_segment_holding(struct shelf *shelf, uint64_t index);
+uint64_t shelf_start_of_last(struct shelf *shelf, size_t count);
+
 /* Makes a spare file if there is none. */
 bool shelf_needs_stock(struct shelf *shelf);
 QM_MUST_USE qm_status shelf_stock(struct shelf *shelf, struct fault *fault);
@@ -24,6 +29,12 @@ QM_MUST_USE qm_status shelf_begin_segment(struct shelf *shelf, struct segment *s
 
 /* Recycles the segments that hold nothing after `index`. The last one always stays. */
 QM_MUST_USE qm_status shelf_trim(struct shelf *shelf, uint64_t index, struct fault *fault);
+
+/* From now on trimming leaves every entry after `index`. */
+void shelf_pin(struct shelf *shelf, uint64_t index);
+
+/* Only for the writer. */
+QM_MUST_USE qm_status shelf_remove_last(struct shelf *shelf, struct fault *fault);
 
 /* Gives back the space of all spare files but one. */
 void shelf_shed(struct shelf *shelf);

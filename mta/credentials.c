@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #define IDENTITY_TABLE "identity"
 #define CURRENT "current"
@@ -345,4 +346,20 @@ qm_status credentials_activate(struct credentials *credentials, struct fault *fa
     }
     identity_free(&identity);
     return status;
+}
+
+void credentials_follow(struct qmgr *qmgr, const struct tls_files *files, uint64_t *label)
+{
+    struct span pem;
+    if (!table_get(qmgr, IDENTITY_TABLE, span_of_text(CURRENT), &pem) ||
+        XXH3_64bits(pem.bytes, pem.length) == *label)
+        return;
+    *label = XXH3_64bits(pem.bytes, pem.length);
+    struct credentials *credentials = NULL;
+    struct fault fault;
+    if (credentials_new(qmgr, &credentials, &fault) != QM_OK ||
+        credentials_load(credentials, files, &fault) != QM_OK ||
+        credentials_publish(credentials, &fault) != QM_OK)
+        log_error(qmgr->name, "could not show its certificate if it took over: %s", fault.text);
+    credentials_free(credentials);
 }

@@ -15,6 +15,7 @@
 #include "qmgr/queue/pager.h"
 #include "qmgr/state/checkpoint.h"
 #include "qmgr/state/data_folder.h"
+#include "qmgr/state/following.h"
 #include "qmgr/state/recovery.h"
 #include "qmgr/state/space.h"
 #include "qmgr/state/table.h"
@@ -63,7 +64,8 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
     qm_status status = data_folder_open(folder, name, qmgr->uuid, &qmgr->data, fault);
     if (status == QM_OK) {
         qmgr->space = space_new(qmgr);
-        status = recovery_run(qmgr, fault);
+        qmgr->is_replicated = data_folder_is_replicated(qmgr->data);
+        status = qmgr->is_replicated ? following_load(qmgr, fault) : recovery_run(qmgr, fault);
     }
     if (status != QM_OK) {
         qmgr_free(qmgr);
@@ -75,7 +77,10 @@ qm_status qmgr_open(const char *name, const char *folder, const struct qmgr_sett
 
 void qmgr_activate(struct qmgr *qmgr)
 {
-    space_start(qmgr->space);
+    if (qmgr->is_replicated)
+        following_end(qmgr);
+    else
+        space_start(qmgr->space);
     size_t backed_out = units_back_out_unprepared(qmgr);
     if (backed_out > 0)
         log_info(qmgr->name, "units of work that were left open, now backed out: %zu", backed_out);
@@ -92,7 +97,8 @@ void qmgr_activate(struct qmgr *qmgr)
 void qmgr_await_journal(struct qmgr *qmgr)
 {
     const struct journal_progress *progress = appender_progress(qmgr->appender);
-    while (progress->committed_index < progress->appended_index) {
+    while (progress->committed_index < progress->appended_index &&
+           !appender_is_renounced(qmgr->appender)) {
         appender_hurry(qmgr->appender);
         loop_turn(qmgr->loop);
     }
@@ -110,15 +116,17 @@ void qmgr_settle(struct qmgr *qmgr)
 {
     QM_ASSERT(qmgr->clients.count == 0);
     qmgr->is_active = false;
+    following_end(qmgr);
     sweeper_free(qmgr->sweeper);
     qmgr->sweeper = NULL;
     poison_stop(qmgr);
     broker_stop(qmgr);
-    if (!qmgr->is_renounced)
+    if (!qmgr->is_renounced && !qmgr->is_replicated)
         checkpoint_finish(qmgr);
     pool_free(qmgr->pool);
     qmgr->pool = NULL;
-    loop_settle(qmgr->loop);
+    if (qmgr->appender != NULL) /* A replica may have failed to open its journal. */
+        loop_settle(qmgr->loop);
 }
 
 void qmgr_free(struct qmgr *qmgr)
@@ -127,6 +135,7 @@ void qmgr_free(struct qmgr *qmgr)
     sweeper_free(qmgr->sweeper);
     poison_stop(qmgr);
     broker_stop(qmgr);
+    following_end(qmgr);
     units_free(qmgr->units);
     access_free(qmgr->access);
     catalog_free(qmgr->catalog);

@@ -17,6 +17,7 @@ struct qmgr_settings {
     size_t quiesce_us; /* That programs have to disconnect when it stops. */
     size_t spin_us;    /* The longest that a thread spins for the journal. */
     size_t max_correlations, correlation_life_us; /* As exchange/correlation.h says. */
+    bool is_member;                               /* Of a group of replicas, or about to be. */
     struct mender *mender;                        /* Only for a salvage. */
 };
 
@@ -29,6 +30,7 @@ struct qmgr {
     struct pool *pool;
     bool is_active;
     bool is_renounced;
+    bool is_replicated;
     bool is_quiescing; /* Calls that ask to fail if it is, do. */
 
     /* The parts, each private to its module. */
@@ -36,6 +38,7 @@ struct qmgr {
     struct space *space;
     struct store *store;
     struct appender *appender;
+    struct applier *applier; /* Only while it follows another replica. */
     struct tables *tables;
     struct catalog *catalog;
     struct access *access;
@@ -64,7 +67,7 @@ QM_MUST_USE qm_status qmgr_open(const char *name, const char *folder,
                                 struct fault *fault);
 void qmgr_activate(struct qmgr *qmgr);
 
-/* Runs the loop until all that has been appended is committed. */
+/* Runs the loop until all that has been appended is committed, or never will be. */
 void qmgr_await_journal(struct qmgr *qmgr);
 
 /* Before the loop has first run: makes sure that nothing appended so far ever reaches the disk, and

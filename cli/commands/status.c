@@ -1,19 +1,11 @@
 #include "admin/admin.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
+#include "cli/group.h"
+#include "cli/table.h"
 
 #include <jansson.h>
 #include <stdio.h>
-#include <string.h>
-
-enum { MAX_COLUMNS = 7 };
-
-struct table_form {
-    const char *key;
-    struct {
-        const char *title, *key;
-    } columns[MAX_COLUMNS];
-};
 
 static const struct table_form tables[] = {
     {"queues",
@@ -39,37 +31,6 @@ static long long number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-/* Row 0 is the titles. */
-static const char *cell(const struct table_form *form, const json_t *rows, size_t row,
-                        size_t column, char space[24])
-{
-    if (row == 0)
-        return form->columns[column].title;
-    const json_t *value = json_object_get(json_array_get(rows, row - 1), form->columns[column].key);
-    if (json_is_string(value))
-        return json_string_length(value) == 0 ? "-" : json_string_value(value);
-    snprintf(space, 24, "%lld", (long long)json_integer_value(value));
-    return space;
-}
-
-static void print_table(const struct table_form *form, const json_t *rows)
-{
-    size_t widths[MAX_COLUMNS] = {0}, columns = 0;
-    char space[24];
-    while (columns < MAX_COLUMNS && form->columns[columns].key != NULL)
-        columns++;
-    for (size_t row = 0; row <= json_array_size(rows); row++)
-        for (size_t column = 0; column + 1 < columns; column++)
-            widths[column] =
-                QM_MAX(widths[column], strlen(cell(form, rows, row, column, space)) + 2);
-    putchar('\n');
-    for (size_t row = 0; row <= json_array_size(rows); row++) {
-        for (size_t column = 0; column < columns; column++)
-            printf("%-*s", (int)widths[column], cell(form, rows, row, column, space));
-        putchar('\n');
-    }
-}
-
 static int print_for_people(const char *text)
 {
     json_t *status = json_loads(text, 0, NULL);
@@ -87,7 +48,7 @@ static int print_for_people(const char *text)
     for (size_t i = 0; i < QM_COUNT(tables); i++) {
         const json_t *rows = json_object_get(status, tables[i].key);
         if (json_array_size(rows) > 0)
-            print_table(&tables[i], rows);
+            table_print(&tables[i], rows);
     }
     json_decref(status);
     return EXIT_DONE;
@@ -95,6 +56,9 @@ static int print_for_people(const char *text)
 
 static int run(const struct arguments *arguments)
 {
+    if (group_print_unless_active(option_text(arguments, "qmgr", ""),
+                                  option_given(arguments, "json")))
+        return finish_output(EXIT_DONE);
     struct attachment attachment;
     struct writer answer = {0};
     int32_t outcome;

@@ -70,6 +70,21 @@ static qm_status parse_address(struct reading *reading, const struct setting_def
     return QM_OK;
 }
 
+static qm_status parse_node(struct reading *reading, const struct setting_def *def,
+                            const char *value)
+{
+    (void)def;
+    TEXT_COPY(reading->config->replica.node, value);
+    return member_name_check(value, reading->fault);
+}
+
+static qm_status parse_members(struct reading *reading, const struct setting_def *def,
+                               const char *value)
+{
+    (void)def;
+    return roster_parse(&reading->config->replica.members, value, reading->fault);
+}
+
 #define AT(member) .offset = offsetof(struct config, member)
 #define TIB (MIB * MIB)
 
@@ -96,6 +111,12 @@ static const struct setting_def settings[] = {
     {"amqp", "max_correlations", parse_count, AT(qmgr.max_correlations), 2, 100000000},
     {"amqp", "correlation_life", parse_duration, AT(qmgr.correlation_life_us), SECOND_US,
      365 * (86400 * SECOND_US)},
+    {"replica", "node", .parse = parse_node},
+    {"replica", "members", parse_members, .is_list = true},
+    {"replica", "secret", parse_path, AT(replica.secret)},
+    {"replica", "election", parse_duration, AT(replica.election_us), SECOND_US / 10,
+     60 * SECOND_US},
+    {"replica", "history", parse_size, AT(replica.history_bytes), 0, TIB},
     {"log", "format", parse_switch, AT(log.is_json), .words = {"text", "json"}},
     {"log", "file", parse_path, AT(log.path)},
     {"log", "max_size", parse_size, AT(log.max_bytes), 4 * KIB, TIB},
@@ -162,6 +183,7 @@ static qm_status apply_setting(void *context, struct ini_entry *entry, struct fa
         if (progress->is_seen[i] && !def->is_list)
             return fault_set(fault, QM_INVALID, "%s is set twice", def->name);
         progress->is_seen[i] = true;
+        progress->reading.config->replica.is_given |= text_equal(def->section, "replica");
         entry->blamed = INI_VALUE;
         return (def->is_list ? def->parse : parse_unquoted)(&progress->reading, def, entry->value);
     }
@@ -179,6 +201,7 @@ struct config config_default(void)
 {
     struct config config = {.qmgr = qmgr_default_settings(),
                             .socket = tuning_default(),
+                            .replica = replica_default_settings(),
                             .trigger = trigger_default_settings()};
     config.log = (struct log_settings){.max_bytes = 32 * MIB, .keep = 3};
     const char *log_path = getenv("FERRY_LOG_FILE");
@@ -191,6 +214,9 @@ qm_status config_read(struct config *config, const char *path, struct fault *fau
 {
     struct progress progress = {.reading = {config, path, fault}};
     qm_status status = ini_file_read(path, apply_setting, &progress, fault);
+    if (status == QM_OK && (status = replica_settings_check(&config->replica, fault)) != QM_OK)
+        fault_prefix(fault, "%s", path);
+    config->qmgr.is_member = config->replica.is_given;
     return status == QM_OK ? amqp_check_settings(&config->amqp, fault) : status;
 }
 

@@ -7,6 +7,7 @@
 #include "amqp/amqp.h"
 #include "base/log.h"
 #include "mta/transport/tuning.h"
+#include "replica/settings.h"
 
 struct config {
     struct qmgr_settings qmgr;
@@ -15,6 +16,7 @@ struct config {
     struct tls_files tls;
     struct tuning socket;
     struct amqp_settings amqp;
+    struct replica_settings replica;
     const struct sources *sources; /* To read it from again; may be NULL. */
     struct trigger_settings trigger;
 };

@@ -5,8 +5,9 @@
 #include "base/text.h"
 #include "base/thread/spin.h"
 #include "base/version.h"
+#include "cli/daemon/member.h"
 #include "cli/daemon/presence.h"
-#include "cli/daemon/reload.h"
+#include "cli/daemon/stages.h"
 #include "mta/channel.h"
 #include "mta/trust.h"
 
@@ -18,18 +19,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const int stop_signals[] = {SIGTERM, SIGINT, DAEMON_END_PATIENTLY, DAEMON_END_IMMEDIATELY,
-                                   DAEMON_LET_RECONNECT};
-
-struct daemon {
-    struct admin parts;
-    struct event *signal_events[QM_COUNT(stop_signals)];
-    unsigned stop_requests; /* A second one ends the wait for programs. */
-    bool is_patient, is_hurried, lets_reconnect;
-    struct timer grace;
-    struct reloader *reloader;
-    struct amqp *amqp;
-};
+static const int stop_signals[STOP_SIGNAL_COUNT] = {SIGTERM, SIGINT, DAEMON_END_PATIENTLY,
+                                                    DAEMON_END_IMMEDIATELY, DAEMON_LET_RECONNECT};
 
 static void tune_process(void)
 {
@@ -58,7 +49,16 @@ static void on_stop_signal(evutil_socket_t number, short what, void *context)
     daemon->stop_requests += daemon->is_hurried ? 2 : 1;
 }
 
-static void watch_signals(struct daemon *daemon)
+static void mask_signals(int how)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < QM_COUNT(stop_signals); i++)
+        sigaddset(&signals, stop_signals[i]);
+    pthread_sigmask(how, &signals, NULL);
+}
+
+void daemon_watch_signals(struct daemon *daemon)
 {
     for (size_t i = 0; i < QM_COUNT(stop_signals); i++) {
         daemon->signal_events[i] = evsignal_new(loop_events(daemon->parts.qmgr->loop),
@@ -66,18 +66,19 @@ static void watch_signals(struct daemon *daemon)
         if (daemon->signal_events[i] == NULL || event_add(daemon->signal_events[i], NULL) != 0)
             qm_fatal("cannot watch for signals");
     }
+    mask_signals(SIG_UNBLOCK);
 }
 
-/* A late request to stop must not kill a daemon that is about to end cleanly. */
+/* A late request to stop must neither kill a daemon that is about to end cleanly, nor be lost on
+ * one that is about to open its queue manager again. */
 static void unwatch_signals(struct daemon *daemon)
 {
-    sigset_t late;
-    sigemptyset(&late);
-    for (size_t i = 0; i < QM_COUNT(stop_signals) && daemon->signal_events[i] != NULL; i++) {
-        sigaddset(&late, stop_signals[i]);
-        pthread_sigmask(SIG_BLOCK, &late, NULL);
+    if (daemon->signal_events[0] == NULL)
+        return;
+    mask_signals(SIG_BLOCK);
+    event_base_loop(loop_events(daemon->parts.qmgr->loop), EVLOOP_ONCE | EVLOOP_NONBLOCK);
+    for (size_t i = 0; i < QM_COUNT(stop_signals); i++)
         event_free(daemon->signal_events[i]);
-    }
 }
 
 /* The loop has not run yet, so nothing of this has reached the journal. */
@@ -103,26 +104,39 @@ static void on_grace_over(struct timer *timer)
     QM_OWNER(timer, struct daemon, grace)->stop_requests++;
 }
 
-static void quiesce(struct daemon *daemon)
+void daemon_quiesce(struct daemon *daemon)
 {
     struct qmgr *qmgr = daemon->parts.qmgr;
+    log_info(qmgr->name, "stopping");
+    programs_stop(daemon->parts.programs);
     server_quiesce(daemon->parts.server,
                    daemon->lets_reconnect || !(daemon->is_patient || daemon->is_hurried));
     presence_announce(qmgr->folder, PHASE_QUIESCING);
     if (!daemon->is_patient)
         timer_set(&daemon->grace, qmgr->loop, (int64_t)qmgr->settings.quiesce_us / 1000,
                   on_grace_over);
-    while (daemon->stop_requests < 2 && server_connection_count(daemon->parts.server) > 0)
+    while (daemon->stop_requests < 2 && server_connection_count(daemon->parts.server) > 0 &&
+           !appender_is_renounced(qmgr->appender))
         loop_turn(qmgr->loop);
     timer_cancel(&daemon->grace);
 }
 
-static qm_status serve(struct daemon *daemon, const struct config *config, struct fault *fault)
+qm_status daemon_prepare(struct daemon *daemon, struct config *config, struct fault *fault)
+{
+    qm_status status = prepare(&daemon->parts, config, fault);
+    daemon->reloader = reloader_new(&daemon->parts, config->sources);
+    if (status != QM_OK)
+        qmgr_renounce(daemon->parts.qmgr);
+    return status;
+}
+
+qm_status daemon_open_doors(struct daemon *daemon, const struct config *config, struct fault *fault)
 {
     struct admin *parts = &daemon->parts;
-    watch_signals(daemon);
     mta_resume(parts->mta);
     qmgr_await_journal(parts->qmgr);
+    if (appender_is_renounced(parts->qmgr->appender))
+        return QM_OK;
     qm_status status = credentials_publish(parts->mta->credentials, fault);
     if (status == QM_OK)
         status = amqp_start(parts->qmgr, &config->amqp, credentials_tls(parts->mta->credentials),
@@ -136,15 +150,22 @@ static qm_status serve(struct daemon *daemon, const struct config *config, struc
     programs_start(parts->programs);
     printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
     fflush(stdout);
-    while (daemon->stop_requests == 0)
-        loop_turn(parts->qmgr->loop);
-    log_info(parts->qmgr->name, "stopping");
-    programs_stop(parts->programs);
-    quiesce(daemon);
     return QM_OK;
 }
 
-static void shut_down(struct daemon *daemon)
+static qm_status serve(struct daemon *daemon, const struct config *config, struct fault *fault)
+{
+    daemon_watch_signals(daemon);
+    qm_status status = daemon_open_doors(daemon, config, fault);
+    if (status != QM_OK)
+        return status;
+    while (daemon->stop_requests == 0)
+        loop_turn(daemon->parts.qmgr->loop);
+    daemon_quiesce(daemon);
+    return QM_OK;
+}
+
+void daemon_close_doors(struct daemon *daemon)
 {
     struct admin *parts = &daemon->parts;
     reloader_free(daemon->reloader);
@@ -156,9 +177,14 @@ static void shut_down(struct daemon *daemon)
         mta_stop(parts->mta);
         mta_drain(parts->mta);
     }
+}
+
+void daemon_close(struct daemon *daemon)
+{
+    struct admin *parts = &daemon->parts;
+    unwatch_signals(daemon);
     qmgr_settle(parts->qmgr);
     mta_free(parts->mta);
-    unwatch_signals(daemon);
     qmgr_free(parts->qmgr);
 }
 
@@ -182,7 +208,23 @@ qm_status daemon_create(const struct abode *abode, struct config *config, struct
     } else {
         qmgr_renounce(daemon.parts.qmgr);
     }
-    shut_down(&daemon);
+    daemon_close_doors(&daemon);
+    daemon_close(&daemon);
+    return status;
+}
+
+static qm_status run_alone(struct daemon *daemon, const struct abode *abode, struct config *config,
+                           struct fault *fault)
+{
+    qm_status status =
+        qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon->parts.qmgr, fault);
+    if (status != QM_OK)
+        return status;
+    status = daemon_prepare(daemon, config, fault);
+    if (status == QM_OK)
+        status = serve(daemon, config, fault);
+    daemon_close_doors(daemon);
+    daemon_close(daemon);
     return status;
 }
 
@@ -193,16 +235,7 @@ qm_status daemon_run(const struct abode *abode, struct config *config, struct fa
     struct daemon daemon = {0};
     qm_status status = log_configure(&config->log, fault);
     if (status == QM_OK)
-        status = qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon.parts.qmgr, fault);
-    if (status != QM_OK)
-        return status;
-    status = prepare(&daemon.parts, config, fault);
-    daemon.reloader = reloader_new(&daemon.parts, config->sources);
-    if (status == QM_OK)
-        status = serve(&daemon, config, fault);
-    else
-        qmgr_renounce(daemon.parts.qmgr);
-    shut_down(&daemon);
+        status = (config->replica.is_given ? member_run : run_alone)(&daemon, abode, config, fault);
     if (status == QM_OK)
         presence_announce(abode->folder,
                           daemon.is_hurried ? PHASE_ENDED_IMMEDIATELY : PHASE_ENDED_NORMALLY);

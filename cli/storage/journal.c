@@ -120,7 +120,7 @@ static qm_status list_entry(void *context, const struct entry *entry, struct fau
 {
     struct listing *listing = context;
     bool is_first = entry->type == ENTRY_RECORDS || entry->type == ENTRY_FIRST_PART;
-    if (is_first || entry->index != listing->last_index + 1)
+    if (is_first || !entry_has_records(entry) || entry->index != listing->last_index + 1)
         listing->parts.length = 0;
     listing->last_index = entry->index;
     if (is_first || listing->parts.length > 0)

@@ -145,10 +145,13 @@ static qm_status apply_part(struct applier *applier, const struct entry *entry, 
 
 qm_status apply_entry(struct applier *applier, const struct entry *entry, struct fault *fault)
 {
-    if (entry->type == ENTRY_RECORDS || entry->type == ENTRY_FIRST_PART)
+    if (entry->type != ENTRY_MIDDLE_PART && entry->type != ENTRY_LAST_PART)
         writer_free(&applier->parts);
-    qm_status status = entry->type == ENTRY_RECORDS ? apply_records(applier, entry->records, fault)
-                                                    : apply_part(applier, entry, fault);
+    qm_status status = QM_OK;
+    if (entry->type == ENTRY_RECORDS)
+        status = apply_records(applier, entry->records, fault);
+    else if (entry_has_records(entry))
+        status = apply_part(applier, entry, fault);
     if (status == QM_OK)
         applier->applied_index = entry->index;
     else

@@ -3,10 +3,12 @@
 #include "base/log.h"
 #include "qmgr/queue/content.h"
 #include "qmgr/queue/pager.h"
+#include "qmgr/state/following.h"
 #include "qmgr/state/gate.h"
 #include "qmgr/state/image.h"
 #include "qmgr/state/space.h"
 #include "qmgr/state/table.h"
+#include "qmgr/state/unit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +46,8 @@ struct checkpointer {
     struct commit_wait wait;
     struct job job;
 
-    uint64_t index; /* Of the last one that finished. */
+    uint64_t index;                /* Of the last one that finished. */
+    _Atomic uint64_t stored_index; /* The same, but it changes inside the gate. */
     uint64_t journal_bytes;
     size_t overshoot_bytes; /* The last long message, until there is room again. */
     struct task review;
@@ -86,7 +89,7 @@ void checkpointer_free(struct checkpointer *checkpointer)
 
 void checkpoint_resume(struct checkpointer *checkpointer, const struct summary *summary)
 {
-    checkpointer->index = summary->index;
+    checkpointer->stored_index = checkpointer->index = summary->index;
     checkpointer->last_content_id = summary->last_content_id;
 }
 
@@ -179,7 +182,8 @@ static void cut_summary(struct checkpointer *checkpointer)
 {
     struct cut *cut = &checkpointer->next;
     struct summary summary = {.index = cut->index,
-                              .last_content_id = checkpointer->last_content_id};
+                              .last_content_id = checkpointer->last_content_id,
+                              .highest_number = units_numbering(checkpointer->qmgr)->highest};
     memcpy(summary.uuid, checkpointer->qmgr->uuid, UUID_BYTES);
     image_set_summary(&cut->changes, &summary);
 }
@@ -207,6 +211,7 @@ static void write_cut(struct job *job)
         status = store_tidy(store, cut->tidies, &cut->leaves_untidy, &fault);
     if (status != QM_OK)
         qm_fatal("%s; check the disk, then restart to recover", fault.text);
+    checkpointer->stored_index = cut->index;
     gate_leave(gate);
     if (cut->tidies && cut->garbage.count > 0)
         memory_give_back();
@@ -289,7 +294,7 @@ static void review(struct task *task)
     bool short_of_memory = checkpoint_would_page_out(qmgr, 0) && !space_is_short(qmgr->space);
     bool is_due = short_of_memory || checkpointer->next.tidies ||
                   journal_tail_bytes(qmgr) >= interval_bytes(qmgr);
-    if (is_due && !checkpointer->is_running && qmgr->is_active)
+    if (is_due && !checkpointer->is_running && (qmgr->is_active || following_may_cut(qmgr)))
         start(checkpointer, short_of_memory);
     if (!checkpoint_has_room(qmgr))
         return;
@@ -327,6 +332,11 @@ void checkpoint_finish(struct qmgr *qmgr)
 uint64_t checkpoint_index(const struct qmgr *qmgr)
 {
     return qmgr->checkpointer->index;
+}
+
+uint64_t checkpoint_stored_index(const struct qmgr *qmgr)
+{
+    return qmgr->checkpointer->stored_index;
 }
 
 static bool is_within_limits(const struct qmgr *qmgr, size_t slack_bytes)

@@ -38,6 +38,9 @@ void checkpoint_finish(struct qmgr *qmgr);
 
 uint64_t checkpoint_index(const struct qmgr *qmgr);
 
+/* For any thread that holds the gate: the index that the store's files reflect. */
+uint64_t checkpoint_stored_index(const struct qmgr *qmgr);
+
 /* Whether journal and store are keeping up. If not, producers should wait: the task is then
  * deferred once they are, and loop_cancel_deferred() withdraws it. */
 bool checkpoint_has_room(const struct qmgr *qmgr);

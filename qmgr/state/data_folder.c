@@ -16,9 +16,6 @@
 
 enum { DATA_VERSION = 1, FIRST_GENERATION = 1 };
 
-/* A new queue manager is ready sooner with a short first segment. */
-#define FIRST_SEGMENT_BYTES (2 * MIB)
-
 struct data_folder {
     int lock;
     char *root;
@@ -26,6 +23,7 @@ struct data_folder {
     bool is_regretted;
     char name[NAME_BYTES];
     uint8_t uuid[UUID_BYTES];
+    int64_t generation;
     char *store_path;
     char *journal_path;
 };
@@ -52,6 +50,7 @@ static qm_status take_lock(struct data_folder *data, const char *folder, const c
 
 static void choose_generation(struct data_folder *data, const char *root, int64_t generation)
 {
+    data->generation = generation;
     free(data->store_path);
     free(data->journal_path);
     data->store_path = memory_format("%s/%lld/store", root, (long long)generation);
@@ -79,8 +78,8 @@ static qm_status write_manifest(const struct data_folder *data, const char *root
     char uuid[2 * UUID_BYTES + 1];
     text_from_bytes(uuid, data->uuid, UUID_BYTES);
     char *path = memory_format("%s/manifest", root);
-    char *text = memory_format("ferry-data %d\nname %s\nuuid %s\ngeneration %d\n", DATA_VERSION,
-                               name, uuid, FIRST_GENERATION);
+    char *text = memory_format("ferry-data %d\nname %s\nuuid %s\ngeneration %lld\n", DATA_VERSION,
+                               name, uuid, (long long)data->generation);
     qm_status status = disk_replace_file(path, span_of_text(text), 0600, fault);
     free(text);
     free(path);
@@ -285,4 +284,25 @@ struct journal_options data_folder_journal(const struct data_folder *data)
 {
     return (struct journal_options){
         .folder = data->journal_path, .owner = data->uuid, .segment_bytes = JOURNAL_SEGMENT_BYTES};
+}
+
+char *data_folder_generation(const struct data_folder *data, int offset, const char *name)
+{
+    return memory_format("%s/%lld/%s", data->root, (long long)data->generation + offset, name);
+}
+
+bool data_folder_is_replicated(const struct data_folder *data)
+{
+    char *path = data_folder_generation(data, 0, DATA_GROUP_FILE);
+    bool exists = file_exists(path);
+    free(path);
+    return exists;
+}
+
+qm_status data_folder_switch(const struct data_folder *data, const uint8_t uuid[UUID_BYTES],
+                             struct fault *fault)
+{
+    struct data_folder next = {.generation = data->generation + 1};
+    memcpy(next.uuid, uuid, UUID_BYTES);
+    return write_manifest(&next, data->root, data->name, fault);
 }

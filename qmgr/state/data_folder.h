@@ -9,6 +9,11 @@
 
 #include "journal/journal.h"
 
+#define DATA_GROUP_FILE "group" /* A generation that has it belongs to a group of replicas. */
+
+/* A new queue manager is ready sooner with a short first segment. */
+#define FIRST_SEGMENT_BYTES (2 * MIB)
+
 struct data_folder;
 
 /* Takes the lock, and creates the queue manager if there is none. */
@@ -34,5 +39,15 @@ void data_folder_close(struct data_folder *data);
 const char *data_folder_root(const struct data_folder *data);
 const char *data_folder_store(const struct data_folder *data);
 struct journal_options data_folder_journal(const struct data_folder *data);
+
+/* A path in the current generation, or in the one that is `offset` after it. The caller frees it.
+ */
+char *data_folder_generation(const struct data_folder *data, int offset, const char *name);
+
+bool data_folder_is_replicated(const struct data_folder *data);
+
+/* Makes the next generation the one that the next opening finds. */
+QM_MUST_USE qm_status data_folder_switch(const struct data_folder *data,
+                                         const uint8_t uuid[UUID_BYTES], struct fault *fault);
 
 #endif

@@ -44,6 +44,7 @@ void image_set_summary(struct writer *changes, const struct summary *summary)
     write_bytes(&value, summary->uuid, UUID_BYTES);
     write_number(&value, summary->index);
     write_number(&value, summary->last_content_id);
+    write_number(&value, summary->highest_number);
     add_change(changes, &key, &value);
 }
 
@@ -60,6 +61,8 @@ static qm_status load_summary(struct loader *loader, struct reader *key, struct 
     read_bytes(value, summary->uuid, UUID_BYTES);
     summary->index = read_number(value);
     summary->last_content_id = read_number(value);
+    summary->highest_number = value->left == 0 ? 0 : read_number(value);
+    numbering_note(units_numbering(loader->applier->qmgr), summary->highest_number);
     loader->has_summary = true;
     if (memcmp(summary->uuid, loader->applier->qmgr->uuid, UUID_BYTES) != 0)
         return fault_set(fault, QM_DAMAGED, "the store belongs to another queue manager");
@@ -155,6 +158,7 @@ static qm_status load_run(struct loader *loader, struct reader *key, struct read
         return QM_OK;
     }
     queue_adopt(queue, run);
+    numbering_note(units_numbering(loader->applier->qmgr), run->first_number);
     map_add(&loader->runs, MAP_KEY(run->content_ids[STORE_DURABLE]), run);
     return QM_OK;
 }

@@ -16,6 +16,7 @@ struct summary {
     uint8_t uuid[UUID_BYTES];
     uint64_t index; /* The last journal entry that the image reflects. */
     uint64_t last_content_id;
+    uint64_t highest_number; /* Of any message that has been journalled. */
 };
 
 /* Each adds to a list of changes for store_commit(). */

@@ -134,7 +134,7 @@ void space_start(struct space *space)
 
 void space_review(struct space *space)
 {
-    if (space->is_looking || !space->qmgr->is_active)
+    if (space->is_looking || !(space->qmgr->is_active || space->qmgr->applier != NULL))
         return;
     space->is_looking = true;
     space->was_short = space->is_short;

@@ -31,6 +31,7 @@ struct units {
     struct list journalled; /* Open units that have an id. */
     uint64_t last_id;
     uint64_t last_commit_index;
+    struct numbering numbering;
     struct writer head;
 };
 
@@ -99,14 +100,14 @@ static void encode(const struct record *record, struct writer *out)
         qm_fatal("out of memory for a unit of work");
 }
 
-/* There is no appender while the journal is being replayed. */
+/* Nothing is appended while the journal is being replayed or followed. */
 static uint64_t journal(struct unit *unit, struct record *record)
 {
     struct units *units = unit->qmgr->units;
     if (unit->id == 0)
         enrol(unit, units->last_id + 1);
     record->unit_id = unit->id;
-    if (unit->qmgr->appender == NULL)
+    if (unit->qmgr->appender == NULL || unit->qmgr->applier != NULL)
         return 0;
     units->head.length = 0;
     encode(record, &units->head);
@@ -131,6 +132,7 @@ static void add_operation(struct unit *unit, enum operation_type type, struct pl
 void unit_resume_put(struct unit *unit, struct place hidden)
 {
     add_operation(unit, OPERATION_PUT, hidden);
+    numbering_note(&unit->qmgr->units->numbering, place_number(hidden));
 }
 
 void unit_remember_body(struct unit *unit, const struct record *put)
@@ -154,7 +156,10 @@ bool unit_restore_body(const struct unit *unit, const struct record *copy)
 static void journal_put(struct unit *unit, struct place place, struct message *message)
 {
     struct span body = message->body.span, last = unit->last_body.span;
-    bool is_copy = body.bytes == last.bytes && body.length == last.length && body.length > 0;
+    /* Replicas cut their checkpoints at different places, so one might lack the original. */
+    bool is_copy = body.bytes == last.bytes && body.length == last.length && body.length > 0 &&
+                   !unit->qmgr->is_replicated;
+    numbering_note(&unit->qmgr->units->numbering, place_number(place));
     struct record record = record_of_place(is_copy ? RECORD_COPY : RECORD_PUT, place);
     if (is_copy) {
         struct message head = *message;
@@ -172,8 +177,9 @@ static void journal_put(struct unit *unit, struct place place, struct message *m
 struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
                       struct message *message)
 {
-    struct place place =
-        queue_add(queue, priority, queue_lane(queue, priority)->next_number, message);
+    uint64_t number =
+        QM_MAX(queue_lane(queue, priority)->next_number, unit->qmgr->units->numbering.floor);
+    struct place place = queue_add(queue, priority, number, message);
     add_operation(unit, OPERATION_PUT, place);
     queue->last_put_ms = clock_wall_ms();
     if (place_is_persistent(place))
@@ -378,6 +384,11 @@ void units_each_prepared(struct qmgr *qmgr, void (*visit)(void *context, struct 
     LIST_EACH (unit, &qmgr->units->journalled, struct unit, journalled)
         if (unit->is_prepared)
             visit(context, unit);
+}
+
+struct numbering *units_numbering(const struct qmgr *qmgr)
+{
+    return &qmgr->units->numbering;
 }
 
 uint64_t units_last_commit_index(const struct qmgr *qmgr)

@@ -55,7 +55,20 @@ void units_each_prepared(struct qmgr *qmgr, void (*visit)(void *context, struct 
 /* The index of the latest commit: wait for it before revealing state at large. */
 uint64_t units_last_commit_index(const struct qmgr *qmgr);
 
+/* A lane that is loaded from the store forgets the numbers of messages that have gone, and other
+ * replicas may not have. So one that takes over numbers its puts above all that were journalled. */
+struct numbering {
+    uint64_t highest;
+    uint64_t floor;
+};
+
+static inline void numbering_note(struct numbering *numbering, uint64_t number)
+{
+    numbering->highest = QM_MAX(numbering->highest, number);
+}
+
 /* For recovery and the checkpoint. */
+struct numbering *units_numbering(const struct qmgr *qmgr);
 struct unit *unit_resume(struct qmgr *qmgr, uint64_t id);
 void unit_resume_put(struct unit *unit, struct place hidden);
 void unit_remember_body(struct unit *unit, const struct record *put);

@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "journal/journal.h"
+#include "journal/excerpt.h"
 #include "tests/support/shell.h"
 
 #include <errno.h>
@@ -385,4 +385,30 @@ TEST(a_read_error_is_not_the_end_of_the_journal)
     write_entries(1, 10);
     disk_calls.pread = fail_past_header;
     assert_refused(QM_IO, "cannot read " FIRST);
+}
+
+/* The cuts fall inside a write, at the start of a segment, and segments before the end. */
+static const uint64_t cut_indexes[] = {1, 2, 4, 5, 7, 8};
+
+TEST_EACH(a_cut_drops_a_suffix_for_good_and_the_rest_can_be_read_by_index, cut_indexes)
+{
+    uint64_t index = cut_indexes[_i];
+    create();
+    write_entries(8, SEGMENT_BYTES / 4);
+    ck_assert_uint_eq(shelf_segment_count(journal_shelf(journal)), 3);
+    ck_assert_msg(journal_cut(journal, index, &fault) == QM_OK, "%s", fault.text);
+    write_entries(1, 10);
+    ck_assert_uint_eq(reopen(1), index);
+
+    struct excerpt excerpt = {0};
+    for (next_replayed = 1; next_replayed <= index;) {
+        ck_assert_int_eq(
+            excerpt_read(&excerpt, &options, journal_shelf(journal), next_replayed, index, &fault),
+            QM_OK);
+        for (size_t i = 0; i < excerpt.batch.entries.count; i++)
+            check_entry(NULL, &excerpt.batch.entries.items[i], NULL);
+    }
+    ck_assert_uint_eq(batch_clear(&excerpt.batch) % (SEGMENT_BYTES / 4), 10);
+    batch_free(&excerpt.batch);
+    close_journal();
 }

@@ -1,0 +1,106 @@
+#include "cli/daemon/member.h"
+
+#ifdef HAVE_LIBRAFT
+
+#include "base/version.h"
+#include "cli/daemon/presence.h"
+#include "replica/replica.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+/* Returns whether this member is to serve. */
+static bool stand_by(struct daemon *daemon, struct replica *replica, const struct config *config)
+{
+    struct qmgr *qmgr = daemon->parts.qmgr;
+    uint64_t key_label = 0;
+    bool is_announced = false;
+    for (; daemon->stop_requests == 0; loop_turn(qmgr->loop)) {
+        enum replica_cue cue = replica_cue(replica);
+        if (cue == CUE_SERVE || cue == CUE_REOPEN)
+            return cue == CUE_SERVE;
+        if (qmgr->is_replicated)
+            credentials_follow(qmgr, &config->tls, &key_label);
+        if (cue == CUE_STAND_BY && key_label != 0 && !is_announced) {
+            printf("%s is ready, as a standby (ferry " FERRY_VERSION ")\n", qmgr->name);
+            fflush(stdout);
+            is_announced = true;
+        }
+    }
+    return false;
+}
+
+static qm_status take_over(struct daemon *daemon, struct replica *replica, struct config *config,
+                           struct fault *fault)
+{
+    replica_take_over(replica);
+    qm_status status = daemon_prepare(daemon, config, fault);
+    return status == QM_OK ? daemon_open_doors(daemon, config, fault) : status;
+}
+
+/* The scripts are read now, as they may have been changed and applied since it began to stand by.
+ */
+static qm_status serve(struct daemon *daemon, struct replica *replica,
+                       const struct sources *sources, struct fault *fault)
+{
+    struct config config = config_default();
+    qm_status status = sources_read(sources, &config, fault);
+    if (status == QM_OK)
+        status = take_over(daemon, replica, &config, fault);
+    while (status == QM_OK && daemon->stop_requests == 0 && replica_cue(replica) == CUE_SERVE)
+        loop_turn(daemon->parts.qmgr->loop);
+    if (status == QM_OK && daemon->stop_requests > 0)
+        daemon_quiesce(daemon);
+    else if (status == QM_OK)
+        programs_stop(daemon->parts.programs);
+    daemon_close_doors(daemon);
+    config_free(&config);
+    if (status == QM_OK)
+        replica_hand_over(replica);
+    return status;
+}
+
+static qm_status live_once(struct daemon *daemon, const struct abode *abode,
+                           const struct config *config, struct fault *fault)
+{
+    struct replica *replica = NULL;
+    *daemon = (struct daemon){0};
+    qm_status status =
+        qmgr_open(abode->name, abode->folder, &config->qmgr, &daemon->parts.qmgr, fault);
+    if (status != QM_OK)
+        return status;
+    status = replica_start(daemon->parts.qmgr, &config->replica, &replica, fault);
+    if (status == QM_OK) {
+        daemon_watch_signals(daemon);
+        presence_announce(abode->folder, PHASE_RUNNING);
+        if (stand_by(daemon, replica, config))
+            status = serve(daemon, replica, config->sources, fault);
+    }
+    replica_stop(replica);
+    daemon_close(daemon);
+    replica_free(replica);
+    return status;
+}
+
+qm_status member_run(struct daemon *daemon, const struct abode *abode, struct config *config,
+                     struct fault *fault)
+{
+    signal(SIGHUP, SIG_IGN); /* Only the active member has anything to reload. */
+    start_up_free(&config->start_up);
+    qm_status status = QM_OK;
+    while (status == QM_OK && daemon->stop_requests == 0)
+        status = live_once(daemon, abode, config, fault);
+    return status;
+}
+
+#else
+
+/* Such a build refuses the settings. */
+qm_status member_run(struct daemon *daemon, const struct abode *abode, struct config *config,
+                     struct fault *fault)
+{
+    (void)daemon, (void)abode;
+    return replica_settings_check(&config->replica, fault);
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* group - shows a group of replicas, as the member on this machine sees it. */
+#ifndef CLI_GROUP_H
+#define CLI_GROUP_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+const char *group_text(const json_t *status, const char *key);
+void group_print(json_t *status, bool is_json);
+
+/* Returns false, having printed nothing, unless that is a running member that is not active. */
+bool group_print_unless_active(const char *qmgr_name, bool is_json);
+
+#endif

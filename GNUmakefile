@@ -463,10 +463,10 @@ lint-python:
 # Left to itself, the analyser spends most of its time on the deepest paths of a few parsers.
 ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=30000
 
-# A full compilation, because some warnings come only from the optimiser.
+# Some warnings come only from the optimiser: for those, CI builds with -Werror.
 $(BUILD)/lint/%.ok: %.c $(wildcard .clang-tidy) $(FLAGS_STATE) | $(GENERATED)
 	$(call step,LINT)
-	$(Q)$(COMPILE) -Werror -g0 -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
+	$(Q)$(COMPILE) -Werror -MT $@ -MF $(@:.ok=.d) -fsyntax-only $<
 	$(Q)clang-tidy --quiet $< -- $(PARSE_FLAGS) $(ANALYSIS) -fno-caret-diagnostics
 	@touch $@
 

@@ -93,6 +93,7 @@ static MQLONG log_in(const struct visit *visit)
 static MQLONG log_in_locally(const struct visit *visit)
 {
     struct line *line = &visit->conversation->line;
+    line->is_local = true;
     line->patience_ms = 0;
     if (visit->itinerary->hello.session.wants_reassurance) {
         fcntl(line->stream.socket, F_SETFL, O_NONBLOCK);
@@ -133,6 +134,7 @@ static MQLONG check_name(const struct mqi_connect *hello, const char *certified_
 static MQLONG open_target(const struct visit *visit, const struct target *target)
 {
     struct conversation *conversation = visit->conversation;
+    conversation->line.is_local = false;
     struct itinerary *itinerary = visit->itinerary;
     struct line *line = &conversation->line;
     struct mqi_connected *terms = &conversation->terms;

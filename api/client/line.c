@@ -195,28 +195,29 @@ static MQLONG ask_for_slate(struct line *line)
 {
     line->has_asked_for_slate = true;
     line_begin(line, MQI_SLATE);
-    MQLONG reason = line_post(line, false);
+    frame_end(&line->output, line->request);
+    MQLONG reason = send_now(line);
     if (reason == MQRC_NONE && !slate_receive(&line->slate, line->stream.socket))
-        return excuse(line, break_off(line, "the connection failed"));
+        return break_off(line, "the connection failed");
     return reason;
 }
 
 /* A corked socket gathers frames in the kernel, which still sends them if the program dies. */
-MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool is_last)
+MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool may_wait)
 {
-    if (!is_last && line->stream.tls == NULL && !line->has_asked_for_slate) {
+    if (may_wait && line->is_local && !line->has_asked_for_slate) {
         MQLONG reason = ask_for_slate(line);
         if (reason != MQRC_NONE)
             return reason;
     }
-    if (!is_last && line_is_open(line) && slate_note(&line->slate, handle))
+    if (may_wait && line_is_open(line) && slate_note(&line->slate, handle))
         return MQRC_NONE;
     write_signed(&line_begin(line, MQI_TAKE)->own, handle);
-    if (is_last)
-        return line_post(line, false);
     frame_end(&line->output, line->request);
-    set_corked(line, true);
-    return excuse(line, send_output(line));
+    if (may_wait)
+        set_corked(line, true);
+    MQLONG reason = may_wait ? send_output(line) : send_now(line);
+    return line->is_local ? reason : excuse(line, reason);
 }
 
 static enum stream_result read_some(struct line *line, struct fault *fault)

@@ -14,6 +14,7 @@
 
 struct line {
     struct stream stream; /* Blocking if local; otherwise TLS, and not. */
+    bool is_local;        /* Even once the stream is closed. */
     pthread_mutex_t stream_lock;
     int64_t patience_ms; /* For a silent peer; 0 for no end. */
     struct rope output;
@@ -53,9 +54,11 @@ void line_post_quietly(struct line *line);
 /* The fields of the last call's request, on a line that has `mend`. */
 void line_copy_request(const struct line *line, struct writer *out);
 
-/* Says that the program has the oldest message read ahead for the handle. Unless it `is_last`, the
- * queue manager may hear of that only with the next request, or when the program dies. */
-QM_MUST_USE MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool is_last);
+/* Says that the program has the oldest message read ahead for the handle. If it `may_wait`, the
+ * queue manager may hear of that only with the next request or when the program dies, and ahead of
+ * puts that had no reply. A broken local line fails even if it can be mended, because the message
+ * goes back to its queue. */
+QM_MUST_USE MQLONG line_tell_taken(struct line *line, MQHOBJ handle, bool may_wait);
 
 /* Sends the request and gives the reason. The reply's fields stay valid until the next request. */
 QM_MUST_USE MQLONG line_call(struct line *line, struct reader *reply);

@@ -107,6 +107,34 @@ TEST_BOTH(commits_top_up_what_is_read_ahead_until_gets_are_disabled)
     venue_stop(&venue, queue.connection);
 }
 
+TEST_BOTH(an_asynchronous_put_passes_the_context_of_the_get_before_it)
+{
+    enum { COUNT = 6 };
+    struct queue_handle source =
+        venue_open(&venue, _i, MQOO_READ_AHEAD | MQOO_SAVE_ALL_CONTEXT | MQOO_SET_ALL_CONTEXT);
+    struct queue_handle target =
+        mq_open(source.connection, "B", MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_PASS_ALL_CONTEXT);
+    for (int i = 0; i < COUNT; i++) {
+        struct letter letter = letter_of("order");
+        letter.pmo.Options = MQPMO_SET_ALL_CONTEXT;
+        letter.md.UserIdentifier[0] = (char)('a' + i);
+        ASSERT_REASON(try_put(source, &letter), MQRC_NONE);
+    }
+    for (int i = 0; i < COUNT; i++) {
+        struct letter letter = letter_of(get_text(source, MQGMO_SYNCPOINT));
+        letter.pmo.Options = MQPMO_PASS_ALL_CONTEXT | MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE;
+        letter.pmo.Context = source.object;
+        ASSERT_REASON(try_put(target, &letter), MQRC_NONE);
+    }
+    mq_commit(source.connection);
+    for (int i = 0; i < COUNT; i++) {
+        struct letter letter = letter_of("");
+        ASSERT_REASON(try_get(target, &letter), MQRC_NONE);
+        ck_assert_int_eq(letter.md.UserIdentifier[0], 'a' + i);
+    }
+    venue_stop(&venue, source.connection);
+}
+
 TEST(a_program_that_was_disconnected_takes_no_more_of_what_it_read_ahead)
 {
     struct queue_handle queue = venue_open(&venue, OVER_SOCKET, MQOO_READ_AHEAD);

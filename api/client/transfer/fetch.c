@@ -168,18 +168,27 @@ static bool has_ahead(const struct opened *opened, struct mqi_get request)
            memcmp(&request, &opened->ahead_request, sizeof request) == 0;
 }
 
-/* It is on record before the program sees it: should that then die, it counts as backed out. */
+/* It is on record before the program sees it: should that then die, it counts as backed out.
+ * Gives MQI_START_OVER if the queue manager must be asked instead. */
 static MQLONG take_ahead(struct conversation *conversation, struct opened *opened,
                          struct fetch *fetch, struct fetched *out)
 {
     struct reader in = reader_of(span_of(opened->ahead.bytes + opened->ahead_offset,
                                          opened->ahead.length - opened->ahead_offset));
+    const struct fetch asked = *fetch;
+    bool had_work = conversation->has_work;
     MQLONG reason = accept_message(conversation, opened, fetch, &in, out, MQRC_NONE);
     opened->ahead_offset = opened->ahead.length - in.left;
     opened->has_taken_ahead = true;
-    MQLONG trouble = line_tell_taken(&conversation->line, fetch->handle, in.left == 0);
-    out->has_message &= trouble == MQRC_NONE;
-    return trouble == MQRC_NONE ? reason : trouble;
+    /* A put passes the context of the get before it, so a later get must not overtake it. */
+    bool may_wait = in.left > 0 && !(opened->options & MQOO_SAVE_ALL_CONTEXT);
+    MQLONG trouble = line_tell_taken(&conversation->line, fetch->handle, may_wait);
+    if (trouble == MQRC_NONE)
+        return reason;
+    *fetch = asked;
+    *out = (struct fetched){.which = out->which};
+    conversation->has_work = had_work;
+    return line_may_be_mended(&conversation->line) ? MQI_START_OVER : trouble;
 }
 
 /* The next request would overwrite the reply, so that is read from a copy afterwards. */
@@ -258,8 +267,9 @@ MQLONG fetch_any(struct conversation *conversation, struct fetch *fetches, size_
             return reason;
         if (opened->destinations != NULL)
             return refuse(MQRC_NOT_OPEN_FOR_INPUT, "a distribution list is only for output");
-        if (opened->ahead.length > 0 && has_ahead(opened, request_of(conversation, fetch)))
-            return take_ahead(conversation, opened, fetch, out);
+        if (opened->ahead.length > 0 && has_ahead(opened, request_of(conversation, fetch)) &&
+            (reason = take_ahead(conversation, opened, fetch, out)) != MQI_START_OVER)
+            return reason;
     }
     int64_t start_ms = conversation->reconnection == NULL ? 0 : clock_steady_ms();
     for (int64_t waited_ms = 0;; waited_ms = clock_steady_ms() - start_ms) {

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static struct {
@@ -197,6 +198,34 @@ TEST(a_local_program_notices_a_pause_and_a_table_can_ask_for_reconnection)
     mq_disconnect(queue.connection);
     venue_stop(&venue, local);
     proxy_stop(proxy);
+}
+
+/* As the library does when it gives up on a daemon that is only paused. */
+static void break_local_connections(const struct daemon *daemon)
+{
+    for (int socket = 0; socket < 100; socket++) {
+        struct ucred peer;
+        if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+            peer.pid == daemon->process)
+            shutdown(socket, SHUT_RDWR);
+    }
+    AWAIT(strcmp(shown(daemon, "QLOCAL(A)", "IPPROCS"), "0") == 0);
+}
+
+TEST(a_local_program_does_not_take_what_went_back_to_the_queue_at_a_break)
+{
+    struct venue venue = venue_start("");
+    output_of("ferry put -m HUB --non-persistent A 1 2 3 4 5 6");
+    struct queue_handle queue =
+        mq_open(follow(&venue, OVER_SOCKET), "A", MQOO_INPUT_SHARED | MQOO_READ_AHEAD);
+    ck_assert_str_eq(get_text(queue, 0), "1");
+    break_local_connections(&venue.daemon); /* Before it has a slate, and then after. */
+    ck_assert_str_eq(get_text(queue, 0), "2");
+    ck_assert_str_eq(get_text(queue, 0), "3");
+    break_local_connections(&venue.daemon);
+    ck_assert_str_eq(drain(queue), "4,5,6");
+    ck_assert_int_eq(heard.reconnected, 2);
+    venue_stop(&venue, queue.connection);
 }
 
 static void assert_fails(struct queue_handle queue, MQLONG cause)

@@ -100,7 +100,7 @@ qm_status index_check(struct store *store, struct fault *fault)
 {
     struct audit audit = {.store = store};
     qm_status status = walk(store, audit_record, &audit, fault);
-    if (status == QM_OK && audit.has_tally && audit.stated_tally != store->tally)
+    if (status == QM_OK && (!audit.has_tally || audit.stated_tally != store->tally))
         status = refuse_index(store, fault);
     writer_free(&audit.last_key);
     return status;

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 
 #define PASSWORD "open sesame"
+#define SUBSCRIBE "ferry subscribe -m SHOP 'prices/#' --show-topic --wait 0"
+#define PUBLICATIONS "prices/early\tearly price\nprices/late\tlate price\n"
 #define PROPERTY "\"name\":\"size\",\"type\":\"i4\",\"value\":\"12\""
 enum { LONG_BODY_BYTES = 600000, YEAR_TENTHS = 315360000, ORDERS_A_BATCH = 2 };
 
@@ -18,6 +20,8 @@ static const char definitions[] =
     "DEFINE QLOCAL(KEPT) DESCR('café') MAXDEPTH(77)\nDEFINE QLOCAL(LONG)\nDEFINE QLOCAL(DOOMED)\n"
     "DEFINE QALIAS(OTHER) TARGET(KEPT)\nDEFINE NAMELIST(BOTH) NAMES(KEPT, LONG)\n"
     "DEFINE PROCESS(JOB) APPLICID('true')\n"
+    "DEFINE TOPIC(PRICES) TOPICSTR('prices') DEFPRTY(6)\nDEFINE QLOCAL(TILLS)\n"
+    "DEFINE SUB(TILLS) TOPICSTR('prices/+') DEST(TILLS)\n"
     "SET AUTHREC OBJTYPE(QMGR) GROUP('sales') AUTHADD(CONNECT)\n"
     "SET CHLAUTH(NONE.SUCH) TYPE(ADDRESSMAP) ADDRESS('192.0.2.*') USERSRC(NOACCESS)\n";
 
@@ -28,6 +32,7 @@ static const struct {
     {"QLOCAL(KEPT)", "MAXDEPTH", "78"},  {"QALIAS(OTHER)", "TARGET", "KEPT"},
     {"NAMELIST(BOTH)", "NAMCOUNT", "2"}, {"PROCESS(JOB)", "APPLICID", "true"},
     {"QLOCAL(DOOMED)", "MAXDEPTH", ""},  {"CHLAUTH(NONE.SUCH)", "ADDRESS", "192.0.2.*"},
+    {"TOPIC(PRICES)", "DEFPRTY", "6"},   {"SUB(TILLS)", "DEST", "TILLS"},
 };
 
 /* What KEPT must give, in order. The early ones are in the store, and the late in the journal. */
@@ -57,7 +62,7 @@ static void get_kept(struct queue_handle queue, const char *text, MQLONG options
     ASSERT_REASON(try_get(queue, &letter), MQRC_NONE);
 }
 
-/* Leaves a unit open, with a get and a put, and a batch in doubt. */
+/* Leaves a unit open, with a get and a put; a batch in doubt; and a retained publication. */
 static void write_era(struct pair *pair, const char *era)
 {
     struct queue_handle queue =
@@ -75,13 +80,15 @@ static void write_era(struct pair *pair, const char *era)
     AWAIT(depth_of(&pair->shop, "DEPOT") == 0);
     write_file("line", "{\"properties\":[{" PROPERTY "}],\"body\":\"\"}\n");
     output_of("ferry import -m SHOP SCRAP line");
+    output_of("ferry publish -m SHOP --retain prices/%s '%s price'", era, era);
 }
 
 static void write_fixture(const char *path)
 {
-    struct pair pair = pair_start("checkpoint = 64K");
+    struct pair pair = pair_start("checkpoint = 256K");
     mqsc(&pair.shop, "%s", definitions);
     output_of("echo '" PASSWORD "' | ferry user add -m SHOP ann --group sales");
+    output_of(SUBSCRIBE " --durable LEDGER");
     pair_run(&pair);
     pair_expect_all(&pair);
     proxy_swallow(pair.proxy, PROXY_HOMEWARD);
@@ -98,6 +105,8 @@ static void write_fixture(const char *path)
          "ALTER QLOCAL(KEPT) MAXDEPTH(78)\nDELETE QLOCAL(DOOMED)\n" STOP_CHANNEL " MODE(FORCE)");
     ck_assert_int_le(status_number(&pair.shop, "journal", "checkpointed"), late_start);
     daemon_kill(&pair.shop);
+    ASSERT_CONTAINS(output_of("ferry journal -m SHOP --from %lld", late_start + 1),
+                    "with the body of");
     daemon_stop(&pair.depot);
     proxy_stop(pair.proxy);
     output_of("date +%%s >made && tar --exclude=reserve --exclude='spare-*' --exclude=blank "
@@ -141,6 +150,14 @@ static void check_messages(const struct daemon *shop)
     ck_assert_str_eq(output_of("ferry export -m SHOP SCRAP | grep -cF '" PROPERTY "'"), "2\n");
 }
 
+/* The journal has the late one's body once, and a copy for the second subscription. */
+static void check_publications(void)
+{
+    ck_assert_str_eq(output_of("ferry get -m SHOP TILLS"), "early price\nlate price\n");
+    ck_assert_str_eq(output_of(SUBSCRIBE " --durable LEDGER"), PUBLICATIONS);
+    ck_assert_str_eq(output_of(SUBSCRIBE " | sort"), PUBLICATIONS);
+}
+
 /* The clocks go back to the day of its making, when nothing in it had expired. The new ports are
  * defined before a listener or a channel starts. */
 static void check_fixture(const char *path)
@@ -157,6 +174,7 @@ static void check_fixture(const char *path)
     ASSERT_CONTAINS(mqsc(&pair.shop, "DISPLAY AUTHREC OBJTYPE(QMGR) GROUP('sales')"), "CONNECT");
     check_user();
     check_messages(&pair.shop);
+    check_publications();
 
     /* This needs both keys, both pins, and both ends' records of their batches. */
     ck_assert_str_eq(pair_status(&pair.shop, "INDOUBT"), "YES");

@@ -2,7 +2,7 @@
  * give a message, but must never go on as if nothing were wrong. */
 #include "base/file/file.h"
 #include "tests/simulation/rig/campaign.h"
-#include "tests/support/test.h"
+#include "tests/support/shell.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -110,11 +110,26 @@ static bool prepare(struct history *history, struct target *target)
     return target->block_count > 0;
 }
 
+/* A start that is refused must leave these for `ferry salvage`. */
+static glob_t precious_files(const struct history *history)
+{
+    glob_t found;
+    glob(format("%s/data/1/{journal/*.segment,store/contents-*}", history->folder), GLOB_BRACE,
+         NULL, &found);
+    return found;
+}
+
 static void judge_damaged(struct history *history, const char *path)
 {
     const char *name = strrchr(path, '/') + 1;
     history->is_damaged = true;
-    if (history_judge(history) == ENDED_CLEANLY)
+    glob_t precious = precious_files(history);
+    enum ending ending = history_judge(history);
+    for (size_t i = 0; ending == ENDED_REFUSING && i < precious.gl_pathc; i++)
+        if (!file_exists(precious.gl_pathv[i]))
+            history_fail(history, "it refused to start, but removed %s", precious.gl_pathv[i]);
+    globfree(&precious);
+    if (ending == ENDED_CLEANLY)
         return;
     const char *alias = strstr(name, "log.") != NULL       ? "index.db" /* Whose log it is. */
                         : strstr(name, ".segment") != NULL ? "segment that holds"

@@ -74,6 +74,26 @@ TEST(a_backup_under_load_holds_one_moment)
     daemon_stop(&daemon);
 }
 
+/* Each volume gets a message of A and a longer one of B, which soon goes and leaves it sparse. */
+TEST(backups_are_whole_while_volumes_are_rewritten_and_removed)
+{
+    struct daemon daemon = start("checkpoint = 64K");
+    pid_t churner = spawn("n=0; until [ -e stop ]; do n=$((n + 1)); ferry put A $n && "
+                          "head -c 300000 /dev/zero | ferry put B && "
+                          "if [ $n -gt 1 ]; then ferry get B -n 1 >/dev/null; fi || exit; done");
+    AWAIT(depth_of(&daemon, "A") > 2 && shell("test -e " CONTENTS).status != 0);
+    long acknowledged = strtol(output_of("ferry browse A | wc -l"), NULL, 10);
+    output_of("ferry backup first && ferry backup second && touch stop");
+    ck_assert_int_eq(await_exit(churner), 0);
+    daemon_stop(&daemon);
+
+    replace_with(&daemon, "first");
+    long depth = depth_of(&daemon, "A");
+    ck_assert_int_ge(depth, acknowledged);
+    output_of("seq %ld >expected && ferry get A | cmp - expected", depth);
+    daemon_stop(&daemon);
+}
+
 TEST(a_checkpoint_waits_for_a_copy_but_commits_do_not)
 {
     struct daemon daemon = start("checkpoint = 64K");
@@ -109,6 +129,28 @@ TEST(a_damaged_page_costs_only_its_own_messages)
     replace_with(&daemon, "rescued");
     ck_assert_int_eq(depth_of(&daemon, "A"), 0);
     ck_assert_str_eq(output_of("ferry get B | grep -c kept"), "9\n");
+    daemon_stop(&daemon);
+}
+
+TEST(a_volume_that_is_missing_or_cut_short_costs_only_its_own_messages)
+{
+    struct daemon daemon = start("");
+    for (const char *put = "AAB"; *put != '\0'; put++) {
+        output_of("ferry put %c only", *put);
+        daemon_stop(&daemon);
+        if (put[1] != '\0')
+            daemon_resume(&daemon);
+    }
+    output_of("cd home/QM/data/1/store && rm contents-1.db && truncate -s 16K contents-2.db");
+    ASSERT_CONTAINS(shell("ferry verify").out, "contents-1.db");
+    const char *losses =
+        output_of("ferry salvage rescued | grep 'queue A: unreadable messages: 1,'");
+    ASSERT_CONTAINS(losses, "contents-1.db");
+    ASSERT_CONTAINS(losses, "contents-2.db");
+
+    replace_with(&daemon, "rescued");
+    ck_assert_int_eq(depth_of(&daemon, "A"), 0);
+    ck_assert_str_eq(output_of("ferry get B"), "only\n");
     daemon_stop(&daemon);
 }
 

@@ -2,16 +2,13 @@
 #include "message/property/property.h"
 #include "message/property/selector.h"
 #include "message/property/value.h"
+#include "tests/support/sample_properties.h"
 #include "tests/support/shell.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static const struct {
-    const char *name;
-    MQLONG type;
-    const char *text;
-} samples[] = {
+static const struct sample_property samples[] = {
     {"colour", MQTYPE_STRING, "blue"},
     {"usr.size", MQTYPE_INT32, "10"},
     {"small", MQTYPE_INT8, "-3"},
@@ -29,17 +26,7 @@ static const struct {
 
 static struct writer sample_properties(void)
 {
-    struct writer properties = {0};
-    for (size_t i = 0; i < QM_COUNT(samples); i++) {
-        struct writer value = {0};
-        struct span text = span_of_text(samples[i].text);
-        ck_assert(value_parse(samples[i].type, &text, &value));
-        property_write(&properties, &(struct property){.name = span_of_text(samples[i].name),
-                                                       .type = samples[i].type,
-                                                       .value = writer_span(&value)});
-        writer_free(&value);
-    }
-    return properties;
+    return sample_properties_of(samples, QM_COUNT(samples));
 }
 
 static bool matches(const char *text, struct span properties)

@@ -2,6 +2,7 @@
 #include "message/property/property.h"
 #include "message/property/value.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/sample_properties.h"
 
 void fuzz_offer_written(struct writer *seed)
 {
@@ -11,11 +12,7 @@ void fuzz_offer_written(struct writer *seed)
 
 struct writer fuzz_sample_properties(void)
 {
-    static const struct {
-        const char *name;
-        MQLONG type;
-        const char *text;
-    } samples[] = {
+    static const struct sample_property samples[] = {
         {"s", MQTYPE_STRING, "é<&'%"},
         {"i", MQTYPE_INT32, "10"},
         {"l", MQTYPE_INT64, "-9223372036854775808"},
@@ -26,17 +23,7 @@ struct writer fuzz_sample_properties(void)
         {"mcd.Type", MQTYPE_STRING, "t"},
         {"a.b.c", MQTYPE_INT8, "-3"},
     };
-    struct writer properties = {0};
-    for (size_t i = 0; i < QM_COUNT(samples); i++) {
-        struct writer value = {0};
-        struct span text = span_of_text(samples[i].text);
-        FUZZ_REQUIRE(value_parse(samples[i].type, &text, &value));
-        property_write(&properties, &(struct property){.name = span_of_text(samples[i].name),
-                                                       .type = samples[i].type,
-                                                       .value = writer_span(&value)});
-        writer_free(&value);
-    }
-    return properties;
+    return sample_properties_of(samples, QM_COUNT(samples));
 }
 
 struct message *fuzz_sample_message(void)

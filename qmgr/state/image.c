@@ -61,7 +61,7 @@ static qm_status load_summary(struct loader *loader, struct reader *key, struct 
     read_bytes(value, summary->uuid, UUID_BYTES);
     summary->index = read_number(value);
     summary->last_content_id = read_number(value);
-    summary->highest_number = value->left == 0 ? 0 : read_number(value);
+    summary->highest_number = read_number(value);
     numbering_note(units_numbering(loader->applier->qmgr), summary->highest_number);
     loader->has_summary = true;
     if (memcmp(summary->uuid, loader->applier->qmgr->uuid, UUID_BYTES) != 0)

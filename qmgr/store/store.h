@@ -2,7 +2,7 @@
  * The index is small keyed records, whose keys must not begin with a zero. Contents are large,
  * numbered and written once; each may have a small label, which can be had without reading it.
  * All changes to both take effect together, at store_commit().
- * Scratch contents are never synced, and are gone when the store is next opened.
+ * Scratch contents are gone when the store is next opened.
  * Threads: one writer; any thread may read contents meanwhile.
  * Failure: after a failed write the store may only be closed. */
 #ifndef QMGR_STORE_STORE_H

@@ -69,7 +69,8 @@ QM_MUST_USE qm_status draft_add(struct draft *draft, uint64_t id, const struct r
                                 struct fault *fault);
 void draft_label(void *draft, uint64_t id, struct span label);
 
-/* Syncs the file, unless it is scratch, but not its folder. The draft is then zeroed. */
+/* Syncs the file, but not its folder. A scratch one needs no sync, though Berkeley DB gives it one
+ * at the close. The draft is then zeroed. */
 QM_MUST_USE qm_status draft_finish(struct draft *draft, struct volume **out, struct fault *fault);
 void draft_abandon(struct draft *draft); /* Leaves the file. */
 

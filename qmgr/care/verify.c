@@ -47,6 +47,11 @@ static qm_status check_state(struct care *care, struct fault *fault)
         return QM_OK;
     }
     status = inspection_each_run(qmgr, check_run, care, fault);
+    if (status == QM_OK && care->damage_count == 0 &&
+        store_check_labels(qmgr->store, fault) != QM_OK) {
+        fault_prefix(fault, "no message is lost, but gets by id are slower");
+        care_note_damage(care, fault->text);
+    }
     qmgr_free(qmgr);
     return status;
 }

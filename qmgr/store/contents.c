@@ -100,6 +100,18 @@ void store_each_label(struct store *store, label_visitor *visit, void *context)
         volume_each_label(store, area->volumes.items[i], visit, context);
 }
 
+qm_status store_check_labels(struct store *store, struct fault *fault)
+{
+    const struct area *area = &store->areas[STORE_DURABLE];
+    qm_status status = QM_OK;
+    for (size_t i = 0; status == QM_OK && i < area->volumes.count; i++) {
+        struct blob *labels = NULL;
+        status = volume_read_labels(store, area->volumes.items[i], &labels, fault);
+        blob_release(labels);
+    }
+    return status;
+}
+
 void store_remove_content(struct store *store, enum store_area area, uint64_t id)
 {
     struct volume *volume = volume_for(&store->areas[area], id);

@@ -53,6 +53,9 @@ QM_MUST_USE qm_status store_read_content(struct store *store, enum store_area ar
 /* Of durable contents. Labels that are damaged are passed over. */
 void store_each_label(struct store *store, label_visitor *visit, void *context);
 
+/* Fails for the first file whose labels are damaged. */
+QM_MUST_USE qm_status store_check_labels(struct store *store, struct fault *fault);
+
 /* Content that is not there is no error. */
 void store_remove_content(struct store *store, enum store_area area, uint64_t id);
 

@@ -166,14 +166,23 @@ qm_status volume_read(struct volume_file *file, uint64_t id, struct blob **out, 
     return QM_OK;
 }
 
+qm_status volume_read_labels(struct store *store, const struct volume *volume, struct blob **out,
+                             struct fault *fault)
+{
+    struct volume_file file;
+    qm_status status = volume_open(store, volume, &file, fault);
+    if (status == QM_OK)
+        status = volume_read(&file, VOLUME_LABELS_ID, out, fault);
+    volume_close(&file);
+    return status;
+}
+
 void volume_each_label(struct store *store, const struct volume *volume, label_visitor *visit,
                        void *context)
 {
-    struct volume_file file;
     struct blob *labels = NULL;
     struct fault ignored;
-    if (volume_open(store, volume, &file, &ignored) == QM_OK &&
-        volume_read(&file, VOLUME_LABELS_ID, &labels, &ignored) == QM_OK) {
+    if (volume_read_labels(store, volume, &labels, &ignored) == QM_OK) {
         for (struct reader in = reader_of(span_of(labels->bytes, labels->length));
              !in.failed && in.left > 0;) {
             uint64_t id = read_number(&in);
@@ -183,7 +192,6 @@ void volume_each_label(struct store *store, const struct volume *volume, label_v
         }
     }
     blob_release(labels);
-    volume_close(&file);
 }
 
 qm_status draft_begin(struct store *store, enum store_area area, struct draft *draft,

@@ -59,6 +59,9 @@ QM_MUST_USE qm_status volume_read(struct volume_file *file, uint64_t id, struct 
                                   struct fault *fault);
 void volume_close(struct volume_file *file);
 
+QM_MUST_USE qm_status volume_read_labels(struct store *store, const struct volume *volume,
+                                         struct blob **out, struct fault *fault);
+
 /* Visits the labels of the live contents; none if they cannot be read. */
 void volume_each_label(struct store *store, const struct volume *volume, label_visitor *visit,
                        void *context);

@@ -327,7 +327,7 @@ demo:
 	$(Q)tools/demo $(BUILD)
 
 bench:
-	$(Q)$(INSTALL_DEPS) $(if $(filter-out ferry ferry-tls,$(or $(SYSTEMS),all)),bench,load)
+	$(Q)$(INSTALL_DEPS) $(if $(filter-out ferry ferry-tls ferry-amqp,$(or $(SYSTEMS),all)),bench,load)
 	$(Q)$(MAKE) libraft
 	$(Q)$(MAKE) $(PARALLEL) $(if $(Q),-s) $(PROGRAM) $(BENCHES) $(LOAD_GENERATOR)
 	$(Q)tools/benchmarks/peers $(BUILD)

@@ -77,8 +77,21 @@ ferry_script() {
     esac
 }
 
+# The load generator declares its own queues, and logs in as it does to RabbitMQ.
+start_ferry_for_amqp() {
+    : >"$work/AMQP.mqsc"
+    printf '[amqp]\nlisten = 127.0.0.1:%s\n' "${ports[AMQP]}" >"$work/AMQP.ini"
+    start AMQP
+    [[ $(ferry user list -m AMQP) == *guest* ]] ||
+        echo guest | ferry user add -m AMQP guest --allow 'BENCH.**' >/dev/null
+}
+
 start_ferry() {
     choose_ports "$1"
+    if [[ $1 == AMQP ]]; then
+        start_ferry_for_amqp
+        return
+    fi
     [[ -e $work/$1.mqsc ]] || ferry_script "$1" >"$work/$1.mqsc"
     start "$1"
     [[ $1 == SOURCE ]] || return 0

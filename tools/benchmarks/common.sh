@@ -7,11 +7,14 @@ work=$(mktemp -d "$build_dir/bench.XXXXXX") # Not in /tmp, which may be memory.
 export FERRY_HOME=$work PATH=$build_dir/bin:$build_dir/bench:$PATH
 declare -A daemons=()
 
-# start NAME [WRAPPER...]: runs that queue manager with $work/NAME.mqsc, and waits until it is ready.
+# start NAME [WRAPPER...]: runs that queue manager with $work/NAME.mqsc and any $work/NAME.ini,
+# and waits until it is ready.
 start() {
+    local options=(--mqsc "$work/$1.mqsc")
+    [[ ! -e $work/$1.ini ]] || options+=(--config "$work/$1.ini")
     rm -f "$work/ready"
     mkfifo "$work/ready"
-    "${@:2}" ferry run "$1" --mqsc "$work/$1.mqsc" >"$work/ready" 2>>"$work/$1.log" &
+    "${@:2}" ferry run "$1" "${options[@]}" >"$work/ready" 2>>"$work/$1.log" &
     daemons[$1]=$!
     read -r _ <"$work/ready" || { cat "$work/$1.log" >&2; exit 1; }
 }

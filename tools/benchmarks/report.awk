@@ -105,16 +105,21 @@ function verdict(is_met)
     return is_met ? "met" : "**missed**"
 }
 
-function print_target(row, factor, who,    measured)
+function print_target_of(ours, row, factor, who,    measured)
 {
-    measured = ratio(rate(row, "ferry"), rate(row, who))
+    measured = ratio(rate(row, ours), rate(row, who))
     if (measured != "")
         line(label[row] ";" factor " x " name[who] ";" times(measured) ";" verdict(measured >= factor))
 }
 
+function print_target(row, factor, who)
+{
+    print_target_of("ferry", row, factor, who)
+}
+
 function print_single_target(    i, best, to_peer, to_disk)
 {
-    for (i = 3; i <= system_count; i++)
+    for (i = 4; i <= system_count; i++)
         if (rate("single", systems[i]) != "" && (best == "" || rate("single", systems[i]) > best))
             best = rate("single", systems[i])
     to_peer = ratio(rate("single", "ferry"), best)
@@ -146,6 +151,11 @@ function print_targets()
     print_target("fill", 2, "rabbitmq")
     print_ceiling("Start to ready", "ready_ms", 100, "ms")
     print_ceiling("Idle memory", "memory_mib", 15, "MiB")
+
+    table("Targets, for the same AMQP client", "Workload;Target;Measured>;Result")
+    print_target_of("ferry-amqp", "single", 2, "rabbitmq")
+    print_target_of("ferry-amqp", "many", 3, "rabbitmq")
+    print_target_of("ferry-amqp", "stream", 4, "rabbitmq")
 }
 
 function print_tls(row,    measured)
@@ -156,8 +166,8 @@ function print_tls(row,    measured)
 }
 
 END {
-    system_count = split("ferry ferry-tls rabbitmq redis beanstalkd", systems, " ")
-    split("ferry;ferry, TLS;RabbitMQ;Redis;beanstalkd", names, ";")
+    system_count = split("ferry ferry-tls ferry-amqp rabbitmq redis beanstalkd", systems, " ")
+    split("ferry;ferry, TLS;ferry, AMQP;RabbitMQ;Redis;beanstalkd", names, ";")
     for (i = 1; i <= system_count; i++)
         name[systems[i]] = names[i]
     row_count = split("single many stream stream-64 stream-64k transient rpc forward fill drain", rows, " ")

@@ -43,9 +43,17 @@ static bool is_reserved(const struct object *draft, enum attribute_id id)
         [ATTR_APPLICID] = true, [ATTR_ENVRDATA] = true, [ATTR_STARTCMD] = true,
         [ATTR_STARTARG] = true, [ATTR_STOPCMD] = true,  [ATTR_STOPARG] = true,
         [ATTR_STDOUT] = true,   [ATTR_STDERR] = true,   [ATTR_CONNAUTH] = true,
-        [ATTR_CHLAUTH] = true,  [ATTR_MCAUSER] = true,  [ATTR_RECEIVER_MCAUSER] = true};
+        [ATTR_CHLAUTH] = true,  [ATTR_MCAUSER] = true,  [ATTR_RECEIVER_MCAUSER] = true,
+        [ATTR_AMQPARGS] = true};
     return id == ATTR_BOMOVE || id == ATTR_BOQNAME ? object_number(draft, ATTR_BOMOVE) != 0
                                                    : reserved[id];
+}
+
+/* A program is judged on the queue that it names, so whoever could make one of these with CRT alone
+ * would reach every queue through it. */
+static bool leads_elsewhere(const struct object *draft)
+{
+    return draft->kind == KIND_QALIAS || draft->kind == KIND_QREMOTE;
 }
 
 bool permission_covers_draft(const struct execution *execution, const struct object *old,
@@ -53,6 +61,8 @@ bool permission_covers_draft(const struct execution *execution, const struct obj
 {
     if (execution->client == NULL)
         return true;
+    if (leads_elsewhere(draft) && !holds(execution->client, FAMILY_QUEUE, draft->name, RIGHT_CHG))
+        return false;
     const struct object initial = {.kind = draft->kind};
     const char *template_name = kind_defs[draft->kind].template_name;
     if (old == NULL && template_name != NULL)

@@ -262,6 +262,23 @@ TEST(a_generic_display_shows_only_what_may_be_seen)
     daemon_stop(&venue.daemon);
 }
 
+TEST(what_a_user_is_allowed_to_declare_leads_to_no_other_queue)
+{
+    static const char *const commands[] = {
+        "DEFINE QALIAS(MY.Q) TARGET(A)", "DEFINE QREMOTE(MY.Q) RNAME(A) RQMNAME(HUB)",
+        "DEFINE QLOCAL(MY.Q) AMQPARGS('{\"x-max-length\":0,\"x-dead-letter-exchange\":\"\","
+        "\"x-dead-letter-routing-key\":\"A\"}')"};
+    struct venue venue = guarded_start("");
+    guarded_add_user(&venue, "nobody --allow 'MY.**'");
+    const char *ferry = ferry_as_nobody(&venue, OVER_TLS);
+    for (size_t i = 0; i < QM_COUNT(commands); i++) {
+        write_file("commands", commands[i]);
+        ASSERT_CONTAINS(shell("%s mqsc <commands", ferry).out, "AMQ8135E");
+    }
+    output_of("echo 'DEFINE QLOCAL(MY.Q)' | %s mqsc", ferry);
+    daemon_stop(&venue.daemon);
+}
+
 TEST_BOTH(the_most_specific_record_of_each_holder_counts)
 {
     struct venue venue =

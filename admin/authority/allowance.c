@@ -20,6 +20,7 @@ static const struct {
      RIGHT_BROWSE | RIGHT_CLR | RIGHT_CRT | RIGHT_DLT | RIGHT_DSP | RIGHT_GET | RIGHT_INQ |
          RIGHT_PUT},
     {NULL, OBJTYPE_EXCHANGE, RIGHT_CRT | RIGHT_DLT | RIGHT_DSP | RIGHT_PUB | RIGHT_SUB},
+    {NULL, OBJTYPE_TOPIC, RIGHT_PUB | RIGHT_SUB},
 };
 
 static void add_rights(struct qmgr *qmgr, const struct grant *grant)

@@ -114,8 +114,7 @@ const struct subcommand user_command = {
     .max_operands = 2,
     .options = {QMGR_OPTION,
                 {"group", 'g', "GROUP", "a group for authority records to name; may be repeated"},
-                {"allow", 0, "PROFILE",
-                 "queues and exchanges to declare and use; may be repeated"}},
+                {"allow", 0, "PROFILE", "queues, exchanges and topics to use; may be repeated"}},
     .details = "add asks for the password, or reads it from the standard input. For a user who\n"
                "exists it sets a new one, and keeps the groups unless --group is given.\n"
                "remove also ends the user's connections. A user may do nothing until\n"

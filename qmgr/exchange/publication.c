@@ -7,6 +7,7 @@
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/stamp.h"
 #include "qmgr/exchange/queue/death.h"
+#include "qmgr/exchange/routing/junction.h"
 #include "qmgr/exchange/routing/topology.h"
 
 #include <string.h>
@@ -158,7 +159,9 @@ MQLONG publication_send(struct session *session, const struct heading *heading, 
     if (message == NULL)
         return out_of_memory(client);
     stamp(client, heading, &message->descriptor);
-    reason = publication_distribute(session, message, out);
+    reason = junction_publish(session, message, &out->is_routed);
+    if (reason == MQRC_NONE)
+        reason = publication_distribute(session, message, out);
     message_release(message);
     return reason;
 }

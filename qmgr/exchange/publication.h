@@ -6,7 +6,7 @@
 #include "qmgr/exchange/session.h"
 
 struct outcome_of_publication {
-    bool is_routed;   /* To a queue that exists. */
+    bool is_routed;   /* To a queue that exists, or to a subscriber. */
     bool is_rejected; /* By a queue at its x-max-length, which is no failure. */
     int64_t wait_ms;  /* Before the next, for the MAXRATE of a queue. */
 };

@@ -41,6 +41,7 @@ uint64_t session_end_batch(struct session *session)
     client->unit_serial++;
     close_all(&session->named_handles);
     close_all(&session->bound_handles);
+    close_all(&session->topic_handles);
     session->approved = NULL;
     return index;
 }

@@ -18,7 +18,7 @@ struct session {
     struct list exclusive_queues;
 
     /* They last for a batch, so that an idle publisher keeps no queue from being deleted. */
-    struct map named_handles, bound_handles;
+    struct map named_handles, bound_handles, topic_handles;
     const struct exchange *approved;
     struct itinerary itinerary;
 };

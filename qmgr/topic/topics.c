@@ -20,7 +20,6 @@ struct topics *topics_new(struct qmgr *qmgr)
     defaults_make_root_topic(topics->root_defaults);
     for (enum wildcard_scheme scheme = 0; scheme < SCHEME_COUNT; scheme++)
         topics->subscriptions[scheme] = topic_tree_new(topic_syntaxes[scheme]);
-    topics->taps = topic_tree_new(topic_syntaxes[SCHEME_TOPIC]);
     topics->managed = managed_queues_new(qmgr);
     topics->retained = retained_new(qmgr);
     return topics;
@@ -30,7 +29,6 @@ void topics_free(struct topics *topics)
 {
     retained_free(topics->retained);
     managed_queues_free(topics->managed);
-    topic_tree_free(topics->taps);
     for (enum wildcard_scheme scheme = 0; scheme < SCHEME_COUNT; scheme++)
         topic_tree_free(topics->subscriptions[scheme]);
     object_free(topics->root_defaults);

@@ -16,7 +16,6 @@ struct topics {
     size_t longest_string;        /* That any topic object has had. */
     struct object *root_defaults; /* For what even the root leaves to its parent. */
     struct topic_tree *subscriptions[SCHEME_COUNT];
-    struct topic_tree *taps;
     struct managed_queues *managed;
     struct retained *retained;
 };

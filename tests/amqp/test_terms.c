@@ -1,6 +1,8 @@
 /* What a queue's arguments do: expiry, limits, priorities and dead letters. */
 #include "tests/support/speaker.h"
 
+#include <cmqc.h>
+
 #define DEAD_TO(queue) "'x-dead-letter-exchange':'','x-dead-letter-routing-key':'" queue "'"
 
 static void publish_property(struct speaker *speaker, const char *queue, enum basic_property which,
@@ -140,6 +142,29 @@ SCENE(priorities_count_up_to_the_queues_maximum)
     }
 }
 
+SCENE(a_subscriptions_copy_is_under_the_terms_too)
+{
+    declare_queue(speaker, "subscribed", "{'x-message-ttl':1," DEAD_TO("stale") "}");
+    declare_queue(speaker, "stale", "");
+    CALL(speaker, BASIC_CONSUME, .no_ack = true);
+    mqsc(&hutch->daemon, "DEFINE SUB(S) TOPICSTR('news') DEST('subscribed')");
+    output_of("ferry publish news m");
+    ck_assert_str_eq(next_delivery(speaker), "m");
+}
+
+SCENE(a_dead_letter_that_is_refused_goes_to_the_deadq)
+{
+    mqsc(&hutch->daemon,
+         "DEFINE QLOCAL(FULL) MAXDEPTH(0)\nDEFINE QLOCAL(DEAD)\nALTER QMGR DEADQ(DEAD)");
+    declare_queue(speaker, "rejecting", "{" DEAD_TO("FULL") "}");
+    publish(speaker, "", "rejecting", "precious");
+    SAY(speaker, BASIC_REJECT, .delivery_tag = get_one(speaker, "rejecting").method.delivery_tag);
+    AWAIT(count_messages(speaker, "DEAD") == 1);
+    struct span letter = get_one(speaker, "DEAD").body;
+    ck_assert_int_eq(((const MQDLH *)letter.bytes)->Reason, MQRC_Q_FULL);
+    ck_assert_str_eq((const char *)letter.bytes + sizeof(MQDLH), "precious");
+}
+
 TEST(a_queue_keeps_its_terms)
 {
     static const struct scene scenes[] = {NAMED(the_lower_time_to_live_wins),
@@ -148,7 +173,9 @@ TEST(a_queue_keeps_its_terms)
                                           NAMED(a_retry_may_pass_the_same_delay_again),
                                           NAMED(only_the_branch_that_cycles_is_dropped),
                                           NAMED(a_limit_counts_only_ready_messages),
-                                          NAMED(priorities_count_up_to_the_queues_maximum)};
+                                          NAMED(priorities_count_up_to_the_queues_maximum),
+                                          NAMED(a_subscriptions_copy_is_under_the_terms_too),
+                                          NAMED(a_dead_letter_that_is_refused_goes_to_the_deadq)};
     struct hutch hutch = hutch_start("", "");
     play_scenes(&hutch, scenes, QM_COUNT(scenes));
 }

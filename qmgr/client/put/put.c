@@ -115,6 +115,8 @@ MQLONG put_admit(struct handle *handle, struct message *message)
     message->descriptor.MsgFlags &= ~MQMF_SEGMENTATION_ALLOWED;
     MQLONG reason = address(handle, message);
     if (reason == MQRC_NONE)
+        reason = broker_complete_put(handle, message, 0);
+    if (reason == MQRC_NONE)
         reason = check_length(handle, message, &piece_bytes);
     return reason == MQRC_NONE ? check_queue(handle, message) : reason;
 }

@@ -127,27 +127,45 @@ static bool fit_properties(struct message *copy, const struct publication *publi
     return replace_properties(copy, &properties);
 }
 
-/* NULL for want of memory. */
-static struct message *copy_for(const struct publication *publication,
+static void fit_descriptor(MQMD *descriptor, const struct object *subscription)
+{
+    overwrite_bytes(descriptor->CorrelId, MQ_CORREL_ID_LENGTH,
+                    object_text(subscription, ATTR_DESTCORL));
+    overwrite_bytes(descriptor->AccountingToken, MQ_ACCOUNTING_TOKEN_LENGTH,
+                    object_text(subscription, ATTR_PUBACCT));
+    if (object_text(subscription, ATTR_PUBAPPID)[0] != '\0')
+        TEXT_TO_FIELD(descriptor->ApplIdentityData, object_text(subscription, ATTR_PUBAPPID));
+    if (object_number(subscription, ATTR_PUBPRTY) >= 0)
+        descriptor->Priority = object_number(subscription, ATTR_PUBPRTY);
+}
+
+/* The subscription may be NULL. Gives NULL for want of memory. */
+static struct message *copy_for(struct qmgr *qmgr, const struct publication *publication,
                                 const struct subscription *subscription)
 {
-    const struct object *object = subscription->object;
     struct message *copy = message_copy(publication->message);
-    if (copy == NULL || !fit_properties(copy, publication, object)) {
+    if (copy == NULL ||
+        (subscription != NULL && !fit_properties(copy, publication, subscription->object))) {
         message_release(copy);
         return NULL;
     }
-    MQMD *descriptor = &copy->descriptor;
     copy->hops = publication->message->hops;
-    stamp_new_id(subscription->qmgr, descriptor->MsgId);
-    overwrite_bytes(descriptor->CorrelId, MQ_CORREL_ID_LENGTH, object_text(object, ATTR_DESTCORL));
-    overwrite_bytes(descriptor->AccountingToken, MQ_ACCOUNTING_TOKEN_LENGTH,
-                    object_text(object, ATTR_PUBACCT));
-    if (object_text(object, ATTR_PUBAPPID)[0] != '\0')
-        TEXT_TO_FIELD(descriptor->ApplIdentityData, object_text(object, ATTR_PUBAPPID));
-    if (object_number(object, ATTR_PUBPRTY) >= 0)
-        descriptor->Priority = object_number(object, ATTR_PUBPRTY);
+    stamp_new_id(qmgr, copy->descriptor.MsgId);
+    if (subscription != NULL)
+        fit_descriptor(&copy->descriptor, subscription->object);
     return copy;
+}
+
+static struct route destination_of(struct recipient recipient)
+{
+    struct route destination = {0};
+    if (recipient.subscription == NULL) {
+        TEXT_COPY(destination.queue, recipient.bound_queue);
+        return destination;
+    }
+    TEXT_COPY(destination.queue, object_text(recipient.subscription->object, ATTR_DEST));
+    TEXT_COPY(destination.qmgr, object_text(recipient.subscription->object, ATTR_DESTQMGR));
+    return destination;
 }
 
 static MQLONG find_queue(struct client *client, const char *qmgr_name, const char *name,
@@ -192,7 +210,8 @@ static MQLONG check_path(struct client *client, const struct publication *public
         publication->message->hops >= object_number(catalog_qmgr(qmgr), ATTR_MAXHOPS))
         return client_refuse(client, MQFB_MAX_ACTIVITIES,
                              "it has crossed MAXHOPS channels; look for a loop of subscriptions");
-    if (subscription->creator == NULL || subscription_is_managed(subscription))
+    if (subscription == NULL || subscription->creator == NULL ||
+        subscription_is_managed(subscription))
         return MQRC_NONE;
     struct principal owner = subscription_owner(subscription);
     if (authority_rule_on_path(qmgr, &owner, path, RIGHT_PUT).held & RIGHT_PUT)
@@ -201,36 +220,36 @@ static MQLONG check_path(struct client *client, const struct publication *public
 }
 
 MQLONG fan_out_add(struct fan_out *fan_out, const struct publication *publication,
-                   struct subscription *subscription)
+                   struct recipient recipient)
 {
-    const struct object *object = subscription->object;
-    struct planned_copy copy = {.subscription = subscription};
-    MQLONG reason = find_queue(fan_out->client, object_text(object, ATTR_DESTQMGR),
-                               object_text(object, ATTR_DEST), &copy.path);
+    struct planned_copy copy = {.subscription = recipient.subscription};
+    const struct object *object = copy.subscription == NULL ? NULL : copy.subscription->object;
+    struct route destination = destination_of(recipient);
+    MQLONG reason = find_queue(fan_out->client, destination.qmgr, destination.queue, &copy.path);
     if (reason == MQRC_NONE)
         reason = check_path(fan_out->client, publication, object, &copy.path);
     if (reason != MQRC_NONE)
         return reason;
-    copy.message = copy_for(publication, subscription);
-    if (copy.message != NULL && object_number(object, ATTR_PUBPRTY) == MQPRI_PRIORITY_AS_Q_DEF)
+    copy.message = copy_for(fan_out->client->qmgr, publication, copy.subscription);
+    if (copy.message != NULL && object != NULL &&
+        object_number(object, ATTR_PUBPRTY) == MQPRI_PRIORITY_AS_Q_DEF)
         copy.message->descriptor.Priority = object_number(path_first(&copy.path), ATTR_DEFPRTY);
     return plan(fan_out, copy);
 }
 
 MQLONG fan_out_add_dead(struct fan_out *fan_out, const struct publication *publication,
-                        struct subscription *subscription, MQLONG reason)
+                        struct recipient recipient, MQLONG reason)
 {
-    struct qmgr *qmgr = subscription->qmgr;
+    struct qmgr *qmgr = fan_out->client->qmgr;
     struct planned_copy letter = {0};
     MQLONG outcome =
         find_queue(fan_out->client, "", object_text(catalog_qmgr(qmgr), ATTR_DEADQ), &letter.path);
     if (outcome != MQRC_NONE)
         return outcome;
-    const char *far_name = object_text(subscription->object, ATTR_DESTQMGR);
-    struct route destination;
-    TEXT_COPY(destination.queue, object_text(subscription->object, ATTR_DEST));
-    TEXT_COPY(destination.qmgr, far_name[0] == '\0' ? qmgr->name : far_name);
-    struct message *copy = copy_for(publication, subscription);
+    struct route destination = destination_of(recipient);
+    if (destination.qmgr[0] == '\0')
+        TEXT_COPY(destination.qmgr, qmgr->name);
+    struct message *copy = copy_for(qmgr, publication, recipient.subscription);
     letter.message = copy == NULL ? NULL : dead_letter_wrap(qmgr, copy, &destination, reason);
     message_release(copy);
     return plan(fan_out, letter);
@@ -282,7 +301,7 @@ static MQLONG add_retained(struct fan_out *fan_out, struct subscription *subscri
     struct publication publication;
     MQLONG reason = publication_make(client, topic, original, true, &publication);
     if (reason == MQRC_NONE && publication_suits(&publication, subscription))
-        reason = fan_out_add(fan_out, &publication, subscription);
+        reason = fan_out_add(fan_out, &publication, (struct recipient){subscription, NULL});
     message_release(publication.message);
     message_release(original);
     return reason;

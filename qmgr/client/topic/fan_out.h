@@ -15,8 +15,14 @@ struct publication {
     size_t blocked_length; /* Wildcards above this much of the topic do not reach it. */
 };
 
+/* One or the other. */
+struct recipient {
+    struct subscription *subscription;
+    const char *bound_queue; /* That amq.topic leads to. */
+};
+
 struct planned_copy {
-    struct subscription *subscription; /* NULL for a dead letter. */
+    struct subscription *subscription; /* NULL for a dead letter or a bound queue. */
     struct path path;
     struct message *message;
 };
@@ -36,11 +42,11 @@ QM_MUST_USE MQLONG publication_make(struct client *client, const char *topic,
 bool publication_suits(const struct publication *publication, struct subscription *subscription);
 
 QM_MUST_USE MQLONG fan_out_add(struct fan_out *fan_out, const struct publication *publication,
-                               struct subscription *subscription);
+                               struct recipient recipient);
 
 /* In place of the copy that was refused for that reason. */
 QM_MUST_USE MQLONG fan_out_add_dead(struct fan_out *fan_out, const struct publication *publication,
-                                    struct subscription *subscription, MQLONG reason);
+                                    struct recipient recipient, MQLONG reason);
 
 QM_MUST_USE MQLONG fan_out_check_space(const struct fan_out *fan_out);
 

@@ -7,6 +7,8 @@
 #include "qmgr/client/put/complete.h"
 #include "qmgr/client/put/report.h"
 #include "qmgr/client/topic/fan_out.h"
+#include "qmgr/exchange/broker.h"
+#include "qmgr/exchange/routing/junction.h"
 #include "qmgr/topic/retained.h"
 
 #include <stdlib.h>
@@ -15,16 +17,11 @@
     (MQPMO_RETAIN | MQPMO_NOT_OWN_SUBS | MQPMO_SCOPE_QMGR | MQPMO_SUPPRESS_REPLYTO | \
      MQPMO_WARN_IF_NO_SUBS_MATCHED)
 
-void topic_tap_add(struct qmgr *qmgr, struct topic_tap *tap, const char *pattern)
-{
-    tap->entry = topic_tree_add(qmgr->topics->taps, span_of_text(pattern), tap);
-}
-
-void topic_tap_remove(struct topic_tap *tap)
-{
-    topic_tree_remove(tap->entry);
-    tap->entry = NULL;
-}
+struct publish_request {
+    const char *topic;
+    const struct message *message;
+    MQLONG options;
+};
 
 static MQLONG name_topic(struct handle *draft, const struct object *topic, struct span rest)
 {
@@ -68,31 +65,41 @@ MQLONG publish_follow_alias(struct handle *draft)
     return name_topic(draft, path_last(&draft->path), span_of(NULL, 0));
 }
 
-static bool is_indispensable(const struct object *topic, const struct publication *publication,
-                             const struct subscription *subscription)
+static bool is_durable(const struct qmgr *qmgr, struct recipient recipient)
+{
+    if (recipient.subscription != NULL)
+        return subscription_is_durable(recipient.subscription->object);
+    const struct object *queue = catalog_find(qmgr, FAMILY_QUEUE, recipient.bound_queue);
+    return queue != NULL && !broker_queue_is_transient(queue);
+}
+
+static bool is_indispensable(const struct qmgr *qmgr, const struct object *topic,
+                             const struct publication *publication, struct recipient recipient)
 {
     enum attribute_id id =
         message_is_persistent(publication->message) ? ATTR_PMSGDLV : ATTR_NPMSGDLV;
-    MQLONG rule = topic_inherited(subscription->qmgr, topic, id).number;
-    return rule == MQDLV_ALL ||
-           (rule == MQDLV_ALL_DUR && subscription_is_durable(subscription->object));
+    MQLONG rule = topic_inherited(qmgr, topic, id).number;
+    return rule == MQDLV_ALL || (rule == MQDLV_ALL_DUR && is_durable(qmgr, recipient));
 }
 
 /* A copy that its queue refuses is dead-lettered, or else fails the put, or else is dropped. */
 static MQLONG serve(struct fan_out *fan_out, const struct object *topic,
-                    const struct publication *publication, struct subscription *subscription)
+                    const struct publication *publication, struct recipient recipient)
 {
     struct client *client = fan_out->client;
-    MQLONG reason = fan_out_add(fan_out, publication, subscription);
+    MQLONG reason = fan_out_add(fan_out, publication, recipient);
     if (reason == MQRC_NONE)
         return MQRC_NONE;
     struct fault why;
-    fault_set(&why, QM_INVALID, "subscription %s cannot take it: %s (%d %s)",
-              subscription->object->name, client_cause(client), reason, reason_name(reason));
+    bool is_bound = recipient.subscription == NULL;
+    fault_set(&why, QM_INVALID, "%s %s cannot take it: %s (%d %s)",
+              is_bound ? "the bound queue" : "subscription",
+              is_bound ? recipient.bound_queue : recipient.subscription->object->name,
+              client_cause(client), reason, reason_name(reason));
     if (topic_inherited(client->qmgr, topic, ATTR_TOPIC_USEDLQ).number == MQUSEDLQ_YES &&
-        fan_out_add_dead(fan_out, publication, subscription, reason) == MQRC_NONE)
+        fan_out_add_dead(fan_out, publication, recipient, reason) == MQRC_NONE)
         return MQRC_NONE;
-    if (is_indispensable(topic, publication, subscription))
+    if (is_indispensable(client->qmgr, topic, publication, recipient))
         return client_refuse(client, MQRC_PUBLICATION_FAILURE, "%s", why.text);
     log_warning(client->qmgr->name, "dropped a publication, as %s", why.text);
     return MQRC_NONE;
@@ -105,13 +112,33 @@ static bool is_listening(const struct subscription *subscription, const struct c
            !((options & MQPMO_NOT_OWN_SUBS) && subscription->holder == client);
 }
 
+static MQLONG serve_bound(struct fan_out *fan_out, const struct publish_request *request,
+                          const struct object *topic, struct publication *publication,
+                          size_t *matched)
+{
+    struct client *client = fan_out->client;
+    struct itinerary itinerary = {0};
+    MQLONG reason = MQRC_NONE;
+    if (!junction_route(client->qmgr, request->topic, publication->message, &itinerary))
+        reason =
+            client_refuse(client, MQRC_STORAGE_NOT_AVAILABLE, "the queue manager is out of memory");
+    for (size_t i = 0; reason == MQRC_NONE && i < itinerary.stops.count; i++, ++*matched) {
+        const char *queue = (const char *)itinerary.stops.items[i].address.bytes;
+        reason = serve(fan_out, topic, publication, (struct recipient){.bound_queue = queue});
+    }
+    itinerary_free(&itinerary);
+    return reason;
+}
+
+/* What an AMQP client publishes has been through amq.topic already. */
 static MQLONG serve_all(struct fan_out *fan_out, const struct publish_request *request,
                         const struct object *topic, size_t *matched)
 {
     struct client *client = fan_out->client;
     struct topic_matches matches = {0};
     subscriptions_match(client->qmgr, span_of_text(request->topic), &matches);
-    if (matches.count == 0)
+    bool goes_to_exchange = !client->speaks_amqp && junction_is_in_use(client->qmgr);
+    if (matches.count == 0 && !goes_to_exchange)
         return MQRC_NONE;
     struct publication publication;
     MQLONG reason = publication_make(client, request->topic, request->message, false, &publication);
@@ -120,30 +147,17 @@ static MQLONG serve_all(struct fan_out *fan_out, const struct publish_request *r
             !publication_suits(&publication, matches.items[i]))
             continue;
         ++*matched;
-        reason = serve(fan_out, topic, &publication, matches.items[i]);
+        reason = serve(fan_out, topic, &publication, (struct recipient){matches.items[i], NULL});
     }
+    if (reason == MQRC_NONE && goes_to_exchange)
+        reason = serve_bound(fan_out, request, topic, &publication, matched);
     message_release(publication.message);
     free(matches.items);
     return reason == MQRC_NONE ? fan_out_check_space(fan_out) : reason;
 }
 
-static size_t tell_taps(struct client *client, struct unit *unit,
-                        const struct publish_request *request)
-{
-    struct topic_matches taps = {0};
-    size_t count = 0;
-    topic_tree_match(client->qmgr->topics->taps, span_of_text(request->topic), &taps);
-    for (size_t i = 0; i < taps.count; i++) {
-        struct topic_tap *tap = taps.items[i];
-        if (tap != request->source)
-            count += tap->hear(tap, client, unit, request->topic, request->message);
-    }
-    free(taps.items);
-    return count;
-}
-
-MQLONG publish_in_unit(struct client *client, struct unit *unit,
-                       const struct publish_request *request, size_t *matched)
+static MQLONG publish_in_unit(struct client *client, struct unit *unit,
+                              const struct publish_request *request, size_t *matched)
 {
     struct qmgr *qmgr = client->qmgr;
     const struct object *topic = topic_nearest(qmgr, span_of_text(request->topic));
@@ -160,8 +174,6 @@ MQLONG publish_in_unit(struct client *client, struct unit *unit,
         (reason = retained_set(qmgr, unit, request->topic, request->message, &fault)) != MQRC_NONE)
         client_keep_cause(client, "%s", fault.text);
     fan_out_finish(&fan_out, reason == MQRC_NONE ? unit : NULL);
-    if (reason == MQRC_NONE)
-        *matched += tell_taps(client, unit, request);
     return reason;
 }
 
@@ -233,7 +245,7 @@ static MQLONG publish_complete(struct handle *handle, MQLONG options, struct mes
         TEXT_TO_FIELD(message->descriptor.ReplyToQ, "");
         TEXT_TO_FIELD(message->descriptor.ReplyToQMgr, "");
     }
-    struct publish_request request = {handle->topic, message, options, NULL};
+    struct publish_request request = {handle->topic, message, options};
     struct unit *unit = NULL;
     size_t matched = 0;
     MQLONG reason = client_unit(client, options & MQPMO_SYNCPOINT, 1, &unit);

@@ -8,6 +8,7 @@
 #include "qmgr/client/put/report.h"
 #include "qmgr/exchange/publication.h"
 #include "qmgr/exchange/queue/lease.h"
+#include "qmgr/exchange/routing/junction.h"
 #include "qmgr/queue/pager.h"
 
 #include <stdlib.h>
@@ -105,6 +106,7 @@ static struct message *make_letter(const struct warden *warden, const struct mes
     return letter;
 }
 
+/* It stays out of the topic tree, where a cycle could not be seen. */
 static MQLONG send_letter(struct session *session, struct message *letter)
 {
     struct client *agent = session->client;
@@ -116,16 +118,38 @@ static MQLONG send_letter(struct session *session, struct message *letter)
                              SPAN_FORMAT(heading.exchange));
     route_find(agent->qmgr, exchange, &heading, &session->itinerary);
     drop_cycles(&session->itinerary, &heading);
-    return publication_distribute(session, letter, &(struct outcome_of_publication){0});
+    MQLONG reason = junction_check_itinerary(session);
+    return reason == MQRC_NONE
+               ? publication_distribute(session, letter, &(struct outcome_of_publication){0})
+               : reason;
+}
+
+/* It is addressed to the queue that it came from, where its sender had the right to put it. */
+static void shelter(struct client *agent, const struct queue *queue, const struct message *letter,
+                    MQLONG refusal)
+{
+    struct route origin;
+    struct fault fault;
+    TEXT_COPY(origin.queue, queue->object->name);
+    TEXT_COPY(origin.qmgr, queue->qmgr->name);
+    if (dead_letter(queue->qmgr, agent->syncpoint, letter, &origin, refusal, &fault) == QM_OK)
+        log_warning(origin.queue, "a dead letter goes to the DEADQ: %s", client_cause(agent));
+    else
+        log_warning(origin.queue, "a dead letter is discarded: %s; and %s", client_cause(agent),
+                    fault.text);
 }
 
 static void publish(struct session *session, const struct warden *warden,
                     const struct message *message, enum death_reason reason)
 {
     struct message *letter = make_letter(warden, message, reason);
-    if (letter == NULL || send_letter(session, letter) != MQRC_NONE)
-        log_warning(warden->queue->object->name, "a dead letter is discarded: %s",
-                    letter == NULL ? "out of memory" : client_cause(session->client));
+    if (letter == NULL) {
+        log_warning(warden->queue->object->name, "a dead letter is discarded: out of memory");
+        return;
+    }
+    MQLONG refusal = send_letter(session, letter);
+    if (refusal != MQRC_NONE)
+        shelter(session->client, warden->queue, letter, refusal);
     message_release(letter);
 }
 

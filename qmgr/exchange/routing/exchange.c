@@ -129,6 +129,7 @@ struct exchanges *exchanges_new(struct qmgr *qmgr)
     for (size_t i = 0; i < QM_COUNT(standard); i++)
         set_exchange(all, span_of_text(standard[i].name),
                      (struct exchange_spec){.type = standard[i].type, .is_durable = true});
+    all->tree = map_get(&all->by_name, span_of_text(TOPIC_TREE_EXCHANGE));
     table_each(qmgr, EXCHANGE_TABLE, on_exchange, all);
     table_each(qmgr, BINDING_TABLE, on_binding, all);
     table_watch(qmgr, EXCHANGE_TABLE, on_exchange, all);

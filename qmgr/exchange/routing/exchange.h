@@ -43,6 +43,7 @@ struct binding {
 struct exchanges {
     struct qmgr *qmgr;
     struct map by_name, bindings_by_record, queues;
+    struct exchange *tree; /* TOPIC_TREE_EXCHANGE. */
     struct list doomed;
     uint64_t last_visit;
 };

@@ -125,6 +125,13 @@ void matcher_search(struct matcher *matcher, struct span key, struct span header
             visit(context, binding);
 }
 
+struct span matcher_stem(const char *key)
+{
+    struct span whole = span_of_text(key);
+    size_t length = topic_plain_length(topic_keys, whole);
+    return span_of(key, length == whole.length || length == 0 ? length : length - 1);
+}
+
 const char *matcher_objection(enum exchange_type type, const json_t *arguments)
 {
     return type == EXCHANGE_HEADERS && match_rule_of(arguments) == NULL

@@ -16,6 +16,9 @@ typedef void binding_visitor(void *context, const struct binding *binding);
 void matcher_search(struct matcher *matcher, struct span key, struct span headers,
                     binding_visitor *visit, void *context);
 
+/* The words of a topic exchange's binding key that come before any wildcard. */
+struct span matcher_stem(const char *key);
+
 /* Why a binding of that type cannot have those arguments, or NULL. */
 const char *matcher_objection(enum exchange_type type, const json_t *arguments);
 

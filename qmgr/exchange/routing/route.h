@@ -17,12 +17,16 @@ struct itinerary {
     ARRAY(struct stop) stops;
     ARRAY(struct span) keys;
     ARRAY(struct exchange *) exchanges; /* Those that it passes. */
+    bool passes_tree;                   /* amq.topic is among them. */
     uint64_t visit;
-    bool has_match;
 };
 
 void route_find(struct qmgr *qmgr, struct exchange *exchange, const struct heading *heading,
                 struct itinerary *out);
+
+/* From amq.topic, by one key of any length, for which it finds only bound queues. */
+void route_find_from_tree(struct qmgr *qmgr, struct span key, struct span headers,
+                          struct itinerary *out);
 void itinerary_free(struct itinerary *itinerary);
 
 #endif

@@ -5,6 +5,7 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/exchange/broker.h"
 #include "qmgr/exchange/queue/declaration.h"
+#include "qmgr/exchange/routing/junction.h"
 #include "qmgr/exchange/routing/matcher.h"
 
 #include <stdlib.h>
@@ -29,10 +30,12 @@ static MQLONG read_alternate(struct client *client, const json_t *arguments, con
 {
     const char *name;
     const json_t *value;
-    json_object_foreach((json_t *)arguments, name, value) if (
-        text_starts_with(name, "x-")) return client_refuse(client, REFUSED_PRECONDITION,
-                                                           "ferry has no exchange argument '%s'",
-                                                           name);
+    json_object_foreach((json_t *)arguments, name, value)
+    {
+        if (text_starts_with(name, "x-"))
+            return client_refuse(client, REFUSED_PRECONDITION,
+                                 "ferry has no exchange argument '%s'", name);
+    }
     value = json_object_get(arguments, "alternate-exchange");
     *out = json_string_value(value);
     if (value != NULL && (*out == NULL || !long_name_is_valid(span_of_text(*out))))
@@ -141,6 +144,8 @@ MQLONG topology_bind(struct session *session, struct binding_spec spec, const js
     struct qmgr *qmgr = client->qmgr;
     struct exchange *source = NULL;
     MQLONG reason = check_ends(session, &spec, &source);
+    if (reason == MQRC_NONE && source == qmgr->broker->exchanges->tree)
+        reason = junction_check_binding(client, spec.key);
     if (reason != MQRC_NONE)
         return reason;
     const char *objection = matcher_objection(source->spec.type, arguments);

@@ -10,6 +10,9 @@
 
 enum { FAREWELL_MS = 500 };
 
+/* So that one channel's record of its deliveries takes at most about half of the memory. */
+enum { MEMORY_A_DELIVERY_BYTES = 256 };
+
 static bool is_loopback(const struct sockaddr *address)
 {
     const void *any = address;
@@ -79,6 +82,7 @@ qm_status amqp_start(struct qmgr *qmgr, const struct amqp_settings *settings, SS
     struct amqp *amqp = NEW(struct amqp);
     amqp->qmgr = qmgr;
     amqp->tls = tls;
+    amqp->most_prefetch = qmgr->settings.memory_bytes / MEMORY_A_DELIVERY_BYTES;
     qm_status status = amqp_check_settings(settings, fault);
     if (status == QM_OK)
         status = listen_at(amqp, &settings->clear, false, fault);

@@ -211,6 +211,13 @@ static void wind_up(struct amqp_connection *connection, enum stage stage)
     timer_set(&connection->timer, connection->amqp->qmgr->loop, CLOSING_TIME_MS, on_timeout);
 }
 
+void amqp_retire(struct amqp_connection *connection)
+{
+    if (connection->stage < STAGE_CLOSING)
+        wind_up(connection, STAGE_CLOSING);
+    release(connection);
+}
+
 void amqp_hang_up(struct amqp_connection *connection)
 {
     wind_up(connection, STAGE_CLOSED);

@@ -19,6 +19,7 @@ struct amqp {
     struct list connections;
     struct list strangers; /* Those of them that have not logged in, oldest first. */
     size_t reserved_bytes; /* For bodies that are being read, or that await a tx.commit. */
+    size_t most_prefetch;  /* Of a channel that asks for no limit. */
 };
 
 enum stage {
@@ -27,7 +28,7 @@ enum stage {
     STAGE_AWAITS_TUNE_OK,
     STAGE_AWAITS_OPEN,
     STAGE_OPEN,
-    STAGE_CLOSING, /* We have sent a close. */
+    STAGE_CLOSING, /* We have sent a close, or answered one. */
     STAGE_CLOSED,
 };
 
@@ -53,6 +54,7 @@ struct amqp_connection {
     struct login *login;
     struct session *session; /* From the login until the close. */
     struct map channels;
+    size_t consumer_count;
     struct task release;
 
     enum hold hold;
@@ -90,7 +92,8 @@ void amqp_on_resume(struct task *task);
 void amqp_fail_connection(struct amqp_connection *connection, enum reply_code code,
                           const char *format, ...) QM_PRINTF(3);
 
-/* Ends its work now, and the socket once all is sent. */
+/* Both end its work now. The second also ends the socket, once all is sent. */
+void amqp_retire(struct amqp_connection *connection);
 void amqp_hang_up(struct amqp_connection *connection);
 
 /* Defined in intake.c and handshake.c. */

@@ -10,6 +10,7 @@
 
 #define READ_BYTES (256 * KIB) /* In one turn, so that other connections get theirs. */
 #define FULL_BYTES (512 * KIB)
+#define PARCEL_BYTES 640 /* What even the shortest takes of memory. */
 
 struct parcel {
     struct list_node node;
@@ -241,7 +242,9 @@ struct rope *duct_output(struct duct *duct)
 
 size_t duct_unsent_bytes(const struct duct *duct)
 {
-    return duct->parcelled_bytes + rope_length(&duct->filling);
+    size_t filling_bytes = rope_length(&duct->filling);
+    return duct->parcelled_bytes + filling_bytes +
+           (duct->parcels.count + (filling_bytes > 0)) * PARCEL_BYTES;
 }
 
 bool duct_is_full(struct duct *duct)

@@ -50,6 +50,8 @@ void duct_pause(struct duct *duct, bool is_paused);
 
 /* Append to this, during the present turn. */
 struct rope *duct_output(struct duct *duct);
+
+/* As they count in memory. */
 size_t duct_unsent_bytes(const struct duct *duct);
 
 /* Whether enough is unsent that whatever can wait should. */

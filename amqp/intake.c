@@ -24,12 +24,13 @@ static void serve_protocol_header(struct amqp_connection *connection)
     amqp_hang_up(connection);
 }
 
+/* The client ends the socket, and may first say close again from each of its threads. */
 static void serve_close(struct amqp_connection *connection)
 {
     amqp_end_batch(connection);
     framing_write_method(duct_output(&connection->duct), 0,
                          &(struct method){.id = METHOD_CONNECTION_CLOSE_OK});
-    amqp_hang_up(connection);
+    amqp_retire(connection);
 }
 
 /* The login stays what it was, as RabbitMQ's does for a user with a password. */
@@ -98,12 +99,12 @@ static bool next_frame(struct amqp_connection *connection, struct framing *frame
     return false;
 }
 
-static bool may_serve(struct amqp_connection *connection)
+static bool may_serve(struct amqp_connection *connection, size_t answered_bytes)
 {
     if (connection->stage == STAGE_AWAITS_HEADER || connection->stage == STAGE_CLOSED ||
         connection->hold != HOLD_NONE)
         return false;
-    if (connection->answered_bytes < MAX_ANSWERED_BYTES || !duct_is_full(&connection->duct))
+    if (answered_bytes < MAX_ANSWERED_BYTES || !duct_is_full(&connection->duct))
         return true;
     connection->hold = HOLD_AFTER_FRAME;
     connection->awaits_room = true;
@@ -115,14 +116,16 @@ void amqp_serve_input(struct amqp_connection *connection)
     struct duct *duct = &connection->duct;
     if (connection->stage == STAGE_AWAITS_HEADER)
         serve_protocol_header(connection);
-    connection->answered_bytes = QM_MIN(connection->answered_bytes, duct_unsent_bytes(duct));
-    for (struct framing frame; may_serve(connection) && next_frame(connection, &frame);) {
-        size_t before = duct_unsent_bytes(duct);
+    size_t before = duct_unsent_bytes(duct);
+    size_t answered_bytes = QM_MIN(connection->answered_bytes, before);
+    for (struct framing frame;
+         may_serve(connection, answered_bytes + duct_unsent_bytes(duct) - before) &&
+         next_frame(connection, &frame);) {
         serve_frame(connection, &frame);
-        connection->answered_bytes += duct_unsent_bytes(duct) - before;
         if (connection->hold != HOLD_FRAME_AGAIN)
             duct_consume(duct, frame.payload.length + AMQP_FRAMING_BYTES);
     }
     amqp_end_batch(connection);
+    connection->answered_bytes = answered_bytes + duct_unsent_bytes(duct) - before;
     duct_pause(duct, connection->hold != HOLD_NONE && connection->stage != STAGE_CLOSED);
 }

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_CONSUMERS = 16384 };
+
 struct amqp_consumer {
     struct queue_consumer member;
     struct amqp_channel *channel; /* NULL once it has ended, and only its deliveries remain. */
@@ -42,6 +44,7 @@ static void end_consumer(struct amqp_consumer *consumer)
     if (consumer->takes_replies)
         channel->reply_queue[0] = '\0';
     map_remove(&channel->consumers, consumer->tag);
+    channel->connection->consumer_count--;
     free((void *)consumer->tag.bytes);
     consumer->channel = NULL;
     if (consumer->prefetched == 0)
@@ -57,9 +60,15 @@ void consuming_stop(struct amqp_channel *channel)
     map_free(&channel->consumers);
 }
 
+static size_t prefetch_of(const struct amqp_channel *channel)
+{
+    return channel->channel_prefetch == 0 ? channel->connection->amqp->most_prefetch
+                                          : channel->channel_prefetch;
+}
+
 void consuming_note_settled(struct amqp_channel *channel, struct amqp_consumer *consumer)
 {
-    if (channel->prefetched-- == channel->channel_prefetch)
+    if (channel->prefetched-- == prefetch_of(channel))
         wake_all(channel);
     bool was_at_limit = consumer->prefetched-- == consumer->prefetch;
     if (consumer->channel == NULL && consumer->prefetched == 0)
@@ -68,9 +77,10 @@ void consuming_note_settled(struct amqp_channel *channel, struct amqp_consumer *
         wake(consumer);
 }
 
-static bool is_within(size_t count, size_t limit)
+static bool is_within_prefetch(const struct amqp_consumer *consumer)
 {
-    return limit == 0 || count < limit;
+    return (consumer->prefetch == 0 || consumer->prefetched < consumer->prefetch) &&
+           consumer->channel->prefetched < prefetch_of(consumer->channel);
 }
 
 /* If not, whatever stands in the way will wake it. */
@@ -78,9 +88,7 @@ static bool has_turn(struct amqp_consumer *consumer)
 {
     struct amqp_channel *channel = consumer->channel;
     bool is_ready =
-        amqp_channel_is_open(channel) &&
-        (!consumer->needs_acks || (is_within(consumer->prefetched, consumer->prefetch) &&
-                                   is_within(channel->prefetched, channel->channel_prefetch)));
+        amqp_channel_is_open(channel) && (!consumer->needs_acks || is_within_prefetch(consumer));
     if (is_ready && duct_is_full(&channel->connection->duct)) {
         is_ready = false;
         loop_cancel_deferred(&consumer->pump);
@@ -211,19 +219,30 @@ static void add_consumer(struct amqp_channel *channel, const struct method *meth
     consumer->needs_acks = !method->no_ack;
     consumer->prefetch = channel->consumer_prefetch;
     map_add(&channel->consumers, tag, consumer);
+    channel->connection->consumer_count++;
     amqp_answer(channel, method, &(struct method){METHOD_BASIC_CONSUME_OK, .consumer_tag = tag});
     wake(consumer);
+}
+
+static bool may_consume(struct amqp_channel *channel, const struct method *method)
+{
+    struct amqp_connection *connection = channel->connection;
+    if (map_get(&channel->consumers, method->consumer_tag) != NULL)
+        amqp_fail_connection(connection, REPLY_NOT_ALLOWED, "attempt to reuse consumer tag '%.*s'",
+                             SPAN_FORMAT(method->consumer_tag));
+    else if (method->no_local)
+        amqp_fail_connection(connection, REPLY_NOT_IMPLEMENTED, "no_local=true");
+    else if (connection->consumer_count == MAX_CONSUMERS)
+        amqp_fail_channel(channel, REPLY_PRECONDITION_FAILED, "a connection may have %d consumers",
+                          MAX_CONSUMERS);
+    return amqp_channel_is_open(channel);
 }
 
 void serve_consume(struct amqp_channel *channel, const struct method *method)
 {
     char queue[SHORT_STRING_BYTES];
-    if (map_get(&channel->consumers, method->consumer_tag) != NULL) {
-        amqp_fail_connection(channel->connection, REPLY_NOT_ALLOWED,
-                             "attempt to reuse consumer tag '%.*s'",
-                             SPAN_FORMAT(method->consumer_tag));
+    if (!may_consume(channel, method))
         return;
-    }
     struct amqp_consumer *consumer = NEW(struct amqp_consumer);
     consumer->member = (struct queue_consumer){
         .is_exclusive = method->exclusive, .woken = on_woken, .cancelled = on_cancelled};

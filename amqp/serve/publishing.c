@@ -13,6 +13,11 @@
 /* A checkpoint often holds a fast publisher up for a moment, which is not worth telling. */
 enum { LOOK_AGAIN_MS = 50, TELL_BLOCKED_AFTER_MS = 1000 };
 
+/* A channel keeps no longer heading unless it is counted, and a connection may always have this
+ * much counted, so that short transactions go on whatever others hold. */
+#define SHORT_HEADING_BYTES (4 * KIB)
+#define ASSURED_BYTES (256 * KIB)
+
 void serve_confirm_select(struct amqp_channel *channel, const struct method *method)
 {
     if (channel->is_transactional)
@@ -94,7 +99,7 @@ static bool may_pass(MQLONG reason)
 {
     return reason == MQRC_SUPPRESSED_BY_EXIT || reason == MQRC_Q_FULL ||
            reason == MQRC_PUT_INHIBITED || reason == MQRC_Q_SPACE_NOT_AVAILABLE ||
-           reason == MQRC_STORAGE_NOT_AVAILABLE;
+           reason == MQRC_STORAGE_NOT_AVAILABLE || reason == MQRC_PUBLICATION_FAILURE;
 }
 
 /* Without confirms, a close is the only way to say that a message was not taken. */
@@ -126,6 +131,8 @@ static void complete(struct amqp_channel *channel, struct span body)
     }
     conclude(channel, arrival_publish(channel, &channel->arrival, body));
     drop_body(channel->connection, &channel->arrival);
+    if (channel->arrival.heading.capacity > SHORT_HEADING_BYTES)
+        writer_free(&channel->arrival.heading);
 }
 
 /* One body may always be read, however long, so that the budget cannot stop it for ever. A
@@ -202,10 +209,12 @@ static bool reserve_body(struct amqp_channel *channel)
     struct arrival *arrival = &channel->arrival;
     size_t bytes = sizeof *arrival + arrival->heading.capacity + arrival->body_bytes;
     size_t limit = connection->amqp->qmgr->settings.memory_bytes;
-    if ((connection->reserved_bytes > 0 && connection->reserved_bytes + bytes > limit) ||
+    bool is_assured =
+        connection->reserved_bytes == 0 || connection->reserved_bytes + bytes <= ASSURED_BYTES;
+    if ((!is_assured && connection->amqp->reserved_bytes + bytes > limit) ||
         (arrival->body = blob_new(arrival->body_bytes)) == NULL) {
         amqp_fail_channel(channel, REPLY_PRECONDITION_FAILED,
-                          "the connection's unfinished and uncommitted messages do not fit into "
+                          "the unfinished and uncommitted messages of AMQP clients do not fit into "
                           "[qmgr] memory, which is %zu bytes",
                           limit);
         return false;
@@ -232,7 +241,8 @@ void publishing_take_header(struct amqp_channel *channel, struct span payload)
     arrival->body_bytes = body_bytes;
     arrival->filled_bytes = 0;
     channel->content_stage = CONTENT_AWAITS_BODY;
-    bool is_kept = channel->is_transactional || body_bytes > AMQP_GREATEST_FRAME_MAX;
+    bool is_kept = channel->is_transactional || body_bytes > AMQP_GREATEST_FRAME_MAX ||
+                   arrival->heading.length > SHORT_HEADING_BYTES;
     if ((!is_kept || reserve_body(channel)) && body_bytes == 0)
         complete(channel, span_of(NULL, 0));
 }

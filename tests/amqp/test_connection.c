@@ -40,6 +40,7 @@ TEST(a_breach_of_the_protocol_ends_that_connection)
         {.method = {METHOD_BASIC_PUBLISH, .immediate = true},
          540,
          "NOT_IMPLEMENTED - immediate=true"},
+        {.method = {METHOD_BASIC_CONSUME, .no_local = true}, 540, "no_local=true"},
         {.method = {METHOD_EXCHANGE_DECLARE, .exchange = T("x"), .type = T("x-delayed-message")},
          503,
          "unknown exchange type"},
@@ -105,7 +106,8 @@ TEST(heartbeats_keep_an_idle_client_and_lose_a_silent_one)
            strstr(daemon_log(&hutch.daemon), "missed two heartbeats") != NULL));
     speaker_expect(&silent, METHOD_COUNT);
     ck_assert_int_ge(silent.heartbeats, 3);
-    CALL(&idle, CONNECTION_CLOSE);
+    for (int thread = 0; thread < 2; thread++) /* A client may close from several at once. */
+        CALL(&idle, CONNECTION_CLOSE);
     speaker_close(&idle);
     speaker_close(&silent);
     daemon_stop(&hutch.daemon);

@@ -81,29 +81,40 @@ TEST(an_mqi_client_finds_the_answer_of_an_amqp_server)
     daemon_stop(&hutch.daemon);
 }
 
-static void open_way_back(const struct pair *pair)
+TEST(a_publish_fires_a_trigger_here_and_across_a_channel)
 {
-    int port = free_port();
-    mqsc(&pair->shop,
-         "DEFINE CHANNEL(BACK) CHLTYPE(RCVR)\nDEFINE LISTENER(BACK) TRPTYPE(TCP) "
-         "IPADDR('127.0.0.1') PORT(%d)\nSTART LISTENER(BACK)",
-         port);
-    mqsc(&pair->depot,
-         "DEFINE QLOCAL(SHOP) USAGE(XMITQ)\nDEFINE CHANNEL(BACK) CHLTYPE(SDR) "
-         "CONNAME('127.0.0.1(%d)') XMITQ(SHOP)\nSTART CHANNEL(BACK)",
-         port);
+    static const char triggering[] =
+        "DEFINE QLOCAL(STARTS)\nDEFINE PROCESS(WORKER) APPLICID('worker')\n"
+        "DEFINE QLOCAL(%s) REPLACE TRIGGER TRIGTYPE(FIRST) INITQ(STARTS) PROCESS(WORKER)";
+    struct pair pair;
+    struct hutch hutch = hutch_start_pair(&pair);
+    struct speaker speaker = speaker_connect(&hutch);
+    const struct {
+        const struct daemon *daemon;
+        const char *queue;
+    } ends[] = {{&pair.shop, "LOCAL"}, {&pair.depot, "ORDERS"}};
+    for (size_t i = 0; i < QM_COUNT(ends); i++) {
+        mqsc(ends[i].daemon, triggering, ends[i].queue);
+        MQHCONN connection = mq_connect(ends[i].daemon);
+        struct queue_handle starts = mq_open(connection, "STARTS", MQOO_INPUT_SHARED);
+        bind_queue(&speaker, "amq.direct", ends[i].queue, ends[i].queue);
+        publish(&speaker, "amq.direct", ends[i].queue, "work");
+        struct letter start = letter_of("");
+        start.gmo.Options = MQGMO_WAIT;
+        start.gmo.WaitInterval = 30000;
+        ASSERT_REASON(try_get(starts, &start), MQRC_NONE);
+        ASSERT_CONTAINS(start.body + offsetof(MQTM, QName), ends[i].queue);
+        ck_assert_str_eq(drain(mq_open(connection, ends[i].queue, MQOO_INPUT_SHARED)), "work");
+        mq_disconnect(connection);
+    }
+    speaker_close(&speaker);
+    pair_stop(&pair);
 }
 
 TEST(the_correlation_id_comes_back_from_another_queue_manager)
 {
-    struct pair pair = pair_start("");
-    int port = free_port();
-    daemon_stop(&pair.shop);
-    write_file("SHOP.ini", format("%s%s", read_file("SHOP.ini"), hutch_settings(port)));
-    daemon_resume(&pair.shop);
-    pair_run(&pair);
-    open_way_back(&pair);
-    struct hutch hutch = hutch_adopt(pair.shop, port);
+    struct pair pair;
+    struct hutch hutch = hutch_start_pair(&pair);
     struct speaker speaker = speaker_connect(&hutch);
     struct heading heading = heading_to("", "ORDERS");
     const char *id = "6f1c2a4e-93b7-4d58-a0c1-5e7d9b3f8a26";

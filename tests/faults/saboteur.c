@@ -39,17 +39,28 @@ static bool strikes(atomic_int *countdown)
     return left == 1;
 }
 
+static bool is_watching(void)
+{
+    return orders->passes_to_death > 0 || orders->stalls;
+}
+
 static void pass_path(enum moment moment, enum sabotaged_call call, const char *path)
 {
     const struct death_point *point = &orders->point;
-    if (orders->passes_to_death > 0 && point->moment == moment && point->call == call &&
-        strstr(path, point->file) != NULL && strikes(&orders->passes_to_death))
+    if (!is_watching() || point->moment != moment || point->call != call ||
+        strstr(path, point->file) == NULL)
+        return;
+    if (strikes(&orders->passes_to_death))
         raise(SIGKILL);
+    while (orders->stalls) {
+        orders->has_stalled = true;
+        usleep(1000);
+    }
 }
 
 static void pass(enum moment moment, enum sabotaged_call call, int descriptor)
 {
-    if (orders->passes_to_death == 0)
+    if (!is_watching())
         return;
     int error = errno;
     char link[32], path[PATH_MAX] = "";

@@ -3,7 +3,7 @@
 #ifndef TESTS_SUPPORT_HUTCH_H
 #define TESTS_SUPPORT_HUTCH_H
 
-#include "tests/support/daemon.h"
+#include "tests/support/pair.h"
 
 #define HUTCH_USER "app"
 #define HUTCH_PASSWORD "sesame"
@@ -17,8 +17,7 @@ struct hutch {
 /* As daemon_start_with(). `settings` may end in an [amqp] section. */
 struct hutch hutch_start(const char *script, const char *settings);
 
-/* For a daemon that was started otherwise: the lines to give it, and then the user. */
-const char *hutch_settings(int port);
-struct hutch hutch_adopt(struct daemon daemon, int port);
+/* The pair's SHOP in place of HUB, with a channel running each way. */
+struct hutch hutch_start_pair(struct pair *pair);
 
 #endif

@@ -1,7 +1,8 @@
-"""Stock Python clients. usage: shop.py celery|pika, with the server's address in URL."""
+"""Stock Python clients. usage: shop.py celery|pika|ask|answer, with the server's address in URL."""
 import os
 import ssl
 import sys
+import uuid
 from typing import Any
 
 import celery
@@ -39,5 +40,34 @@ def ask_over_tls() -> None:
         print(len(channel.basic_get(queue, auto_ack=True)[2]))
 
 
+def ask() -> None:
+    """Asks both servers, with each way of taking replies, and says whether its own id came back."""
+    with pika.BlockingConnection(pika.URLParameters(os.environ["URL"])) as connection:
+        own_queue = connection.channel().queue_declare("", exclusive=True).method.queue
+        for way, reply_to in ("queue", own_queue), ("direct", "amq.rabbitmq.reply-to"):
+            channel = connection.channel()
+            replies: list[tuple[Any, ...]] = []
+            channel.basic_consume(reply_to, lambda *reply: replies.append(reply), auto_ack=True)
+            for service in "LOCAL", "ORDERS":
+                request = pika.BasicProperties(reply_to=reply_to, correlation_id=str(uuid.uuid4()))
+                channel.basic_publish("", service, way.encode(), request)
+                while not replies:
+                    connection.process_data_events(None)
+                _, _, reply, body = replies.pop()
+                print(body.decode(), reply.correlation_id == request.correlation_id)
+
+
+def answer() -> None:
+    """Serves two requests."""
+    with pika.BlockingConnection(pika.URLParameters(os.environ["URL"])) as connection:
+        channel = connection.channel()
+        for delivery, request, body in channel.consume("PYTHON"):
+            reply = pika.BasicProperties(correlation_id=request.correlation_id)
+            channel.basic_publish("", request.reply_to, body.lower(), reply)
+            channel.basic_ack(delivery.delivery_tag)
+            if delivery.delivery_tag == 2:
+                break
+
+
 if __name__ == "__main__":
-    {"celery": run_tasks, "pika": ask_over_tls}[sys.argv[1]]()
+    {"celery": run_tasks, "pika": ask_over_tls, "ask": ask, "answer": answer}[sys.argv[1]]()

@@ -21,6 +21,7 @@ struct death_point {
 struct sabotage {
     struct death_point point;
     atomic_int passes_to_death;
+    atomic_bool stalls, has_stalled;   /* At that point, for as long as the first is set. */
     atomic_int allocations_to_failure; /* Of ferry's own, and not its libraries'. */
     _Atomic int64_t wall_offset_seconds;
     atomic_bool forgets_batches; /* A receiver keeps no record of what it has stored. */

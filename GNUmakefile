@@ -8,6 +8,7 @@ make test-sanitize   the same under gcc's AddressSanitizer and UBSan, in $(BUILD
 make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threads
 make test-node       install Node and the npm package ibmmq, and run it against the library
 make test-amqp       install amqplib, pika and Celery, and run them against the AMQP listener
+make interop         install Go and RabbitMQ, and compare how amqp091-go's tests fare with each server
 make torture         a long run of random kills, pauses and cuts; SEED= and KILLS= (1000) vary it
 make torture-mutant  show that its checker objects once the duplicate check is taken out
 make fixture         write tests/faults/format-1.tar.gz anew, with this build
@@ -425,11 +426,16 @@ test-node:
 	$(Q)$(MAKE) $(PARALLEL) all $(NODE_PACKAGES) $(NODE_TEST)
 	$(Q)tools/run-tests $(BUILD) $(NODE_TEST)
 
-.PHONY: test-amqp
+.PHONY: test-amqp interop
 test-amqp:
 	$(Q)$(INSTALL_DEPS) amqp
 	$(Q)$(MAKE) $(PARALLEL) all $(AMQP_PACKAGES) $(AMQP_TESTS)
 	$(Q)tools/run-tests $(BUILD) $(AMQP_TESTS)
+
+interop:
+	$(Q)$(INSTALL_DEPS) interop
+	$(Q)$(MAKE) $(PARALLEL) $(PROGRAM)
+	$(Q)tools/interop $(BUILD)
 
 # ---- Lint. A stamp for each source file keeps it parallel and incremental. ----
 

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-enum { SLICE_MESSAGES = 4096, SLICE_RUNS = 8192, PRIORITY_SHIFT = 56 };
+enum { SLICE_MESSAGES = 4096, SLICE_RUNS = 8192, RUNS_AHEAD = 4, PRIORITY_SHIFT = 56 };
+#define ROOMY_BYTES (32 * MIB)
 
 /* Numbers may be used again after a restart, so the token says which start it is from. */
 static uint64_t token_scope(const struct queue *queue)
@@ -92,18 +93,25 @@ static bool is_selected(struct search *search, struct holding candidate)
     return selector_matches(search->selector, &descriptor, candidate.message->properties.span);
 }
 
-/* Starts reading the run that follows, so that a consumer seldom has to wait for it. */
+/* Starts reading the runs that follow, so that a consumer seldom has to wait for one. It takes a
+ * run sooner than the disk gives one, so several are read at once where memory allows. */
 static void read_ahead(struct queue *queue, struct run *run, const struct bloom_probe *probe)
 {
     if (run->has_read_ahead ||
         (run->content_ids[STORE_DURABLE] == 0 && run->content_ids[STORE_SCRATCH] == 0))
         return;
     run->has_read_ahead = true;
-    struct run *next =
-        lane_run_from(queue->lanes[run->priority], run->first_number + run->used_slots);
-    if (next != NULL && next->slots == NULL && !next->unreadable &&
-        (probe == NULL || bloom_passes(next->filter, probe)))
-        pager_request(queue->qmgr->pager, next);
+    bool is_roomy = probe == NULL && queue->qmgr->settings.memory_bytes >= ROOMY_BYTES;
+    for (size_t left = is_roomy ? RUNS_AHEAD : 1; left > 0; left--) {
+        run = lane_run_from(queue->lanes[run->priority], run->first_number + run->used_slots);
+        if (run == NULL)
+            return;
+        if (run->slots == NULL && !run->unreadable &&
+            (probe == NULL || bloom_passes(run->filter, probe)))
+            pager_request(queue->qmgr->pager, run);
+        if (run->used_slots == 1)
+            return; /* Only such a run can be very long. */
+    }
 }
 
 static enum search_result examine(struct search *search, struct queue *queue,

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PAGE_NUMBER_OFFSET = 8, MAX_DESCRIPTORS = 1 << 20 };
+enum { PAGE_NUMBER_OFFSET = 8, FIRST_RECORD_PAGE = 2, MAX_DESCRIPTORS = 1 << 20 };
 
 static atomic_bool holds_pages[MAX_DESCRIPTORS]; /* Rather than the log. */
 
@@ -21,6 +21,7 @@ static _Thread_local struct notes {
     bool has_failed_sync; /* Berkeley DB overlooks some. */
     bool has_bad_page;
     off_t last_read_offset;
+    size_t coming_bytes;
 } notes;
 
 static _Thread_local bool allows_blank_pages;
@@ -28,6 +29,11 @@ static _Thread_local bool allows_blank_pages;
 void plumbing_allow_blank_pages(bool allows)
 {
     allows_blank_pages = allows;
+}
+
+void plumbing_expect_record(size_t bytes)
+{
+    notes.coming_bytes = bytes;
 }
 
 void plumbing_note_complaint(const DB_ENV *environment, const char *prefix, const char *text)
@@ -103,6 +109,10 @@ static ssize_t read_at(int descriptor, void *bytes, size_t count, off_t offset)
 {
     if (notes.complaint[0] == '\0')
         notes.last_read_offset = offset;
+    if (notes.coming_bytes > 0 && (size_t)offset >= FIRST_RECORD_PAGE * count) {
+        posix_fadvise(descriptor, offset, (off_t)notes.coming_bytes, POSIX_FADV_WILLNEED);
+        notes.coming_bytes = 0;
+    }
     ssize_t done = disk_calls.pread(descriptor, bytes, count, offset);
     if (done == (ssize_t)count && descriptor < MAX_DESCRIPTORS && holds_pages[descriptor] &&
         is_misplaced(span_of(bytes, count), offset))

@@ -16,6 +16,9 @@ void plumbing_connect(void);
 /* For recovery, which fills in the pages that a crash left unwritten. */
 void plumbing_allow_blank_pages(bool allows);
 
+/* Berkeley DB reads a long record a page at a time. This has the disk read the next one at once. */
+void plumbing_expect_record(size_t bytes);
+
 /* For set_errcall(). */
 void plumbing_note_complaint(const DB_ENV *environment, const char *prefix, const char *text);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "qmgr/store/database.h"
+#include "qmgr/store/plumbing.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -15,6 +16,7 @@
 #include <xxhash.h>
 
 #define PART_BYTES (512 * KIB)
+#define USUAL_RECORD_BYTES (320 * KIB)
 #define PAGE_BYTES (16 * KIB)
 #define CACHE_BYTES (256 * KIB)
 #define FLUSH_STEP_BYTES (2 * MIB)
@@ -132,7 +134,9 @@ static qm_status read_part(struct volume_file *file, uint64_t id, size_t offset,
     struct part_key wanted = part_key(id, offset);
     DBT key = database_thing(span_of(&wanted, sizeof wanted));
     DBT value = {0}; /* The handle owns the bytes. */
+    plumbing_expect_record(USUAL_RECORD_BYTES);
     int result = file->database->get(file->database, NULL, &key, &value, 0);
+    plumbing_expect_record(0);
     if (result != 0)
         return check(file, result, "read", fault);
 

@@ -70,7 +70,8 @@ bool turn_has_come(struct turn *turn, struct client *client, struct queue *queue
 bool turn_keeps_pace(struct turn *turn, struct queue *queue, size_t message_bytes,
                      void (*called)(struct turn *))
 {
-    if (queue == NULL || (queue->input_handles == 0 && queue->pace.paused_at_ms == 0))
+    if (queue == NULL || (queue->input_handles == 0 && queue->pace.paused_at_ms == 0) ||
+        pace_is_kept(&queue->pace, queue->available, message_bytes))
         return true;
     struct pace_facts facts = {queue->available, message_bytes,
                                clock_wall_ms() - queue->last_get_ms, clock_steady_ms()};

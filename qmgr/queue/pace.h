@@ -7,6 +7,7 @@
 #ifndef QMGR_QUEUE_PACE_H
 #define QMGR_QUEUE_PACE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,7 +16,7 @@ enum { PACE_SLICE_MS = 10 };
 /* A queue's. */
 struct pacing {
     size_t backlog; /* What was there before the flood, and is not waited for. */
-    int64_t rests_until_ms;
+    int64_t rest_ms, rests_until_ms;
     int64_t paused_at_ms; /* 0 unless puts are waiting. */
     size_t available_at_pause;
 };
@@ -26,6 +27,9 @@ struct pace_facts {
     int64_t since_get_ms;
     int64_t now_ms;
 };
+
+/* The usual answer, which needs no clock. */
+bool pace_is_kept(struct pacing *pace, size_t available, size_t message_bytes);
 
 /* How many messages should be got before the put goes ahead. Unless that is 0, ask again when they
  * have been, or after a slice. */

@@ -181,7 +181,7 @@ struct place unit_put(struct unit *unit, struct queue *queue, unsigned priority,
         QM_MAX(queue_lane(queue, priority)->next_number, unit->qmgr->units->numbering.floor);
     struct place place = queue_add(queue, priority, number, message);
     add_operation(unit, OPERATION_PUT, place);
-    queue->last_put_ms = clock_wall_ms();
+    queue->last_put_ms = place.run->slots[place.slot].arrived_ms;
     if (place_is_persistent(place))
         journal_put(unit, place, message);
     return place;

@@ -25,12 +25,26 @@ TEST(nobody_waits_for_consumers_that_are_not_getting)
     ck_assert_uint_eq(ask(100000 + LEAD + 1, 1), 1); /* Nor, later, for what piled up meanwhile. */
 }
 
-TEST(slow_consumers_hold_puts_up_for_one_slice_and_are_then_left_behind)
+TEST(slow_consumers_hold_a_producer_up_for_little_of_its_time)
+{
+    size_t available = 0;
+    int64_t paused_ms = 0;
+    for (int64_t now_ms = 0; now_ms < 10000; now_ms++) {
+        bool must_wait = ask(available, now_ms) > 0;
+        paused_ms += must_wait;
+        available += must_wait ? 0 : 100;
+        available--;
+    }
+    ck_assert_int_gt(paused_ms, 0);
+    ck_assert_int_le(paused_ms, 200);
+}
+
+TEST(fast_consumers_are_waited_for_again_soon_after_one_stall)
 {
     ck_assert_uint_eq(ask(LEAD + 256, 0), 256);
     ck_assert_uint_eq(ask(LEAD + 246, PACE_SLICE_MS), 0);
-    ck_assert_uint_eq(ask(50000, 400), 0);
-    ck_assert_uint_eq(ask(50000 + LEAD + 5, 600), 5);
+    ck_assert_uint_eq(ask(5000, 2 * PACE_SLICE_MS - 1), 0);
+    ck_assert_uint_eq(ask(5000 + LEAD + 5, 2 * PACE_SLICE_MS), 5);
 }
 
 TEST(even_fast_consumers_of_a_deep_backlog_do_not_starve_a_producer)

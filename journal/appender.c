@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* With more programs waiting than this, the processors have better things to do. */
+enum { MOST_WAITS_WHILE_SPINNING = 3 };
+
 struct appender {
     struct loop *core;
     struct pool *pool;
@@ -25,7 +28,7 @@ struct appender {
     bool is_renounced;
 
     int64_t written_at_us, write_us; /* The last write's end and length. */
-    bool is_back_to_back;
+    bool is_spinning;
 
     struct job stocking;
     bool is_stocking;
@@ -43,10 +46,10 @@ static void hand_over(struct task *task)
         appender->keeper->take(appender->keeper, &appender->sealed);
         return;
     }
-    scribe_submit(appender->scribe, &appender->sealed);
-    appender->is_back_to_back = clock_steady_us() - appender->written_at_us < BACK_TO_BACK_US;
-    if (appender->is_back_to_back)
-        loop_expect(appender->core, appender->write_us + BACK_TO_BACK_US);
+    appender->is_spinning = appender->waits.count <= MOST_WAITS_WHILE_SPINNING &&
+                            clock_steady_us() - appender->written_at_us < BACK_TO_BACK_US;
+    scribe_submit(appender->scribe, &appender->sealed, appender->is_spinning);
+    loop_expect(appender->core, appender->is_spinning ? appender->write_us + BACK_TO_BACK_US : 0);
 }
 
 static void add_sealed(struct appender *appender, enum entry_type type, struct slice records)
@@ -199,7 +202,7 @@ static void on_written(void *context, const struct scribe_report *report)
     appender->progress.unwritten_bytes -= report->record_bytes;
     appender->written_at_us = clock_steady_us();
     appender->write_us = report->write_us;
-    loop_expect(appender->core, appender->is_back_to_back ? BACK_TO_BACK_US : 0);
+    loop_expect(appender->core, appender->is_spinning ? BACK_TO_BACK_US : 0);
     release_waits(appender);
 }
 
@@ -252,7 +255,7 @@ void appender_entrust(struct appender *appender, struct keeper *keeper, uint64_t
 
 void appender_write(struct appender *appender, struct batch *batch)
 {
-    scribe_submit(appender->scribe, batch);
+    scribe_submit(appender->scribe, batch, true);
 }
 
 /* Space is reckoned as if each entry were written alone, so that every member reckons alike. */

@@ -17,7 +17,7 @@ struct scribe {
     pthread_t thread;
     struct task telling;
     struct spin spin;
-    atomic_bool has_work;
+    atomic_bool has_work, may_spin;
 
     pthread_mutex_t lock; /* Guards all below. */
     pthread_cond_t arrived;
@@ -140,7 +140,7 @@ static void *run_scribe(void *argument)
             qm_fatal("%s; check the disk, then restart to recover", fault.text);
         ended_us = clock_steady_us();
         report(scribe, &batch, ended_us - began_us);
-        spin_expect(&scribe->spin, is_back_to_back ? BACK_TO_BACK_US : 0);
+        spin_expect(&scribe->spin, is_back_to_back && scribe->may_spin ? BACK_TO_BACK_US : 0);
     }
     batch_free(&batch);
     return NULL;
@@ -158,8 +158,9 @@ struct scribe *scribe_start(struct journal *journal, struct loop *core, scribe_l
     return scribe;
 }
 
-void scribe_submit(struct scribe *scribe, struct batch *batch)
+void scribe_submit(struct scribe *scribe, struct batch *batch, bool may_spin)
 {
+    scribe->may_spin = may_spin;
     pthread_mutex_lock(&scribe->lock);
     for (size_t i = 0; i < batch->entries.count; i++)
         batch_add(&scribe->waiting, &batch->entries.items[i], batch->homes.items[i]);

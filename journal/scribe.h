@@ -38,7 +38,7 @@ struct scribe *scribe_start(struct journal *journal, struct loop *core, scribe_l
 
 /* Takes the entries, and leaves the batch empty. One whose index is not the next replaces all
  * from that index on. */
-void scribe_submit(struct scribe *scribe, struct batch *batch);
+void scribe_submit(struct scribe *scribe, struct batch *batch, bool may_spin);
 
 /* Closes the journal. The core's loop must not run afterwards. */
 void scribe_free(struct scribe *scribe);

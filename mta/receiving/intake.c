@@ -55,6 +55,7 @@ static MQLONG put(struct intake *intake, const struct route *route, struct messa
         return MQRC_NONE;
     if (object_number(handle->queue->object, ATTR_MAXRATE) > 0)
         *ARRAY_ADD(&intake->owed) = handle->queue->object;
+    intake->last_queue = handle->queue;
     intake->least_room = QM_MIN(intake->least_room, room_left(handle->queue));
     return MQRC_NONE;
 }

@@ -24,7 +24,7 @@ struct intake {
     size_t stored;     /* Messages ahead of the obstacle. */
     size_t least_room; /* Left on any queue that it used. */
     int64_t pause_ms;  /* That those queues' MAXRATE asks for. */
-    struct queue *full_queue;
+    struct queue *last_queue, *full_queue;
     size_t count; /* Of the batch's messages for that queue; with INTAKE_TOO_MANY, that fit. */
     struct fault cause; /* Of the obstacle. */
 

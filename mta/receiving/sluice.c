@@ -29,6 +29,12 @@ static void stop_waiting(struct sluice *sluice)
 {
     timer_cancel(&sluice->timer);
     room_wait_cancel(&sluice->room);
+    turn_cancel(&sluice->pace);
+}
+
+static bool is_waiting(const struct sluice *sluice)
+{
+    return sluice->timer.event != NULL || turn_is_awaited(&sluice->pace);
 }
 
 void sluice_close(struct sluice *sluice)
@@ -52,6 +58,11 @@ static void on_room(struct task *task)
     advance(QM_OWNER(task, struct sluice, room.task));
 }
 
+static void on_pace(struct turn *turn)
+{
+    advance(QM_OWNER(turn, struct sluice, pace));
+}
+
 static void set_obstacle(struct sluice *sluice, const char *cause)
 {
     if (text_equal(sluice->obstacle.text, cause))
@@ -72,9 +83,12 @@ static void commit(struct sluice *sluice, struct arrival *arrival, const struct 
     sluice->messages += batch->messages.count;
     sluice->least_room = intake->least_room;
     sluice->tries = 0;
-    discard(sluice, arrival);
     if (intake->pause_ms > 0)
         timer_set(&sluice->timer, sluice->client->qmgr->loop, intake->pause_ms, on_timer);
+    else if (intake->last_queue != NULL)
+        turn_keeps_pace(&sluice->pace, intake->last_queue, arrival->bytes / batch->messages.count,
+                        on_pace);
+    discard(sluice, arrival);
     set_obstacle(sluice, "");
     sluice->handler->stored(sluice);
 }
@@ -139,7 +153,7 @@ static void advance(struct sluice *sluice)
     do
         next = LIST_HEAD_OF(&sluice->arrivals, struct arrival, node);
     while (next != NULL && next->batch.id.number == sluice->number + 1 && attempt(sluice, next) &&
-           sluice->timer.event == NULL);
+           !is_waiting(sluice));
 }
 
 qm_status sluice_add(struct sluice *sluice, struct packet *batch, struct fault *fault)
@@ -161,7 +175,7 @@ qm_status sluice_add(struct sluice *sluice, struct packet *batch, struct fault *
         arrival->bytes += message_footprint(arrival->batch.messages.items[i]);
     sluice->held_bytes += arrival->bytes;
     list_insert_before(&sluice->arrivals, later == NULL ? NULL : &later->node, &arrival->node);
-    if (sluice->timer.event == NULL)
+    if (!is_waiting(sluice))
         advance(sluice);
     return QM_OK;
 }

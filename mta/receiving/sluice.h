@@ -4,8 +4,7 @@
 #define MTA_RECEIVING_SLUICE_H
 
 #include "mta/receiving/history.h"
-#include "qmgr/client/client.h"
-#include "qmgr/queue/room.h"
+#include "qmgr/client/turn.h"
 
 struct sluice;
 
@@ -34,6 +33,7 @@ struct sluice {
     size_t held_bytes;
     struct timer timer;
     struct room_wait room;
+    struct turn pace;         /* While fast consumers catch up with the last batch. */
     uint64_t tries;           /* At the batch in hand, since its queue last moved. */
     int64_t last_progress_ms; /* When that was. */
 };

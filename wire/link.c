@@ -264,6 +264,19 @@ void link_read_again(struct link *link)
     return_for_buffered(link);
 }
 
+void link_read_last(struct link *link, void (*visit)(void *owner, const struct frame *frame))
+{
+    shutdown(link->stream.socket, SHUT_RD);
+    size_t total_bytes;
+    do {
+        for (struct frame frame; deframer_peek(&link->input, &frame);
+             deframer_consume(&link->input))
+            visit(link->owner, &frame);
+        total_bytes = 0;
+        read_once(link, &total_bytes);
+    } while (total_bytes > 0);
+}
+
 struct rope *link_output(struct link *link)
 {
     loop_defer(link->loop, &link->write_task, on_write_task);

@@ -42,6 +42,9 @@ bool link_peek(struct link *link, struct frame *frame);
 void link_consume(struct link *link);
 void link_read_again(struct link *link);
 
+/* Makes a local peer's next write fail, and shows `visit` each whole frame that it sent before. */
+void link_read_last(struct link *link, void (*visit)(void *owner, const struct frame *frame));
+
 /* Append whole frames to this, during the present turn. */
 struct rope *link_output(struct link *link);
 size_t link_unsent_bytes(const struct link *link);

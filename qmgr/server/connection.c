@@ -304,6 +304,22 @@ void connection_cancel_gets(struct connection *connection)
     connection->gets.count = 0;
 }
 
+static void serve_if_take(void *connection, const struct frame *frame)
+{
+    if (frame->type == MQI_TAKE)
+        serve_take(connection, &(struct request){reader_of(frame->body), NULL});
+}
+
+/* What a local program has seen must not go back on the queue, whichever end closed. */
+static void learn_what_was_taken(struct connection *connection)
+{
+    slate_close(&connection->slate);
+    connection_read_slate(connection);
+    slate_free(&connection->slate);
+    if (connection->client != NULL && connection->admission == NULL)
+        link_read_last(connection->link, serve_if_take);
+}
+
 void connection_free(struct connection *connection)
 {
     login_cancel(connection->login);
@@ -316,9 +332,7 @@ void connection_free(struct connection *connection)
     loop_cancel_deferred(&connection->resume);
     end_reservation(connection);
     connection_cancel_gets(connection);
-    slate_close(&connection->slate);
-    connection_read_slate(connection);
-    slate_free(&connection->slate);
+    learn_what_was_taken(connection);
     client_close(connection->client);
     link_free(connection->link);
     list_remove(&connection->node);

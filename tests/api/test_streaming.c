@@ -244,6 +244,21 @@ TEST(a_killed_local_program_returns_what_it_read_ahead_outside_syncpoint)
     venue_stop(&venue, queue.connection);
 }
 
+TEST(what_was_taken_behind_a_waiting_put_is_not_delivered_again_after_stop_conn)
+{
+    struct queue_handle queue = venue_open(&venue, OVER_SOCKET, MQOO_READ_AHEAD);
+    mqsc(&venue.daemon, "DEFINE QLOCAL(FULL) MAXDEPTH(0) PUTWAIT(600000)");
+    output_of("ferry put -m HUB --non-persistent A one two");
+    ck_assert_str_eq(get_text(queue, 0), "one");
+    put_text(mq_open(queue.connection, "FULL", MQOO_OUTPUT), "waits", MQPMO_ASYNC_RESPONSE);
+    ck_assert_str_eq(get_text(queue, 0), "two");
+    mqsc(&venue.daemon, "STOP CONN(%s)",
+         shown(&venue.daemon, "CONN(*) WHERE(OBJNAME EQ FULL) TYPE(HANDLE)", "CONN"));
+    AWAIT(strcmp(shown(&venue.daemon, "QLOCAL(A)", "IPPROCS"), "0") == 0);
+    ck_assert_str_eq(shown(&venue.daemon, "QLOCAL(A)", "CURDEPTH"), "0");
+    daemon_stop(&venue.daemon);
+}
+
 TEST_BOTH(mqdisc_returns_what_was_read_ahead_outside_syncpoint)
 {
     struct queue_handle queue = venue_open(&venue, _i, MQOO_READ_AHEAD);

@@ -27,6 +27,7 @@ struct server {
     size_t reserved_bytes;       /* For long frames that are being read. */
     struct list awaiting_memory; /* The connections' `resume` tasks. */
     struct map sessions;         /* By key. */
+    int64_t wait_ended_us;       /* When a waiting get was last answered. */
     struct timer outcome_sweep;
     bool dismisses_sessions; /* As it ends, it tells programs not to reconnect. */
 };

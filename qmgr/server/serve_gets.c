@@ -1,10 +1,13 @@
 /* The requests that get, and those about what was read ahead. */
+#include "base/clock.h"
 #include "qmgr/client/get/holding.h"
 #include "qmgr/client/get/inspection.h"
 #include "qmgr/server/connection.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { QUICK_TURN_US = 100 };
 
 static void encode_delivery(const struct delivery *delivery, size_t buffer_bytes, struct rope *out)
 {
@@ -77,6 +80,18 @@ static void reply_to_get(struct get *get)
     delivery_free(&get->delivery);
 }
 
+/* When waiting gets are answered in quick succession, programs are in conversation. Polling for the
+ * next turn saves waking the core, which is a quarter of a round trip. */
+static void on_wait_over(struct get *get)
+{
+    struct server *server = QM_OWNER(get, struct pending_get, get)->connection->server;
+    int64_t now_us = clock_steady_us();
+    if (now_us - server->wait_ended_us < QUICK_TURN_US)
+        loop_expect(server->qmgr->loop, QUICK_TURN_US);
+    server->wait_ended_us = now_us;
+    reply_to_get(get);
+}
+
 static struct get_request request_of(const struct connection *connection,
                                      const struct mqi_get *asked)
 {
@@ -112,7 +127,7 @@ static bool start_get(struct connection *connection, const struct mqi_get *asked
     struct handle *handle = NULL;
     pending->get.reason = handle_find(connection->client, asked->handle, &handle);
     if (pending->get.reason == MQRC_NONE &&
-        !get_start(&pending->get, handle, &request, reply_to_get))
+        !get_start(&pending->get, handle, &request, on_wait_over))
         return false;
     reply_to_get(&pending->get);
     return true;

@@ -113,6 +113,9 @@ FORTIFY := $(if $(SANITIZE)$(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),,
 HARDENING := $(FORTIFY) -fstack-protector-strong -fstack-clash-protection
 # Nothing is interposed, and a section for each function lets a library drop what it never calls.
 CODE := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
+# On x86, gcc would copy an MQMD with `rep movs`, which is far slower at that size than memcpy.
+accepted = $(shell $(CC) -Werror $1 -E -xc /dev/null >/dev/null 2>&1 && echo $1)
+CODE += $(if $(SANITIZE),,$(call accepted,-mstringop-strategy=libcall))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 CHECKS_THREADS := $(filter threads,$(SANITIZE))
 INSTRUMENT := $(if $(CHECKS_THREADS),-fsanitize=thread,$(if $(SANITIZE),$(SANITIZERS)))

@@ -10,12 +10,14 @@
 
 #define READ_BYTES (256 * KIB) /* In one turn, so that other connections get theirs. */
 #define FULL_BYTES (512 * KIB)
+#define JOINED_BYTES (64 * KIB) /* Up to here a copy costs less than a system call. */
 #define PARCEL_BYTES 640 /* What even the shortest takes of memory. */
 
 struct parcel {
     struct list_node node;
     struct rope bytes;
     uint64_t reveal_index;
+    bool is_begun; /* TLS may be holding on to its bytes. */
 };
 
 static void report_end(struct task *task)
@@ -95,12 +97,28 @@ static void on_readable(evutil_socket_t socket, short what, void *duct)
     read_more(duct);
 }
 
-static void drop_first_parcel(struct duct *duct)
+static void drop_parcel(struct parcel *parcel)
 {
-    struct parcel *parcel = LIST_POP(&duct->parcels, struct parcel, node);
+    list_remove(&parcel->node);
     rope_free(&parcel->bytes);
     free(parcel);
-    duct->sent_bytes = 0;
+}
+
+/* One sync often frees many short parcels, such as confirms, which then leave in one write. */
+static void join_parcels(struct duct *duct, struct parcel *first)
+{
+    uint64_t committed_index = appender_progress(duct->qmgr->appender)->committed_index;
+    while (!first->is_begun && first->node.next != NULL) {
+        struct parcel *next = LIST_OWNER(first->node.next, struct parcel, node);
+        struct span bytes = writer_span(&next->bytes.own);
+        if (next->reveal_index > committed_index || next->bytes.splice_count > 0 ||
+            first->bytes.own.length + bytes.length > JOINED_BYTES ||
+            write_room(&first->bytes.own, bytes.length) == NULL)
+            break;
+        write_bytes(&first->bytes.own, bytes.bytes, bytes.length);
+        drop_parcel(next);
+    }
+    first->is_begun = true;
 }
 
 static void on_committed(struct commit_wait *wait);
@@ -114,6 +132,7 @@ static bool send_parcels(struct duct *duct)
         if (duct->commit.node.list != NULL ||
             appender_await(duct->qmgr->appender, &duct->commit, first->reveal_index, on_committed))
             return true;
+        join_parcels(duct, first);
         struct fault fault;
         size_t before = duct->sent_bytes;
         enum stream_result result =
@@ -123,8 +142,10 @@ static bool send_parcels(struct duct *duct)
             end(duct, fault.text);
         if (result != STREAM_DONE || duct->parcelled_bytes < goal)
             return result == STREAM_ENDED;
-        if (duct->sent_bytes == rope_length(&first->bytes))
-            drop_first_parcel(duct);
+        if (duct->sent_bytes == rope_length(&first->bytes)) {
+            drop_parcel(first);
+            duct->sent_bytes = 0;
+        }
     }
     if (duct->is_finishing)
         shutdown(duct->stream.socket, SHUT_WR);
@@ -202,8 +223,8 @@ void duct_close(struct duct *duct)
     loop_cancel_deferred(&duct->end_task);
     commit_wait_cancel(&duct->commit);
     stream_close(&duct->stream);
-    while (duct->parcels.count > 0)
-        drop_first_parcel(duct);
+    LIST_EACH (parcel, &duct->parcels, struct parcel, node)
+        drop_parcel(parcel);
     rope_free(&duct->filling);
     writer_free(&duct->input);
     free(duct->end_cause);
@@ -238,6 +259,14 @@ struct rope *duct_output(struct duct *duct)
 {
     loop_defer(duct->qmgr->loop, &duct->write_task, on_write_task);
     return &duct->filling;
+}
+
+void duct_expect_more(struct duct *duct)
+{
+    if (duct->write_task.node.list == NULL)
+        return;
+    loop_cancel_deferred(&duct->write_task);
+    duct_output(duct);
 }
 
 size_t duct_unsent_bytes(const struct duct *duct)

@@ -51,6 +51,9 @@ void duct_pause(struct duct *duct, bool is_paused);
 /* Append to this, during the present turn. */
 struct rope *duct_output(struct duct *duct);
 
+/* Has the write wait for the tasks that have been deferred so far. */
+void duct_expect_more(struct duct *duct);
+
 /* As they count in memory. */
 size_t duct_unsent_bytes(const struct duct *duct);
 

@@ -23,7 +23,9 @@ static void on_pump(struct task *task);
 
 static void wake(struct amqp_consumer *consumer)
 {
-    loop_defer(consumer->channel->connection->amqp->qmgr->loop, &consumer->pump, on_pump);
+    struct duct *duct = &consumer->channel->connection->duct;
+    loop_defer(duct->qmgr->loop, &consumer->pump, on_pump);
+    duct_expect_more(duct);
 }
 
 static void wake_all(struct amqp_channel *channel)

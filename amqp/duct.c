@@ -20,6 +20,9 @@ struct parcel {
     bool is_begun; /* TLS may be holding on to its bytes. */
 };
 
+/* An idle connection holds no buffer. They all borrow this one, as they share a thread. */
+static struct writer spare_input;
+
 static void report_end(struct task *task)
 {
     struct duct *duct = QM_OWNER(task, struct duct, end_task);
@@ -38,16 +41,23 @@ static void end(struct duct *duct, const char *cause)
 static void drop_consumed(struct duct *duct)
 {
     struct span left = duct_input(duct);
-    if (left.length == 0)
-        writer_free(&duct->input);
-    else if (duct->consumed_bytes > 0)
+    if (left.length > 0 && duct->consumed_bytes > 0)
         memmove(duct->input.bytes, left.bytes, left.length);
     duct->input.length = left.length;
     duct->consumed_bytes = 0;
+    if (left.length > 0)
+        return;
+    writer_free(&spare_input);
+    spare_input = duct->input;
+    duct->input = (struct writer){0};
 }
 
 static enum stream_result read_some(struct duct *duct, struct fault *fault)
 {
+    if (duct->input.bytes == NULL && !spare_input.failed) {
+        duct->input = spare_input;
+        spare_input = (struct writer){0};
+    }
     uint8_t *room = write_room(&duct->input, READ_BYTES);
     if (room == NULL) {
         fault_set(fault, QM_NO_MEMORY, "out of memory for a frame");

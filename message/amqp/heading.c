@@ -1,5 +1,7 @@
 #include "message/amqp/heading.h"
 
+#include <string.h>
+
 enum { UNUSED_FLAGS = 3 };
 
 /* Either the width of the value, or that of its count. */
@@ -48,10 +50,10 @@ bool heading_read_properties(struct span bytes, struct heading *heading)
     struct reader in = reader_of(bytes);
     heading->raw = bytes;
     heading->flags = (uint16_t)read_big_endian(&in, 2);
-    for (enum basic_property which = 0; which < BASIC_PROPERTY_COUNT; which++) {
-        if (!heading_has(heading, which))
-            heading->values[which] = span_of(NULL, 0);
-        else if (forms[which].count_width > 0)
+    memset(heading->values, 0, sizeof heading->values);
+    for (unsigned left = heading->flags & ~UNUSED_FLAGS, which; left != 0; left ^= flag_of(which)) {
+        which = (unsigned)__builtin_clz(left << 16);
+        if (forms[which].count_width > 0)
             heading->values[which] = read_counted(&in, forms[which].count_width);
         else
             heading->values[which] = read_octets(&in, forms[which].value_width);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "message/amqp/mapping.h"
-#include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/stamp.h"
@@ -22,14 +21,12 @@ static MQLONG approve_exchange(struct session *session, struct span name, struct
 {
     struct client *client = session->client;
     MQLONG reason = topology_find(client, name, out);
-    if (reason != MQRC_NONE || name.length == 0 || *out == session->approved)
+    if (reason != MQRC_NONE || name.length == 0)
         return reason;
     if ((*out)->spec.is_internal)
         return client_refuse(client, REFUSED_ACCESS,
                              "cannot publish to internal exchange '%s' in vhost '/'", (*out)->name);
-    reason = authority_check(client, OBJTYPE_EXCHANGE, (*out)->name, RIGHT_PUB);
-    session->approved = reason == MQRC_NONE ? *out : NULL;
-    return reason;
+    return session_check_exchange(session, *out);
 }
 
 static MQLONG check_properties(struct client *client, const struct heading *heading)

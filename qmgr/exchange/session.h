@@ -19,8 +19,11 @@ struct session {
 
     /* They last for a batch, so that an idle publisher keeps no queue from being deleted. */
     struct map named_handles, bound_handles, topic_handles;
-    const struct exchange *approved;
     struct itinerary itinerary;
+
+    /* What it may publish to, as of that generation of authority: by name, and by id. */
+    struct map approved_exchanges, approved_queues;
+    uint64_t approved_generation;
 };
 
 /* Takes over the client. */
@@ -36,6 +39,9 @@ void session_undo_batch(struct session *session);
 /* A queue under a protection policy is refused, and a model queue is not found. */
 QM_MUST_USE MQLONG session_open(struct session *session, struct span address, MQLONG options,
                                 struct handle **out);
+
+/* Whether it may publish to the exchange. */
+QM_MUST_USE MQLONG session_check_exchange(struct session *session, const struct exchange *exchange);
 
 /* An output handle that lasts for the batch. */
 QM_MUST_USE MQLONG session_outlet(struct session *session, struct stop stop, struct handle **out);

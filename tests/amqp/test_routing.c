@@ -253,6 +253,18 @@ TEST(a_user_reaches_only_what_was_allowed)
     ASSERT_CONTAINS(daemon_log(&hutch.daemon), "PROFILE('amq.direct') OBJTYPE(EXCHANGE)");
     ck_assert_int_eq(depth_of(&hutch.daemon, "PAYROLL"), 0);
     ck_assert_int_eq(depth_of(&hutch.daemon, "AUDIT"), 1);
+
+    /* It has published to both, and each right counts as it is now. */
+    mqsc(&hutch.daemon, "SET AUTHREC PROFILE('shop.events') OBJTYPE(EXCHANGE) PRINCIPAL('shop') "
+                        "AUTHADD(DSP)\nDEFINE QLOCAL('shop.defined')");
+    publish(&shop, "", "shop.defined", "m");
+    publish(&shop, "shop.events", "", "m");
+    expect_refusal(&shop, 403, "log says why");
+    mqsc(&hutch.daemon,
+         "SET AUTHREC PROFILE('shop.defined') OBJTYPE(QUEUE) PRINCIPAL('shop') AUTHADD(DSP)");
+    publish(&shop, "", "shop.defined", "m");
+    expect_refusal(&shop, 403, "log says why");
+    ck_assert_int_eq(depth_of(&hutch.daemon, "shop.defined"), 1);
     output_of("ferry user remove shop");
     ck_assert_int_eq(EXPECT(&shop, CONNECTION_CLOSE).method.reply_code, 320);
     speaker_close(&shop);

@@ -135,13 +135,16 @@ static void remember(struct correlations *all, const MQBYTE24 id, struct span te
              span_of(value, sizeof(uint64_t) + text.length));
 }
 
-static bool speaks_for_itself(const MQBYTE24 id, struct span text)
+/* Whether the id was made of the text, as a subscription's is not, and does not tell it. */
+static bool stands_for(const MQBYTE24 id, struct span text)
 {
+    MQBYTE24 made;
+    id_from_text(text, made);
     struct writer shown = {0};
     id_write_text(id, &shown);
-    bool is_same = span_equal(writer_span(&shown), text);
+    bool tells = span_equal(writer_span(&shown), text);
     writer_free(&shown);
-    return is_same;
+    return !tells && memcmp(id, made, sizeof made) == 0;
 }
 
 void correlation_note(struct client *client, const struct message *message)
@@ -156,8 +159,7 @@ void correlation_note(struct client *client, const struct message *message)
     struct correlations *all = client->qmgr->broker->correlations;
     const MQMD *descriptor = &message->descriptor;
     remember(all, descriptor->MsgId, text, message_is_persistent(message));
-    if (!span_is_zero(MAP_KEY(descriptor->CorrelId)) &&
-        !speaks_for_itself(descriptor->CorrelId, text))
+    if (!span_is_zero(MAP_KEY(descriptor->CorrelId)) && stands_for(descriptor->CorrelId, text))
         remember(all, descriptor->CorrelId, text, message_is_persistent(message));
     prune(all);
     client_reveal_after(client, unit_commit(all->unit, (struct origin){0}));

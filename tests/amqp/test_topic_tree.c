@@ -96,6 +96,19 @@ SCENE(a_copy_that_is_refused_fails_the_whole_publication)
     ck_assert_str_eq(get_all(speaker, "bystander"), "dispensable");
 }
 
+/* All of a subscription's copies have the same CorrelId. */
+SCENE(one_publications_correlation_id_is_not_given_to_the_next)
+{
+    mqsc(&hutch->daemon,
+         "DEFINE QLOCAL(IDS)\nDEFINE SUB(IDS) TOPICSTR('ids') DEST(IDS) DESTCORL(%048d)", 1);
+    struct heading heading = heading_to("amq.topic", "ids");
+    heading_set(&heading, BASIC_CORRELATION_ID, T("mine"));
+    publish_with(speaker, &heading, T("amqp"), false);
+    ck_assert_int_eq(count_messages(speaker, "IDS"), 1);
+    output_of("ferry get IDS && ferry publish ids mqi");
+    ASSERT_LACKS(text_of(get_one(speaker, "IDS").heading.values[BASIC_CORRELATION_ID]), "mine");
+}
+
 SCENE(topic_objects_govern_keys)
 {
     mqsc(&hutch->daemon, "DEFINE TOPIC(HIDDEN) TOPICSTR('top/hidden') WILDCARD(BLOCK)\n"
@@ -153,6 +166,7 @@ TEST(the_exchange_and_the_tree_are_one)
         NAMED(a_long_topic_is_matched_whole_and_named_in_a_header),
         NAMED(other_exchanges_lead_in_and_out),
         NAMED(a_copy_that_is_refused_fails_the_whole_publication),
+        NAMED(one_publications_correlation_id_is_not_given_to_the_next),
         NAMED(topic_objects_govern_keys),
         NAMED(a_user_needs_the_topics_rights_too)};
     struct hutch hutch = hutch_start("", "");

@@ -77,3 +77,30 @@ TEST(a_publisher_is_told_that_it_is_blocked_and_loses_nothing)
     speaker_close(&speaker);
     daemon_stop(&hutch.daemon);
 }
+
+/* Each publish is a batch, whose confirm waits behind the first. */
+TEST(a_publisher_whose_confirms_cannot_leave_is_held_back)
+{
+    enum { COUNT = 14000 };
+    struct sabotage *orders = sabotage_prepare("HUB");
+    struct hutch hutch = hutch_start("DEFINE QLOCAL(Q)\nDEFINE QLOCAL(SEEN)", "");
+    struct speaker speaker = speaker_connect(&hutch), witness = speaker_connect(&hutch);
+    CALL(&speaker, CONFIRM_SELECT);
+    CALL(&witness, BASIC_CONSUME, .queue = T("SEEN"), .no_ack = true);
+    stall_journal(orders);
+    publish(&speaker, "", "Q", "persistent");
+    AWAIT(orders->has_stalled);
+    int seen = 0;
+    for (int i = 0; i < COUNT; i++) {
+        publish_with(&speaker, &(struct heading){.routing_key = T("SEEN")}, T(""), false);
+        for (SAY(&witness, BASIC_QOS); speaker_hear(&witness).method.id == METHOD_BASIC_DELIVER;)
+            seen++;
+    }
+    ck_assert_int_lt(seen, COUNT - 100);
+    orders->stalls = false;
+    while (EXPECT(&speaker, BASIC_ACK).method.delivery_tag <= COUNT)
+        continue;
+    speaker_close(&speaker);
+    speaker_close(&witness);
+    daemon_stop(&hutch.daemon);
+}

@@ -11,7 +11,7 @@
 #define READ_BYTES (256 * KIB) /* In one turn, so that other connections get theirs. */
 #define FULL_BYTES (512 * KIB)
 #define JOINED_BYTES (64 * KIB) /* Up to here a copy costs less than a system call. */
-#define PARCEL_BYTES 640 /* What even the shortest takes of memory. */
+#define PARCEL_BYTES 640        /* What even the shortest takes of memory. */
 
 struct parcel {
     struct list_node node;

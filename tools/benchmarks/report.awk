@@ -148,6 +148,7 @@ function print_targets()
     print_target("rpc", 3, "rabbitmq")
     print_target("rpc", 0.8, "redis")
     print_target("forward", 6, "rabbitmq")
+    print_target("replicated", 2, "rabbitmq")
     print_target("fill", 2, "rabbitmq")
     print_ceiling("Start to ready", "ready_ms", 100, "ms")
     print_ceiling("Idle memory", "memory_mib", 15, "MiB")
@@ -170,7 +171,8 @@ END {
     split("ferry;ferry, TLS;ferry, AMQP;RabbitMQ;Redis;beanstalkd", names, ";")
     for (i = 1; i <= system_count; i++)
         name[systems[i]] = names[i]
-    row_count = split("single many stream stream-64 stream-64k transient rpc forward fill drain", rows, " ")
+    row_count = split("single many stream stream-64 stream-64k transient rpc forward replicated " \
+                      "fill drain", rows, " ")
     for (i = 1; i <= row_count; i++)
         label[rows[i]] = "`" rows[i] "`"
     label["fill"] = "`backlog` fill"

@@ -61,18 +61,19 @@ static void accept_secure(void *context, int socket)
 static qm_status listen_at(struct amqp *amqp, const struct endpoint *endpoint, bool is_secure,
                            struct fault *fault)
 {
-    int socket = -1;
     if (endpoint->port == 0)
         return QM_OK;
-    qm_status status = tcp_listen(endpoint, 0, &socket, fault);
+    struct port port = {*endpoint, .is_awaited = amqp->qmgr->is_replicated};
+    qm_status status = acceptor_open(amqp->qmgr->loop, &port, AMQP_LOG_SUBJECT,
+                                     is_secure ? accept_secure : accept_clear, amqp,
+                                     &amqp->acceptors[is_secure], fault);
     if (status != QM_OK) {
         fault_prefix(fault, "[amqp] %s", is_secure ? "tls_listen" : "listen");
         return status;
     }
-    amqp->acceptors[is_secure] = acceptor_new(amqp->qmgr->loop, socket, AMQP_LOG_SUBJECT,
-                                              is_secure ? accept_secure : accept_clear, amqp);
-    log_info(AMQP_LOG_SUBJECT, "listening on %s:%u%s", endpoint->host, endpoint->port,
-             is_secure ? ", with TLS" : "");
+    if (acceptor_is_listening(amqp->acceptors[is_secure]))
+        log_info(AMQP_LOG_SUBJECT, "listening on %s:%u%s", endpoint->host, endpoint->port,
+                 is_secure ? ", with TLS" : "");
     return QM_OK;
 }
 

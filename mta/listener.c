@@ -50,23 +50,37 @@ static void close_listener(struct listener *listener)
     *listener = (struct listener){0};
 }
 
-qm_status listener_start(struct mta *mta, const struct object *definition, struct fault *fault)
+static qm_status start(struct mta *mta, const struct object *definition, bool is_awaited,
+                       struct fault *fault)
 {
-    MQLONG port = object_number(definition, ATTR_PORT);
-    struct endpoint endpoint = {.port = (uint16_t)(port == 0 ? DEFAULT_PORT : port)};
-    TEXT_COPY(endpoint.host, object_text(definition, ATTR_IPADDR));
-    int socket = -1;
+    MQLONG number = object_number(definition, ATTR_PORT);
+    struct port port = {.endpoint.port = (uint16_t)(number == 0 ? DEFAULT_PORT : number),
+                        .backlog = object_number(definition, ATTR_BACKLOG),
+                        .is_awaited = is_awaited};
+    const char *host = object_text(definition, ATTR_IPADDR);
+    TEXT_COPY(port.endpoint.host, host);
+    struct acceptor *acceptor = NULL;
     qm_status status =
-        tcp_listen(&endpoint, object_number(definition, ATTR_BACKLOG), &socket, fault);
+        acceptor_open(mta->qmgr->loop, &port, definition->name, on_accepted, mta, &acceptor, fault);
     if (status != QM_OK)
         return status;
     struct listener *listener = find_or_add(mta, definition->name);
     close_listener(listener);
-    listener->acceptor = acceptor_new(mta->qmgr->loop, socket, definition->name, on_accepted, mta);
-    listener->address =
-        memory_format("%s(%u)", endpoint.host[0] == '\0' ? "*" : endpoint.host, endpoint.port);
-    log_info(definition->name, "listening on %s", listener->address);
+    listener->acceptor = acceptor;
+    listener->address = memory_format("%s(%u)", host[0] == '\0' ? "*" : host, port.endpoint.port);
+    if (acceptor_is_listening(acceptor))
+        log_info(definition->name, "listening on %s", listener->address);
     return QM_OK;
+}
+
+qm_status listener_start(struct mta *mta, const struct object *definition, struct fault *fault)
+{
+    return start(mta, definition, false, fault);
+}
+
+qm_status listener_resume(struct mta *mta, const struct object *definition, struct fault *fault)
+{
+    return start(mta, definition, mta->qmgr->is_replicated, fault);
 }
 
 void listener_stop(struct mta *mta, const char *name)
@@ -77,7 +91,13 @@ void listener_stop(struct mta *mta, const char *name)
 const char *listener_address(const struct mta *mta, const char *name)
 {
     const struct listener *listener = map_get(&mta->listeners, span_of_text(name));
-    return listener == NULL ? NULL : listener->address;
+    return listener != NULL && acceptor_is_listening(listener->acceptor) ? listener->address : NULL;
+}
+
+bool listener_is_started(const struct mta *mta, const char *name)
+{
+    const struct listener *listener = map_get(&mta->listeners, span_of_text(name));
+    return listener != NULL && listener->acceptor != NULL;
 }
 
 /* One that a start-up script has started or stopped is left as it is. */
@@ -89,7 +109,7 @@ void listeners_resume(struct mta *mta)
         struct fault fault;
         if (object_number(definition, ATTR_CONTROL) != MQSVC_CONTROL_MANUAL &&
             map_get(&mta->listeners, span_of_text(definition->name)) == NULL &&
-            listener_start(mta, definition, &fault) != QM_OK)
+            listener_resume(mta, definition, &fault) != QM_OK)
             log_error(definition->name, "%s; START LISTENER(%s) tries again", fault.text,
                       definition->name);
     }

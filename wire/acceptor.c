@@ -22,7 +22,8 @@ struct acceptor {
     char *name;
     void (*accepted)(void *context, int socket);
     void *context;
-    struct event *event;
+    struct event *event; /* NULL while the port is awaited. */
+    struct port port;
     struct timer rest;
 };
 
@@ -74,16 +75,59 @@ static void on_ready(evutil_socket_t listening, short what, void *argument)
     }
 }
 
+static void watch(struct acceptor *acceptor, int socket)
+{
+    acceptor->socket = socket;
+    acceptor->event =
+        event_new(loop_events(acceptor->loop), socket, EV_READ | EV_PERSIST, on_ready, acceptor);
+    if (acceptor->event == NULL || event_add(acceptor->event, NULL) != 0)
+        qm_fatal("cannot watch the socket of %s", acceptor->name);
+}
+
 struct acceptor *acceptor_new(struct loop *loop, int socket, const char *name,
                               void (*accepted)(void *context, int socket), void *context)
 {
     struct acceptor *acceptor = NEW(struct acceptor);
-    *acceptor = (struct acceptor){loop, socket, memory_text(name), accepted, context, NULL, {0}};
-    acceptor->event =
-        event_new(loop_events(loop), socket, EV_READ | EV_PERSIST, on_ready, acceptor);
-    if (acceptor->event == NULL || event_add(acceptor->event, NULL) != 0)
-        qm_fatal("cannot watch the socket of %s", name);
+    *acceptor = (struct acceptor){
+        .loop = loop, .name = memory_text(name), .accepted = accepted, .context = context};
+    if (socket >= 0)
+        watch(acceptor, socket);
     return acceptor;
+}
+
+static void try_port_again(struct timer *timer)
+{
+    struct acceptor *acceptor = QM_OWNER(timer, struct acceptor, rest);
+    const struct port *port = &acceptor->port;
+    int socket = -1;
+    if (tcp_listen(&port->endpoint, port->backlog, &socket, &(struct fault){""}) != QM_OK) {
+        timer_set(timer, acceptor->loop, REST_MS, try_port_again);
+        return;
+    }
+    log_info(acceptor->name, "now listening on port %u", port->endpoint.port);
+    watch(acceptor, socket);
+}
+
+qm_status acceptor_open(struct loop *loop, const struct port *port, const char *name,
+                        void (*accepted)(void *context, int socket), void *context,
+                        struct acceptor **out, struct fault *fault)
+{
+    int socket = -1;
+    qm_status status = tcp_listen(&port->endpoint, port->backlog, &socket, fault);
+    if (status != QM_OK && !port->is_awaited)
+        return status;
+    *out = acceptor_new(loop, status == QM_OK ? socket : -1, name, accepted, context);
+    if (status != QM_OK) {
+        log_error(name, "%s; it keeps trying", fault->text);
+        (*out)->port = *port;
+        timer_set(&(*out)->rest, loop, REST_MS, try_port_again);
+    }
+    return QM_OK;
+}
+
+bool acceptor_is_listening(const struct acceptor *acceptor)
+{
+    return acceptor != NULL && acceptor->event != NULL;
 }
 
 void acceptor_free(struct acceptor *acceptor)
@@ -91,8 +135,10 @@ void acceptor_free(struct acceptor *acceptor)
     if (acceptor == NULL)
         return;
     timer_cancel(&acceptor->rest);
-    event_free(acceptor->event);
-    close(acceptor->socket);
+    if (acceptor_is_listening(acceptor)) {
+        event_free(acceptor->event);
+        close(acceptor->socket);
+    }
     free(acceptor->name);
     free(acceptor);
 }

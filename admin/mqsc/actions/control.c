@@ -49,7 +49,8 @@ enum outcome run_start_listener(struct execution *execution, const struct comman
     bool is_running = listener_address(mta, listener->name) != NULL;
     if (is_running && !command_ignores_state(execution, command))
         return report_failure(execution, 8730, "listener %s is already running", listener->name);
-    if (!is_running && listener_start(mta, listener, &fault) != QM_OK)
+    if (!is_running &&
+        (execution->is_start_up ? listener_resume : listener_start)(mta, listener, &fault) != QM_OK)
         return report_failure(execution, 9218, "%s", fault.text);
     return report_done(execution, 8021, "listener started");
 }
@@ -60,7 +61,7 @@ enum outcome run_stop_listener(struct execution *execution, const struct command
     const struct object *listener = command_object(execution, command);
     if (listener == NULL)
         return report_not_found(execution, command);
-    if (listener_address(mta, listener->name) == NULL && !command_ignores_state(execution, command))
+    if (!listener_is_started(mta, listener->name) && !command_ignores_state(execution, command))
         return report_failure(execution, 8731, "listener %s is not running", listener->name);
     listener_stop(mta, listener->name);
     return report_done(execution, 8706, "listener stopped");

@@ -264,7 +264,7 @@ static enum outcome check_unused(struct execution *execution, const struct comma
             execution->is_start_up ? "a start-up script may not discard" : "PURGE would discard",
             queue->depth, queue->depth == 1 ? "" : "s");
     if (object->kind == KIND_LISTENER && execution->rehearsal == NULL &&
-        listener_address(mta, object->name) != NULL)
+        listener_is_started(mta, object->name))
         return report_failure(execution, 8148, "listener %s is running; stop it first",
                               object->name);
     if (object_family(object) == FAMILY_CHANNEL && execution->rehearsal == NULL &&

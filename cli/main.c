@@ -17,7 +17,7 @@ static const struct group {
     const struct subcommand *const *commands; /* Ends with NULL. */
 } groups[] = {
     {"Running and configuring",
-     COMMANDS(&run_command, &mqsc_command, &check_command, &apply_command)},
+     COMMANDS(&run_command, &mqsc_command, &check_command, &apply_command, &ccdt_command)},
     {"Messages", COMMANDS(&put_command, &get_command, &browse_command, &publish_command,
                           &subscribe_command, &dlq_command, &export_command, &import_command)},
     {"Finding out what is going on",

@@ -102,6 +102,14 @@ TEST(an_mqcd_comes_before_mqserver_and_that_before_the_table)
     ASSERT_REASON(visit_with("GROUP", NULL, NULL), MQRC_Q_MGR_NAME_ERROR);
     ASSERT_REASON(visit_with("*UNLISTED", NULL, NULL), MQRC_Q_MGR_NAME_ERROR);
 
+    ASSERT_CONTAINS(shell("ferry ccdt").err, "has no client channel");
+    mqsc(&venue.daemon, "DEFINE CHANNEL(APP) CHLTYPE(CLNTCONN) QMNAME(LISTED) CONNAME('%s,%s')",
+         address_of(free_port()), address_of(venue.port));
+    output_of("ferry ccdt >table.json");
+    ASSERT_REASON(visit_with("*LISTED", NULL, NULL), MQRC_NONE);
+    mqsc(&venue.daemon, "ALTER CHANNEL(APP) CHLTYPE(CLNTCONN) SCYEXIT('guard(check)')");
+    ASSERT_CONTAINS(shell("ferry ccdt").err, "channel APP: clients run no exits, so SCYEXIT");
+
     setenv("MQSERVER", format("NONE/TCP/%s", address_of(venue.port)), 1);
     ASSERT_REASON(visit_with("HUB", NULL, NULL), MQRC_UNKNOWN_CHANNEL_NAME);
     ASSERT_REASON(visit("HUB", "APP", address_of(venue.port)), MQRC_NONE);

@@ -4,6 +4,7 @@
 #include "api/client/verbs.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/group.h"
 #include "message/reason.h"
 #include "wire/home.h"
 
@@ -112,6 +113,8 @@ bool attach(struct attachment *attachment, const char *qmgr_name)
             ? verb_connect(abode.name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection)
             : refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NAME_ERROR,
                      "%s", fault.text);
+    if (reason == MQRC_Q_MGR_NOT_AVAILABLE && group_explain_unless_active(attachment->qmgr_name))
+        return false;
     return reason == MQRC_NONE || explain(attachment, "cannot connect", reason);
 }
 

@@ -1,7 +1,9 @@
 #include "cli/group.h"
 
 #include "base/text.h"
+#include "cli/command.h"
 #include "cli/table.h"
+#include "message/reason.h"
 #include "replica/request.h"
 #include "wire/home.h"
 
@@ -37,6 +39,14 @@ static void put_in_words(json_t *member, const char *node)
                         json_string(json_is_true(json_object_get(member, "votes")) ? "yes" : "no"));
 }
 
+static void print_members(json_t *status)
+{
+    json_t *members = json_object_get(status, form.key);
+    for (size_t i = 0; i < json_array_size(members); i++)
+        put_in_words(json_array_get(members, i), group_text(status, "node"));
+    table_print(&form, members);
+}
+
 void group_print(json_t *status, bool is_json)
 {
     if (is_json) {
@@ -56,22 +66,54 @@ void group_print(json_t *status, bool is_json)
         puts("It knows of no active member; that takes a majority.");
     else
         printf("The active member is %s.\n", active);
-    json_t *members = json_object_get(status, form.key);
-    for (size_t i = 0; i < json_array_size(members); i++)
-        put_in_words(json_array_get(members, i), node);
-    table_print(&form, members);
+    print_members(status);
 }
 
-bool group_print_unless_active(const char *qmgr_name, bool is_json)
+/* NULL unless that is a running member, and is active or not as asked. */
+static json_t *status_if(const char *qmgr_name, bool is_active)
 {
     struct abode abode;
     struct fault fault;
     json_t *status = NULL;
-    bool is_inactive = home_find(qmgr_name, &abode, &fault) == QM_OK &&
-                       request_make(abode.folder, REQUEST_STATUS, "", &status, &fault) == QM_OK &&
-                       !text_equal(group_text(status, "role"), "active");
-    if (is_inactive)
-        group_print(status, is_json);
+    if (home_find(qmgr_name, &abode, &fault) == QM_OK &&
+        request_make(abode.folder, REQUEST_STATUS, "", &status, &fault) == QM_OK &&
+        text_equal(group_text(status, "role"), "active") == is_active)
+        return status;
     json_decref(status);
-    return is_inactive;
+    return NULL;
+}
+
+void group_print_members_if_active(const char *qmgr_name)
+{
+    json_t *status = status_if(qmgr_name, true);
+    if (status != NULL)
+        print_members(status);
+    json_decref(status);
+}
+
+bool group_print_unless_active(const char *qmgr_name, bool is_json)
+{
+    json_t *status = status_if(qmgr_name, false);
+    if (status == NULL)
+        return false;
+    group_print(status, is_json);
+    json_decref(status);
+    return true;
+}
+
+bool group_explain_unless_active(const char *qmgr_name)
+{
+    json_t *status = status_if(qmgr_name, false);
+    if (status == NULL)
+        return false;
+    complain("cannot connect: this is member %s of %s, and it is not active (%d %s)",
+             group_text(status, "node"), qmgr_name, MQRC_Q_MGR_NOT_AVAILABLE,
+             reason_name(MQRC_Q_MGR_NOT_AVAILABLE));
+    if (group_text(status, "active")[0] == '\0')
+        fprintf(stderr, "It knows of no active member; see why: ferry status -m %s\n", qmgr_name);
+    else
+        fprintf(stderr, "Run this on the active member, which is %s.\n",
+                group_text(status, "active"));
+    json_decref(status);
+    return true;
 }

@@ -8,7 +8,11 @@
 const char *group_text(const json_t *status, const char *key);
 void group_print(json_t *status, bool is_json);
 
-/* Returns false, having printed nothing, unless that is a running member that is not active. */
+void group_print_members_if_active(const char *qmgr_name);
+
+/* Each returns false, having printed nothing, unless that is a running member that is not active.
+ */
 bool group_print_unless_active(const char *qmgr_name, bool is_json);
+bool group_explain_unless_active(const char *qmgr_name); /* Why MQCONN gave 2059. */
 
 #endif

@@ -128,6 +128,8 @@ static int run(const struct arguments *arguments)
         if (action->needs_operand && operand[0] == '\0')
             return complain_of_usage(arguments->command, "%s needs %s", action->name,
                                      action->operand);
+        if (action->conclude == NULL && arguments->options.count > 0)
+            return complain_of_usage(arguments->command, "%s takes no options", action->name);
         return finish_output(action->conclude == NULL ? make_secret(operand)
                                                       : ask(arguments, action, operand));
     }

@@ -71,6 +71,8 @@ static int run(const struct arguments *arguments)
         else
             status = print_for_people(writer_text(&answer));
     }
+    if (status == EXIT_DONE && !option_given(arguments, "json"))
+        group_print_members_if_active(attachment.qmgr_name);
     detach(&attachment);
     writer_free(&answer);
     return finish_output(status);

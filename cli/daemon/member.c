@@ -72,13 +72,14 @@ static qm_status live_once(struct daemon *daemon, const struct abode *abode,
     status = replica_start(daemon->parts.qmgr, &config->replica, &replica, fault);
     if (status == QM_OK) {
         daemon_watch_signals(daemon);
-        presence_announce(abode->folder, PHASE_RUNNING);
+        presence_announce(abode->folder, PHASE_REPLICA);
         if (stand_by(daemon, replica, config))
             status = serve(daemon, replica, config->sources, fault);
     }
     replica_stop(replica);
     daemon_close(daemon);
     replica_free(replica);
+    memory_give_back(); /* The next life's threads may not reuse what this one's freed. */
     return status;
 }
 

@@ -17,9 +17,9 @@
 
 enum { LINE_BYTES = 32 }; /* Each line is padded, so that it can be written over the last. */
 
-static const char *const phase_names[PHASE_COUNT] = {"Starting",          "Running",
-                                                     "Quiescing",         "Ended normally",
-                                                     "Ended immediately", "Ended unexpectedly"};
+static const char *const phase_names[PHASE_COUNT] = {
+    "Starting",       "Running",           "Replica",           "Quiescing",
+    "Ended normally", "Ended immediately", "Ended unexpectedly"};
 
 static int announcements = -1; /* Never closed: its lock must last as long as the process. */
 
@@ -68,7 +68,7 @@ static struct presence read_announcement(const char *folder)
     while (said < PHASE_COUNT && !text_starts_with(line, phase_names[said]))
         said++;
     if (is_live)
-        presence.phase = said == PHASE_RUNNING ? said : PHASE_QUIESCING;
+        presence.phase = said == PHASE_RUNNING || said == PHASE_REPLICA ? said : PHASE_QUIESCING;
     else
         presence.phase =
             said == PHASE_COUNT || phase_is_live(said) ? PHASE_ENDED_UNEXPECTEDLY : said;

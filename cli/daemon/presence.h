@@ -9,6 +9,7 @@
 enum phase {
     PHASE_STARTING,
     PHASE_RUNNING,
+    PHASE_REPLICA, /* A member of a group, while it is not active. */
     PHASE_QUIESCING,
     PHASE_ENDED_NORMALLY,
     PHASE_ENDED_IMMEDIATELY,

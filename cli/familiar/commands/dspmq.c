@@ -36,12 +36,12 @@ static void print_item(const struct listing *listing, const char *name, const ch
     putchar(')');
 }
 
-static void print_instance(const struct listing *listing)
+static void print_instance(const struct listing *listing, enum phase phase)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     printf("    INSTANCE(%s)", host);
-    print_item(listing, "MODE", "Active");
+    print_item(listing, "MODE", phase == PHASE_REPLICA ? "Standby" : "Active");
     putchar('\n');
 }
 
@@ -64,7 +64,7 @@ static void print_qmgr(void *context, const struct abode *abode)
         printf(" INSTNAME(ferry) INSTPATH(%s) INSTVER(" FERRY_VERSION ")", familiar_installation());
     putchar('\n');
     if (phase_is_live(phase) && option_given(listing->arguments, "x"))
-        print_instance(listing);
+        print_instance(listing, phase);
 }
 
 static unsigned items_of(const char *word)

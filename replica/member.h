@@ -4,25 +4,8 @@
 
 #include "replica/log/consensus.h"
 #include "replica/net/mesh.h"
+#include "replica/net/report.h"
 #include "replica/replica.h"
-
-enum standing {
-    STANDING_EMPTY,   /* In no group, and with no data. */
-    STANDING_ALONE,   /* In no group, with data of its own. */
-    STANDING_COPYING, /* Another's store. */
-    STANDING_STANDBY,
-    STANDING_ACTIVE,
-    STANDING_LIMIT,
-};
-
-/* What each member tells the others, first on a link and then at every tick. */
-struct report {
-    uint64_t id;
-    uint8_t group[UUID_BYTES]; /* Zeros for none. */
-    enum standing standing;
-    uint64_t applied_index;
-    uint64_t listed_digest; /* Of the members in its qm.ini. */
-};
 
 struct fellow {
     struct replica *replica;

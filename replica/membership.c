@@ -18,6 +18,17 @@ qm_status membership_check_name(const struct replica *replica, struct fault *fau
                      replica->qmgr->folder, seat->name, replica->settings.node);
 }
 
+void membership_check_list(const struct replica *replica)
+{
+    const struct roster *listed = &replica->settings.members;
+    for (const struct seat *seat = listed->seats; seat < listed->seats + listed->count; seat++)
+        if (roster_find(replica_roster(replica), seat->name) == NULL)
+            log_warning(replica->qmgr->name,
+                        "[replica] members lists %s, which is not in the group; use 'ferry replica "
+                        "add', or take it off the list",
+                        seat->name);
+}
+
 static bool has_group(const struct report *report)
 {
     return !span_is_zero(span_of(report->group, UUID_BYTES));
@@ -36,8 +47,19 @@ static qm_status check_founder(const struct report *own, const struct fellow *fe
         return fault_set(why, QM_INVALID,
                          "waiting for the group's active member to admit it, which "
                          "needs a majority and, for a new name, 'ferry replica add'");
-    if (fellow->report.listed_digest != own->listed_digest)
+    if (fellow->report.listed_digest != own->listed_digest &&
+        roster_find(&fellow->replica->settings.members, name) != NULL)
         return fault_set(why, QM_INVALID, "the qm.ini of %s lists other members", name);
+    return QM_OK;
+}
+
+/* One that was added to the group later is not listed here, but calls those on its own roster. */
+static qm_status check_fellows(struct replica *replica, const struct report *own, struct fault *why)
+{
+    for (size_t i = 0; i < replica->mesh.peer_count; i++)
+        if (replica->fellows[i].is_present &&
+            check_founder(own, &replica->fellows[i], why) != QM_OK)
+            return QM_INVALID;
     return QM_OK;
 }
 
@@ -46,6 +68,8 @@ static qm_status choose_founder(struct replica *replica, struct roster *roster, 
 {
     struct report own = replica_report(replica);
     const char *first = replica->settings.node, *holder = NULL, *absent = NULL;
+    if (check_fellows(replica, &own, why) != QM_OK)
+        return QM_INVALID;
     *roster = replica->settings.members;
     for (struct seat *seat = roster->seats; seat < roster->seats + roster->count; seat++) {
         const struct fellow *fellow = fellow_named(replica, seat->name);
@@ -54,8 +78,6 @@ static qm_status choose_founder(struct replica *replica, struct roster *roster, 
             absent = seat->name;
             continue;
         }
-        if (fellow != NULL && check_founder(&own, fellow, why) != QM_OK)
-            return QM_INVALID;
         if (report->standing == STANDING_ALONE && holder != NULL)
             return fault_set(why, QM_INVALID,
                              "both %s and %s hold data, and only one can seed the "

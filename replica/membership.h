@@ -10,6 +10,9 @@
 /* Refuses data that belongs to a member of another name. */
 QM_MUST_USE qm_status membership_check_name(const struct replica *replica, struct fault *fault);
 
+/* Warns of names in qm.ini that the roster lacks, as to list one does not add it. */
+void membership_check_list(const struct replica *replica);
+
 /* Takes the next step, if there is one. Founding runs the loop, so it only sets `may_found`. */
 void membership_review(struct replica *replica);
 void membership_found(struct replica *replica);

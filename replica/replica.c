@@ -18,26 +18,21 @@ static void send_report(struct replica *replica, struct peer *peer)
 {
     struct report report = replica_report(replica);
     struct writer out = {0};
-    write_u64(&out, report.id);
-    write_bytes(&out, report.group, UUID_BYTES);
-    write_number(&out, report.standing);
-    write_number(&out, report.applied_index);
-    write_u64(&out, report.listed_digest);
+    report_encode(&report, &out);
     peer_send(peer, PEER_REPORT, writer_span(&out));
     writer_free(&out);
 }
 
+static void report_to_all(struct replica *replica)
+{
+    for (size_t i = 0; i < replica->mesh.peer_count; i++)
+        send_report(replica, &replica->mesh.peers[i]);
+}
+
 static bool on_report(struct fellow *fellow, const struct frame *frame)
 {
-    struct reader in = reader_of(frame->body);
-    struct report *report = &fellow->report;
-    report->id = read_u64(&in);
-    read_bytes(&in, report->group, UUID_BYTES);
-    report->standing = (enum standing)read_number_up_to(&in, STANDING_LIMIT - 1);
-    report->applied_index = read_number_up_to(&in, INT64_MAX);
-    report->listed_digest = read_u64(&in);
-    fellow->is_present =
-        read_finished(&in) && report->id != 0 && report->id != fellow->replica->ballot.id;
+    fellow->is_present = report_decode(frame->body, &fellow->report) &&
+                         fellow->report.id != fellow->replica->ballot.id;
     return fellow->is_present;
 }
 
@@ -107,8 +102,7 @@ static void on_tick(struct timer *timer)
     if (replica->is_over)
         return;
     mesh_tend(&replica->mesh, replica_roster(replica));
-    for (size_t i = 0; i < replica->mesh.peer_count; i++)
-        send_report(replica, &replica->mesh.peers[i]);
+    report_to_all(replica);
     membership_review(replica);
     if (replica->consensus != NULL)
         progress_review_base(replica);
@@ -186,8 +180,10 @@ enum replica_cue replica_cue(struct replica *replica)
 void replica_take_over(struct replica *replica)
 {
     replica->is_serving = true;
+    report_to_all(replica);
     log_info(replica->qmgr->name, "member %s is active, in term %" PRIu64, replica->settings.node,
              replica->ballot.term);
+    membership_check_list(replica);
 }
 
 /* A voter that has synced everything; 0 if there is none yet. */

@@ -72,7 +72,7 @@ static bool step_once(struct consensus *consensus, struct raft_event event,
                       const struct entry *offered)
 {
     struct raft_update update = {0};
-    event.time = (raft_time)clock_steady_ms();
+    event.time = event.type == RAFT_START ? event.time : (raft_time)clock_steady_ms();
     int error = raft_step(&consensus->raft, &event, &update);
     if (error != 0)
         qm_fatal("replication cannot go on: %s", raft_strerror(error));
@@ -129,7 +129,9 @@ static void free_entries(struct raft_entry *entries, size_t count)
     free(entries);
 }
 
-static void restore(struct consensus *consensus)
+/* The start is dated back, as a member that has heard of no leader has no silence to wait out. If
+ * there is a leader after all, the trial vote is refused and does no harm. */
+static void restore(struct consensus *consensus, int64_t election_ms)
 {
     const struct logbook *logbook = consensus->logbook;
     size_t count = logbook->last_index - logbook->base.index;
@@ -144,6 +146,7 @@ static void restore(struct consensus *consensus)
     }
     struct raft_snapshot_metadata base = describe_base(&logbook->base);
     struct raft_event event = {.type = RAFT_START,
+                               .time = (raft_time)QM_MAX(clock_steady_ms() - election_ms, 0),
                                .start = {consensus->ballot->term, consensus->ballot->voted_for,
                                          &base, base.index + 1, entries, (unsigned)count}};
     step_once(consensus, event, NULL);
@@ -168,7 +171,7 @@ struct consensus *consensus_start(struct logbook *logbook, struct ballot *ballot
     raft_set_heartbeat_timeout(raft, (unsigned)election_ms / HEARTBEATS_IN_ELECTION);
     raft_set_install_snapshot_timeout(raft, (unsigned)election_ms);
     raft_set_max_inflight_entries(raft, MISSIVE_MAX_ENTRIES);
-    restore(consensus);
+    restore(consensus, election_ms);
     set_timer(consensus);
     return consensus;
 }

@@ -99,8 +99,8 @@ void base_encode(const struct base *base, struct writer *out)
 void base_decode(struct reader *in, struct base *base)
 {
     read_bytes(in, base->group, UUID_BYTES);
-    base->index = read_number(in);
-    base->term = read_number(in);
+    base->index = read_number_up_to(in, INT64_MAX);
+    base->term = read_number_up_to(in, INT64_MAX);
     base->roster_index = read_number_up_to(in, base->index);
     roster_decode(in, &base->roster);
     in->failed |= base->term == 0 || base->roster_index == 0;

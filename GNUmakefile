@@ -77,7 +77,7 @@ SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
 SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES) $(FAULT_SOURCES) tests/faults/saboteur.c
 SOURCES += $(RIG_SOURCES)
-SOURCES += $(TRIO_SOURCES)
+SOURCES += $(TRIO_SOURCES) tests/replica/rare_cases.c
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -270,8 +270,9 @@ docs: $(REFERENCE_TOOL)
 
 $(BUILD)/tests/admin/test_attributes: | $(REFERENCE_TOOL)
 
-$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOURCES)) $(ARCHIVE) \
-                              $(BUILD)/lib/libmqm.so
+RARE_CASES := $(BUILD)/tests/replica/rare_cases
+$(TEST_PROGRAMS) $(RARE_CASES): $(BUILD)/%: $(BUILD)/objects/%.o $(call objects,$(SUPPORT_SOURCES)) \
+                                            $(ARCHIVE) $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
 	$(Q)$(LINK) -pie $(filter %.o,$^) $(ARCHIVE) $(MQI_LIBS) -Wl,-rpath,$(abspath $(BUILD))/lib \
 	    $(CHECK_LIBS) $(DAEMON_LIBS) $(LDLIBS) -o $@
@@ -286,7 +287,8 @@ $(filter $(BUILD)/tests/faults/%,$(TEST_PROGRAMS)): $(call objects,$(FAULT_SOURC
 $(FUZZ_REPLAYS): $(call objects,tests/fuzz/driver/replay.c tests/fuzz/driver/samples.c)
 
 $(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
-$(filter $(BUILD)/tests/replica/%,$(TEST_PROGRAMS)): $(call objects,$(TRIO_SOURCES) tests/faults/rig/worker.c)
+$(filter $(BUILD)/tests/replica/%,$(TEST_PROGRAMS) $(RARE_CASES)): \
+    $(call objects,$(TRIO_SOURCES) tests/faults/rig/worker.c)
 $(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
 # The simulation takes over threads and waiting, and shortens the logs' files.
@@ -379,7 +381,8 @@ ROUNDS ?= 200
 test-replicas:
 	$(Q)$(INSTALL_DEPS) test
 	$(Q)$(MAKE) libraft
-	$(Q)$(MAKE) $(PARALLEL) all $(BUILD)/tests/replica/test_partitions
+	$(Q)$(MAKE) $(PARALLEL) all $(RARE_CASES) $(BUILD)/tests/replica/test_partitions
+	$(Q)REPLICAS_REQUIRED=1 $(RARE_CASES)
 	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) REPLICAS_REQUIRED=1 CK_TIMEOUT_MULTIPLIER=1000 \
 	    $(BUILD)/tests/replica/test_partitions
 

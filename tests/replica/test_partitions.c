@@ -15,6 +15,11 @@ enum { SHORT_RUN_ROUNDS = 4, PUTS_A_PHASE = 10 };
 static const char group_script[] =
     "DEFINE QLOCAL(IN) MAXDEPTH(999999)\n"
     "DEFINE QLOCAL(LOCAL) MAXDEPTH(999999)\n"
+    "DEFINE QLOCAL(FOLLOWED)\n"
+    "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN) MCAUSER('app')\n"
+    "ALTER QMGR CONNAUTH(' ')\n"
+    "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT)\n"
+    "SET AUTHREC PROFILE(FOLLOWED) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT,GET)\n"
     "DEFINE QLOCAL(PARTNER) USAGE(XMITQ) MAXDEPTH(999999)\n"
     "DEFINE QREMOTE(DONE) RNAME(DONE) RQMNAME(PARTNER)\n"
     "DEFINE LISTENER(IN) TRPTYPE(TCP) PORT(1414) CONTROL(QMGR)\n"
@@ -29,7 +34,7 @@ static const char partner_script[] =
     "DEFINE LISTENER(IN) TRPTYPE(TCP) IPADDR('" TEST_HOST "') PORT(1414) CONTROL(QMGR)\n"
     "DEFINE CHANNEL(BACK) CHLTYPE(RCVR) HBINT(1)\n"
     "DEFINE CHANNEL(THERE) CHLTYPE(SDR) XMITQ(QM) " CHANNEL_TIMES " +\n"
-    "       CONNAME('192.0.2.1(1414),192.0.2.2(1414),192.0.2.3(1414)')\n";
+    "       CONNAME('" ALL_MEMBERS "')\n";
 
 static struct trio trio;
 static struct traffic *traffic;
@@ -171,8 +176,8 @@ static struct daemon start_everything(void)
     for (int i = 0; i < TRIO; i++)
         member_launch(&trio.members[i]);
     const struct daemon *group = at(trio_await(&trio, 2));
-    output_of("ferry cert | FERRY_HOME=$PWD/home ferry trust && FERRY_HOME=$PWD/home ferry cert | "
-              "ferry trust");
+    output_of("ferry cert | tee qm.pem | FERRY_HOME=$PWD/home ferry trust && "
+              "FERRY_HOME=$PWD/home ferry cert | ferry trust");
     mqsc(group, "START CHANNEL(BACK)");
     at_partner();
     mqsc(&partner, "START CHANNEL(THERE)");
@@ -182,8 +187,8 @@ static struct daemon start_everything(void)
 
 static void await_round_trip(void)
 {
-    unsigned before = traffic_round_trips(traffic);
-    AWAIT(traffic_round_trips(traffic) > before);
+    unsigned trips = traffic_round_trips(traffic), followed = traffic_followed(traffic);
+    AWAIT(traffic_round_trips(traffic) > trips && traffic_followed(traffic) > followed);
 }
 
 static bool is_empty(const struct daemon *daemon, const char *queue)
@@ -221,12 +226,15 @@ TEST(nothing_is_lost_or_repeated_and_only_one_member_acknowledges)
     await_round_trip();
     traffic_stop_producing(traffic);
     await_drained(&partner);
-    unsigned reign_count;
+    ck_assert(is_empty(at(trio_await(&trio, 2)), "FOLLOWED"));
+    unsigned reign_count, followed = traffic_followed(traffic);
     struct checker_verdict verdict = traffic_finish(traffic, &reign_count);
     expect_sound(verdict);
     ck_assert_uint_gt(reign_count, 1);
     if (getenv("ROUNDS") != NULL)
-        fprintf(stderr, "%s; %u spells of service, none overlapping\n", verdict.text, reign_count);
+        fprintf(stderr,
+                "%s; %u more by a reconnecting program; %u spells of service, none overlapping\n",
+                verdict.text, followed, reign_count);
     daemon_stop(&partner);
     trio_stop(&trio);
 }

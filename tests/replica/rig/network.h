@@ -6,6 +6,7 @@
 #include "tests/replica/rig/trio.h"
 
 #define TEST_HOST "192.0.2.254"
+#define ALL_MEMBERS "192.0.2.1(1414),192.0.2.2(1414),192.0.2.3(1414)"
 
 /* Moves the test into its namespace, and gives the members their addresses and launchers. */
 void network_build(struct trio *trio);

@@ -4,13 +4,16 @@
 #include "base/memory.h"
 #include "message/reason.h"
 #include "tests/faults/rig/worker.h"
+#include "tests/replica/rig/network.h"
 #include "tests/support/venue.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PRODUCER, MOVER, CONSUMER, LOCAL_CONSUMER, DUTY_COUNT, PROCESS_COUNT = DUTY_COUNT + TRIO };
+enum { PRODUCER, MOVER, CONSUMER, LOCAL_CONSUMER, DUTY_COUNT };
+enum { FOLLOWER = DUTY_COUNT + TRIO, PROCESS_COUNT }; /* The witnesses come between. */
 enum { NAP_US = 10000, MAX_REIGNS = 20000, MAX_BACKLOG = 500, HISTORY = 8 * 1000 * 1000 };
 
 static const struct duty duties[DUTY_COUNT] = {
@@ -35,7 +38,7 @@ struct traffic {
     _Atomic MQLONG complaint;
     atomic_bool is_producing, is_consuming;
     atomic_int backlog;
-    atomic_uint round_trips, acknowledged[TRIO], reign_count;
+    atomic_uint round_trips, followed, acknowledged[TRIO], reign_count;
     struct reign reigns[MAX_REIGNS];
 };
 
@@ -122,6 +125,55 @@ static void witness(struct traffic *traffic, int position)
     }
 }
 
+/* A unit of work is done again for as long as it is backed out. */
+static MQLONG move_number(struct queue_handle queue, bool puts, bool is_unit, unsigned *number)
+{
+    MQLONG reason, length;
+    do {
+        MQMD descriptor = {MQMD_DEFAULT};
+        MQPMO put = {MQPMO_DEFAULT};
+        MQGMO get = {MQGMO_DEFAULT};
+        descriptor.Persistence = MQPER_PERSISTENT;
+        put.Options = is_unit ? MQPMO_SYNCPOINT : MQPMO_NO_SYNCPOINT;
+        get.Options = is_unit ? MQGMO_SYNCPOINT : MQGMO_NO_SYNCPOINT;
+        reason = puts ? REASON_OF(MQPUT, queue.connection, queue.object, &descriptor, &put,
+                                  sizeof *number, number)
+                      : REASON_OF(MQGET, queue.connection, queue.object, &descriptor, &get,
+                                  sizeof *number, number, &length);
+        if (reason == MQRC_NONE && is_unit)
+            reason = REASON_OF(MQCMIT, queue.connection);
+    } while (reason == MQRC_BACKED_OUT && is_unit);
+    return reason;
+}
+
+/* It is never in doubt, so each get must bring the number that it has just put. */
+static void follow(struct traffic *traffic)
+{
+    MQCD channel = channel_to("APP", ALL_MEMBERS);
+    struct queue_handle queue;
+    MQOD object = object_named("FOLLOWED");
+    setenv("MQSSLKEYR", "qm.pem", true);
+    setenv("FERRY_RECONNECT", "YES", true);
+    setenv("FERRY_RECONNECT_SILENCE", "500", true);
+    MQLONG reason;
+    while ((reason = try_client("QM", &channel, NULL, &queue.connection)) ==
+               MQRC_HOST_NOT_AVAILABLE ||
+           reason == MQRC_Q_MGR_NOT_AVAILABLE)
+        usleep(NAP_US);
+    if (reason == MQRC_NONE)
+        reason = try_open(queue.connection, &object, MQOO_OUTPUT | MQOO_INPUT_SHARED, &queue);
+    for (unsigned number = 0, got; reason == MQRC_NONE && traffic->is_producing; number++) {
+        if ((reason = move_number(queue, true, number & 1, &number)) == MQRC_NONE)
+            reason = move_number(queue, false, number & 2, &got);
+        if (reason == MQRC_NONE && got != number)
+            reason = MQRC_MSG_SEQ_NUMBER_ERROR;
+        traffic->followed++;
+        usleep(NAP_US / 10);
+    }
+    if (reason != MQRC_NONE)
+        traffic->complaint = reason;
+}
+
 struct traffic *traffic_start(struct trio *trio, unsigned seed)
 {
     struct traffic *traffic =
@@ -134,6 +186,8 @@ struct traffic *traffic_start(struct trio *trio, unsigned seed)
         pid_t process = fork();
         if (process == 0 && job < DUTY_COUNT)
             work(traffic, job, seed * PROCESS_COUNT + (unsigned)job);
+        else if (process == 0 && job == FOLLOWER)
+            follow(traffic);
         else if (process == 0)
             witness(traffic, job - DUTY_COUNT);
         if (process == 0)
@@ -160,6 +214,12 @@ unsigned traffic_round_trips(const struct traffic *traffic)
 {
     expect_no_complaint(traffic);
     return traffic->round_trips;
+}
+
+unsigned traffic_followed(const struct traffic *traffic)
+{
+    expect_no_complaint(traffic);
+    return traffic->followed;
 }
 
 static bool is_producer(int job)

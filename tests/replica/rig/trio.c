@@ -195,3 +195,40 @@ void member_await_log(const struct member *member, const char *text)
 {
     AWAIT(strstr(member_log(member), text) != NULL);
 }
+
+void member_await_status(const struct member *member, const char *text)
+{
+    at(member);
+    AWAIT(strstr(shell("ferry status").out, text) != NULL);
+}
+
+const char *run_at(const struct member *member, const char *command)
+{
+    at(member);
+    return output_of("%s", command);
+}
+
+void expect_failure(const struct member *member, const char *command, const char *cause)
+{
+    at(member);
+    struct ran ran = shell("%s", command);
+    ck_assert_int_eq(ran.status, 1);
+    ASSERT_CONTAINS(ran.err, cause);
+}
+
+static bool sees_standing_by(const struct member *active, const struct member *other)
+{
+    at(active);
+    return shell("ferry replica status | grep '^%s .* standby  *yes'", other->name).status == 0;
+}
+
+void hand_over(struct trio *trio, const struct member *to)
+{
+    const struct member *active = trio_await(trio, 1);
+    if (active == to)
+        return;
+    AWAIT(sees_standing_by(active, to));
+    ASSERT_CONTAINS(run_at(active, format("ferry replica handover %s", to->name)),
+                    format("The active member is %s.", to->name));
+    ck_assert_ptr_eq(trio_await(trio, 1), to);
+}

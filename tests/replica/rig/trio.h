@@ -1,11 +1,11 @@
-/* trio - real replicas of queue manager QM, named a, b and c, with room for a fourth, d. Member X
+/* trio - real replicas of queue manager QM, named a, b and c, with room for d and e. Member X
  * has X.ini and X.log in the test's folder, and its data in home-X/QM. They share QM.mqsc. */
 #ifndef TESTS_REPLICA_RIG_TRIO_H
 #define TESTS_REPLICA_RIG_TRIO_H
 
 #include "tests/support/mqi.h"
 
-enum { TRIO = 3, MOST_MEMBERS = 4 };
+enum { TRIO = 3, MOST_MEMBERS = 5 };
 
 struct member {
     const char *name;
@@ -48,5 +48,15 @@ const struct daemon *at(const struct member *member);
 const char *member_says(const struct member *member, const char *key);
 const char *member_log(const struct member *member);
 void member_await_log(const struct member *member, const char *text);
+
+/* In `ferry status`. What a member knows of the others is a moment old, so never just assert it. */
+void member_await_status(const struct member *member, const char *text);
+
+/* The first must succeed, and gives its output. The second must fail, and name that cause. */
+const char *run_at(const struct member *member, const char *command);
+void expect_failure(const struct member *member, const char *command, const char *cause);
+
+/* Makes it the active one, unless it is. */
+void hand_over(struct trio *trio, const struct member *to);
 
 #endif

@@ -5,7 +5,8 @@
 #include "qmgr/qmgr.h"
 
 /* Lets the user connect; declare, use and delete the queues and exchanges that match the profile;
- * and make and answer to queues that the server names. It takes no right away. */
+ * publish and subscribe to such topics; and make and answer to queues that the server names. It
+ * takes no right away. */
 void allowance_grant(struct qmgr *qmgr, const char *user, const char *profile);
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "wire/acceptor.h"
 
-#include <arpa/inet.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,25 +12,12 @@ enum { FAREWELL_MS = 500 };
 /* So that one channel's record of its deliveries takes at most about half of the memory. */
 enum { MEMORY_A_DELIVERY_BYTES = 256 };
 
-static bool is_loopback(const struct sockaddr *address)
-{
-    const void *any = address;
-    if (address->sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)any)->sin6_addr);
-    return ntohl(((const struct sockaddr_in *)any)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-}
-
 qm_status amqp_check_settings(const struct amqp_settings *settings, struct fault *fault)
 {
-    struct addrinfo *addresses = NULL;
     if (settings->clear.port == 0 || settings->allows_clear_text)
         return QM_OK;
-    qm_status status = settings->clear.host[0] == '\0'
-                           ? QM_OK
-                           : endpoint_resolve(&settings->clear, &addresses, fault);
-    bool is_local = addresses != NULL && is_loopback(addresses->ai_addr);
-    if (addresses != NULL)
-        freeaddrinfo(addresses);
+    bool is_local = false;
+    qm_status status = endpoint_check_loopback(&settings->clear, &is_local, fault);
     if (status != QM_OK || is_local)
         return status;
     return fault_set(

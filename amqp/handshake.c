@@ -137,7 +137,7 @@ static void log_in(struct amqp_connection *connection, struct span properties, s
     connection->stage = STAGE_AWAITS_TUNE_OK;
     connection->hold = HOLD_AFTER_FRAME;
     connection->login =
-        login_start(connection->amqp->qmgr, &credentials, KIND_AMQP, on_judged, connection);
+        login_start(connection->amqp->qmgr, &credentials, NO_CHANNEL, on_judged, connection);
 }
 
 static void serve_start_ok(struct amqp_connection *connection, const struct method *method)

@@ -96,6 +96,20 @@ void *map_next(const struct map *map, struct map_cursor *cursor)
     return entry->value;
 }
 
+/* A table grows only by doubling, so a key stays in the stripe of the bucket that it began in. */
+bool map_walk_on(const struct map *map, struct map_walk *walk, size_t count,
+                 void (*visit)(void *context, void *value), void *context)
+{
+    if (walk->stripe_count == 0)
+        walk->stripe_count = map->bucket_count;
+    size_t end = QM_MIN(walk->stripe + count, walk->stripe_count);
+    for (; walk->stripe < end; walk->stripe++)
+        for (size_t i = walk->stripe; i < map->bucket_count; i += walk->stripe_count)
+            for (const struct map_entry *at = map->buckets[i]; at != NULL; at = at->next)
+                visit(context, at->value);
+    return walk->stripe < walk->stripe_count;
+}
+
 void map_free(struct map *map)
 {
     for (size_t i = 0; i < map->bucket_count; i++) {

@@ -17,11 +17,21 @@ struct map_cursor {
     struct span key;
 };
 
+/* Zeroed means at the start. Unlike a cursor, it lets the map change between steps. */
+struct map_walk {
+    size_t stripe, stripe_count;
+};
+
 void *map_get(const struct map *map, struct span key);
 void map_add(struct map *map, struct span key, void *value); /* The key must be new. */
 void *map_remove(struct map *map, struct span key);
 void *map_next(const struct map *map, struct map_cursor *cursor);
 void map_free(struct map *map);
+
+/* Visits some `count` more values, and returns whether the walk is to go on. A key that is there
+ * from its start to its end is visited exactly once. */
+bool map_walk_on(const struct map *map, struct map_walk *walk, size_t count,
+                 void (*visit)(void *context, void *value), void *context);
 
 #define MAP_KEY(variable) span_of(&(variable), sizeof(variable))
 

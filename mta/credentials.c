@@ -348,6 +348,20 @@ qm_status credentials_activate(struct credentials *credentials, struct fault *fa
     return status;
 }
 
+qm_status credentials_peek(struct qmgr *qmgr, const struct tls_files *files, struct identity *out,
+                           struct fault *fault)
+{
+    struct span pem;
+    if (!table_get(qmgr, IDENTITY_TABLE, span_of_text(CURRENT), &pem))
+        return fault_set(fault, QM_NOT_FOUND, "%s has no key yet", qmgr->name);
+    struct credentials *credentials = NULL;
+    qm_status status = credentials_new(qmgr, &credentials, fault);
+    if (credentials != NULL && (status = credentials_load(credentials, files, fault)) == QM_OK)
+        *out = identity_share(&credentials->identity);
+    credentials_free(credentials);
+    return status;
+}
+
 void credentials_follow(struct qmgr *qmgr, const struct tls_files *files, uint64_t *label)
 {
     struct span pem;

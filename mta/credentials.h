@@ -43,6 +43,10 @@ QM_MUST_USE qm_status credentials_next(struct credentials *credentials, struct i
                                        struct fault *fault);
 QM_MUST_USE qm_status credentials_activate(struct credentials *credentials, struct fault *fault);
 
+/* For a replica that stands by: the identity that it would show. */
+QM_MUST_USE qm_status credentials_peek(struct qmgr *qmgr, const struct tls_files *files,
+                                       struct identity *out, struct fault *fault);
+
 /* For a replica that stands by: publishes the certificate that it would show, whenever the stored
  * key differs from the one that `label` stands for. Start that at 0. */
 void credentials_follow(struct qmgr *qmgr, const struct tls_files *files, uint64_t *label);

@@ -175,3 +175,23 @@ void tcp_peer_text(int socket, char text[ADDRESS_TEXT_BYTES])
     if (text_starts_with(text, mapped))
         text_copy(text, ADDRESS_TEXT_BYTES, text + strlen(mapped));
 }
+
+static bool address_is_loopback(const struct sockaddr *address)
+{
+    const void *any = address;
+    if (address->sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)any)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)any)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+qm_status endpoint_check_loopback(const struct endpoint *endpoint, bool *is_loopback,
+                                  struct fault *fault)
+{
+    struct addrinfo *addresses = NULL;
+    qm_status status =
+        endpoint->host[0] == '\0' ? QM_OK : endpoint_resolve(endpoint, &addresses, fault);
+    *is_loopback = addresses != NULL && address_is_loopback(addresses->ai_addr);
+    if (addresses != NULL)
+        freeaddrinfo(addresses);
+    return status;
+}

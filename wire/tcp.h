@@ -29,6 +29,10 @@ bool endpoint_is_numeric(const struct endpoint *endpoint);
 QM_MUST_USE qm_status endpoint_resolve(const struct endpoint *endpoint, struct addrinfo **out,
                                        struct fault *fault);
 
+/* Whether only this machine can reach a listener there. It may block likewise. */
+QM_MUST_USE qm_status endpoint_check_loopback(const struct endpoint *endpoint, bool *is_loopback,
+                                              struct fault *fault);
+
 /* A blank host means every address, IPv4 and IPv6. A backlog of 0 is the system's largest. */
 QM_MUST_USE qm_status tcp_listen(const struct endpoint *endpoint, int backlog, int *out,
                                  struct fault *fault);

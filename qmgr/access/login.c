@@ -115,15 +115,14 @@ static const struct object *channel_of(const struct login *login)
 {
     const struct object *channel =
         catalog_find(login->qmgr, FAMILY_CHANNEL, login->credentials.channel);
-    bool suits = channel != NULL && channel->kind == login->channel_kind;
-    return suits && channel->kind != KIND_AMQP ? channel : NULL;
+    return channel != NULL && channel->kind == login->channel_kind ? channel : NULL;
 }
 
 static struct verdict seek_verdict(struct login *login, const struct channel_rules *rules)
 {
     struct credentials *from = &login->credentials;
     struct login_policy policy = login_policy_of(login->qmgr);
-    if (login->channel_kind == KIND_AMQP)
+    if (login->channel_kind == NO_CHANNEL)
         policy = (struct login_policy){.remote = CHECKING_REQUIRED, .adopts_user = true};
     const struct object *channel = channel_of(login);
     struct principal local = local_user_principal(&from->local);
@@ -149,7 +148,7 @@ static struct verdict seek_verdict(struct login *login, const struct channel_rul
 static void admit(struct login *login, const struct verdict *verdict)
 {
     const struct credentials *from = &login->credentials;
-    if (!from->is_local && login->channel_kind != KIND_AMQP && channel_of(login) == NULL) {
+    if (!from->is_local && login->channel_kind != NO_CHANNEL && channel_of(login) == NULL) {
         struct fault why;
         fault_set(&why, QM_NOT_FOUND, "%s has no channel %s with CHLTYPE(%s)", login->qmgr->name,
                   from->channel, kind_defs[login->channel_kind].word);

@@ -30,9 +30,11 @@ struct credentials {
     struct fault distrust;                                  /* Of one that is not trusted. */
 };
 
-/* AMQP clients log in with KIND_AMQP, and always with a password. They have no channel, but
- * channel rules know them by this name. */
+/* AMQP clients and the console's users log in with this kind, and always with a password. They
+ * have no channel, but channel rules know them by these names. */
+#define NO_CHANNEL KIND_COUNT
 #define AMQP_CHANNEL_NAME "AMQP"
+#define CONSOLE_CHANNEL_NAME "CONSOLE"
 
 struct login;
 

@@ -160,6 +160,12 @@ struct object *catalog_next(const struct qmgr *qmgr, enum family family, struct 
     return map_next(&qmgr->catalog->by_name[family], cursor);
 }
 
+bool catalog_walk_on(const struct qmgr *qmgr, enum family family, struct map_walk *walk,
+                     size_t count, void (*visit)(void *context, void *object), void *context)
+{
+    return map_walk_on(&qmgr->catalog->by_name[family], walk, count, visit, context);
+}
+
 static int by_name(const void *first, const void *second)
 {
     return strcmp((*(struct object *const *)first)->name, (*(struct object *const *)second)->name);

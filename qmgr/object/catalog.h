@@ -24,6 +24,10 @@ size_t catalog_count(const struct qmgr *qmgr, enum family family);
 /* In no order, as map_next(). */
 struct object *catalog_next(const struct qmgr *qmgr, enum family family, struct map_cursor *cursor);
 
+/* As map_walk_on(), for work that takes many turns of the loop. The values are objects. */
+bool catalog_walk_on(const struct qmgr *qmgr, enum family family, struct map_walk *walk,
+                     size_t count, void (*visit)(void *context, void *object), void *context);
+
 /* In order of name. The caller frees `items`. */
 struct object_list catalog_list(const struct qmgr *qmgr, enum family family, const char *pattern);
 

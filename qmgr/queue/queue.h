@@ -7,6 +7,7 @@
 #include "qmgr/qmgr.h"
 #include "qmgr/queue/lane.h"
 #include "qmgr/queue/pace.h"
+#include "qmgr/queue/traffic.h"
 
 /* Those above PRIORITY_MAX are only for AMQP queues with a higher x-max-priority. */
 enum { LANE_COUNT = 16 };
@@ -28,6 +29,7 @@ struct queue {
     size_t depth;     /* CURDEPTH: with uncommitted puts, without uncommitted gets. */
     size_t available; /* Shown messages. */
     size_t uncommitted;
+    struct traffic traffic;
 
     size_t input_handles;
     size_t output_handles;

@@ -272,11 +272,15 @@ uint64_t unit_commit(struct unit *unit, struct origin origin)
     uint64_t index = journal_end(unit, (struct record){.type = RECORD_COMMIT, .origin = origin});
     for (size_t i = 0; i < unit->operations.count; i++) {
         struct operation operation = unit->operations.items[i];
-        operation.place.run->queue->uncommitted--;
-        if (operation.type == OPERATION_GET)
+        struct queue *queue = operation.place.run->queue;
+        queue->uncommitted--;
+        if (operation.type == OPERATION_GET) {
+            queue->traffic.gets += unit->qmgr->is_active;
             queue_remove(operation.place);
-        else
+        } else {
+            queue->traffic.puts += unit->qmgr->is_active;
             queue_show(operation.place, index);
+        }
     }
     unit->operations.count = 0;
     if (unit->changes.length > 0)

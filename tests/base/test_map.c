@@ -51,3 +51,23 @@ TEST(a_walk_that_removes_as_it_goes_visits_each_entry_once)
         ck_assert_int_eq(values[key], 1);
     map_free(&map);
 }
+
+static void count_visit(void *context, void *value)
+{
+    (void)context;
+    ++*(int *)value;
+}
+
+TEST(a_walk_visits_each_lasting_key_once_though_the_map_grows)
+{
+    static int newcomers;
+    struct map map = numbered();
+    struct map_walk walk = {0};
+    for (int key = COUNT; map_walk_on(&map, &walk, 7, count_visit, NULL);)
+        for (int added = 0; added < 50; added++, key++)
+            map_add(&map, MAP_KEY(key), &newcomers);
+    ck_assert_uint_gt(map.bucket_count, 4 * walk.stripe_count);
+    for (int key = 0; key < COUNT; key++)
+        ck_assert_int_eq(values[key], 1);
+    map_free(&map);
+}

@@ -34,6 +34,12 @@ static struct cursor cursor_of_token(const struct queue *queue, const MQBYTE16 t
                            position % (UINT64_C(1) << PRIORITY_SHIFT)};
 }
 
+void search_browse_after(struct handle *handle, const MQBYTE16 token)
+{
+    handle->anchor = cursor_of_token(handle->queue, token);
+    handle->anchor.is_set = handle->anchor.number != 0;
+}
+
 void search_for(struct search *search, const struct match *match, const struct queue *queue)
 {
     const struct {

@@ -50,4 +50,7 @@ void search_restart(struct search *search);
 /* Names the message for as long as it stays on its queue and the daemon runs. */
 void token_of(struct place place, MQBYTE16 token);
 
+/* Makes the handle browse on from that message's place, even if the message has gone. */
+void search_browse_after(struct handle *handle, const MQBYTE16 token);
+
 #endif

@@ -9,6 +9,7 @@
 #include "admin/mqsc/execute.h"
 #include "admin/status.h"
 #include "admin/trials.h"
+#include "admin/watch/top.h"
 #include "admin/why/why.h"
 
 static int32_t serve_mqsc(void *admin, struct client *client, struct span request,
@@ -16,6 +17,14 @@ static int32_t serve_mqsc(void *admin, struct client *client, struct span reques
 {
     return mqsc_execute_text(&(struct execution){.admin = admin, .out = answer, .client = client},
                              request);
+}
+
+static int32_t serve_mqsc_json(void *admin, struct client *client, struct span request,
+                               struct writer *answer)
+{
+    enum outcome outcome;
+    json_write(mqsc_execute_as_json(admin, client, request, &outcome), JSON_COMPACT, answer);
+    return outcome;
 }
 
 static int32_t serve_definitions(void *admin, struct client *client, struct span request,
@@ -48,6 +57,8 @@ void admin_offer_services(struct admin *admin)
     server_add_service(admin->server, SERVICE_SNAPSHOT, snapshot_serve, admin);
     server_add_open_service(admin->server, SERVICE_MQSC, serve_mqsc, admin);
     server_add_open_service(admin->server, SERVICE_DEFINITIONS, serve_definitions, admin);
+    server_add_open_service(admin->server, SERVICE_MQSC_JSON, serve_mqsc_json, admin);
+    server_add_open_service(admin->server, SERVICE_TOP, top_serve, admin);
     server_add_service(admin->server, SERVICE_USER, serve_user, admin);
     server_add_service(admin->server, SERVICE_WHY_USER, explanation_serve, admin);
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);

@@ -6,6 +6,7 @@
 #include "qmgr/server/server.h"
 
 #define SERVICE_MQSC "mqsc"                 /* One command -> its output */
+#define SERVICE_MQSC_JSON "mqsc-json"       /* The same, as mqsc_execute_as_json() gives it */
 #define SERVICE_DEFINITIONS "definitions"   /* Several, as spans -> each one's outcome and output */
 #define SERVICE_STATUS "status"             /* -> JSON */
 #define SERVICE_CERTIFICATES "certificates" /* As admin/certificates.h says */
@@ -21,6 +22,7 @@ struct admin {
     struct mta *mta;
     struct server *server;
     struct programs *programs;
+    struct console *console; /* NULL if there is none. */
 };
 
 void admin_offer_services(struct admin *admin);

@@ -1,5 +1,6 @@
 #include "admin/certificates.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "mta/pins.h"
 #include "mta/trust.h"
@@ -63,6 +64,25 @@ static qm_status list_pins(struct errand *errand)
                      certificate_date(certificate_end_ms(pin->certificate), date), subject);
     }
     pins_free(&pins);
+    return QM_OK;
+}
+
+static qm_status list_pins_as_json(struct errand *errand)
+{
+    struct pins pins = pins_list(errand->qmgr);
+    json_t *list = json_array();
+    for (const struct pin *pin = pins.items; pin != NULL && pin < pins.items + pins.count; pin++) {
+        char subject[PEER_NAME_BYTES];
+        peer_name_of_subject(pin->certificate, subject);
+        json_array_append_new(
+            list, json_pack("{so ss ss sI so}", "name", json_text(pin->name), "fingerprint",
+                            pin->fingerprint, "as", pin->role == PIN_CLIENT ? "client" : "partner",
+                            "expires_ms", (json_int_t)certificate_end_ms(pin->certificate),
+                            "subject", json_text(subject)));
+    }
+    pins_free(&pins);
+    json_write(list, JSON_INDENT(2), errand->answer);
+    write_u8(errand->answer, '\n');
     return QM_OK;
 }
 
@@ -136,10 +156,15 @@ static qm_status activate(struct errand *errand)
 }
 
 static qm_status (*const errands[CERTIFICATE_REQUEST_COUNT])(struct errand *errand) = {
-    [CERTIFICATE_PIN_PARTNER] = add_pin,     [CERTIFICATE_PIN_CLIENT] = add_pin,
-    [CERTIFICATE_LIST_PINS] = list_pins,     [CERTIFICATE_UNPIN] = remove_pins,
-    [CERTIFICATE_CSR] = request_for_current, [CERTIFICATE_NEXT_CSR] = show_next,
-    [CERTIFICATE_NEXT] = show_next,          [CERTIFICATE_ACTIVATE] = activate,
+    [CERTIFICATE_PIN_PARTNER] = add_pin,
+    [CERTIFICATE_PIN_CLIENT] = add_pin,
+    [CERTIFICATE_LIST_PINS] = list_pins,
+    [CERTIFICATE_UNPIN] = remove_pins,
+    [CERTIFICATE_CSR] = request_for_current,
+    [CERTIFICATE_NEXT_CSR] = show_next,
+    [CERTIFICATE_NEXT] = show_next,
+    [CERTIFICATE_ACTIVATE] = activate,
+    [CERTIFICATE_LIST_PINS_AS_JSON] = list_pins_as_json,
 };
 
 int32_t certificates_serve(void *context, struct client *client, struct span request,

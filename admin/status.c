@@ -1,7 +1,6 @@
 #include "admin/status.h"
 
 #include "base/text.h"
-#include "base/unicode.h"
 #include "base/version.h"
 #include "mta/channel.h"
 #include "mta/listener.h"
@@ -11,19 +10,8 @@
 #include "qmgr/state/checkpoint.h"
 #include "qmgr/state/space.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* JSON must be UTF-8, and a partner's words may not be. */
-static json_t *json_text(const char *text)
-{
-    struct writer printable = {0};
-    utf8_write_printable(&printable, span_of_text(text));
-    json_t *string = json_string(writer_text(&printable));
-    writer_free(&printable);
-    return string;
-}
 
 /* The SYSTEM queues are of interest only when they are in use. */
 static void add_queue(const struct admin *admin, const struct object *object, json_t *list)
@@ -83,12 +71,6 @@ static json_t *list_family(const struct admin *admin, enum family family,
     return list;
 }
 
-static int append(const char *bytes, size_t count, void *out)
-{
-    write_bytes(out, bytes, count);
-    return 0;
-}
-
 static json_t *describe_disk(struct space *space)
 {
     struct space_report report = space_report(space);
@@ -97,9 +79,8 @@ static json_t *describe_disk(struct space *space)
                      (json_int_t)report.reserve_bytes, "shortage", json_text(report.shortage));
 }
 
-void status_write_json(const struct admin *admin, struct writer *out)
+json_t *status_summarise(const struct qmgr *qmgr)
 {
-    const struct qmgr *qmgr = admin->qmgr;
     const struct journal_progress *progress = appender_progress(qmgr->appender);
     json_t *journal = json_pack("{sI sI sI}", "appended", (json_int_t)progress->appended_index,
                                 "committed", (json_int_t)progress->committed_index, "checkpointed",
@@ -109,13 +90,17 @@ void status_write_json(const struct admin *admin, struct writer *out)
                   "filter_bytes", (json_int_t)pager_filter_bytes(qmgr->pager), "runs_read",
                   (json_int_t)pager_runs_read(qmgr->pager), "budget_bytes",
                   (json_int_t)qmgr->settings.memory_bytes);
-    json_t *status = json_pack("{ss ss si sI so so so so so so}", "name", qmgr->name, "version",
-                               FERRY_VERSION, "process", (int)getpid(), "connections",
-                               (json_int_t)server_connection_count(admin->server), "memory", memory,
-                               "disk", describe_disk(qmgr->space), "journal", journal, "queues",
-                               list_family(admin, FAMILY_QUEUE, add_queue), "channels",
-                               list_family(admin, FAMILY_CHANNEL, add_channel), "listeners",
-                               list_family(admin, FAMILY_LISTENER, add_listener));
-    out->failed |= json_dump_callback(status, append, out, JSON_INDENT(2)) != 0;
-    json_decref(status);
+    return json_pack("{ss ss si so so so}", "name", qmgr->name, "version", FERRY_VERSION, "process",
+                     (int)getpid(), "memory", memory, "disk", describe_disk(qmgr->space), "journal",
+                     journal);
+}
+
+void status_write_json(const struct admin *admin, struct writer *out)
+{
+    json_t *status = status_summarise(admin->qmgr);
+    json_object_set_new(status, "connections", json_count(server_connection_count(admin->server)));
+    json_object_set_new(status, "queues", list_family(admin, FAMILY_QUEUE, add_queue));
+    json_object_set_new(status, "channels", list_family(admin, FAMILY_CHANNEL, add_channel));
+    json_object_set_new(status, "listeners", list_family(admin, FAMILY_LISTENER, add_listener));
+    json_write(status, JSON_INDENT(2), out);
 }

@@ -1,6 +1,7 @@
 #include "cli/attachment.h"
 
 #include "api/client/cause.h"
+#include "api/client/remote/directory.h"
 #include "api/client/verbs.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -10,7 +11,9 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* In the advice, @ stands for the queue manager and # for the queue. */
 static const struct {
@@ -21,6 +24,10 @@ static const struct {
      "See who may sign and read: echo 'DISPLAY POLICY(*) ALL' | ferry mqsc -m @"},
     {MQRC_Q_MGR_NAME_ERROR, "Choose one with -m NAME, or create one: ferry run @"},
     {MQRC_Q_MGR_NOT_AVAILABLE, "Start it: ferry run @"},
+    {MQRC_HOST_NOT_AVAILABLE, "Check the address in MQSERVER, and that a listener runs there."},
+    {MQRC_UNKNOWN_CHANNEL_NAME, "Define the channel there, with CHLTYPE(SVRCONN)."},
+    {MQRC_KEY_REPOSITORY_ERROR, "Save what 'ferry cert' prints there, and name it in MQSSLKEYR."},
+    {MQRC_SSL_INITIALIZATION_ERROR, "MQSSLKEYR must name what 'ferry cert' prints there."},
     {MQRC_CONNECTION_BROKEN, "See why in its log, then start it: ferry run @"},
     {MQRC_NOT_AUTHORIZED,
      "Run this as the queue manager's owner, or log in with FERRY_USER and FERRY_PASSWORD.\nIf a "
@@ -101,19 +108,43 @@ static bool suggest_capitals(const struct attachment *attachment)
     return true;
 }
 
-bool attach(struct attachment *attachment, const char *qmgr_name)
+bool attachment_must_be_remote(void)
 {
-    *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
+    const char *type = getenv("MQ_CONNECT_TYPE");
+    return type != NULL && strcasecmp(type, "CLIENT") == 0;
+}
+
+/* The library then chooses between here and there, as it does for any program. */
+static MQLONG connect_anywhere(struct attachment *attachment, const char *qmgr_name)
+{
+    if (strlen(qmgr_name) > NAME_LENGTH)
+        return refuse(MQRC_Q_MGR_NAME_ERROR, "a name may be %d characters long", NAME_LENGTH);
+    TEXT_COPY(attachment->qmgr_name, qmgr_name);
+    MQLONG reason = verb_connect(qmgr_name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection);
+    if (reason == MQRC_NONE)
+        verb_connected_name(attachment->connection, attachment->qmgr_name);
+    return reason;
+}
+
+static MQLONG connect_here(struct attachment *attachment, const char *qmgr_name)
+{
     struct abode abode;
     struct fault fault;
     qm_status status = home_find(qmgr_name, &abode, &fault);
     TEXT_COPY(attachment->qmgr_name, status == QM_OK ? abode.name : qmgr_name);
-    MQLONG reason =
-        status == QM_OK
-            ? verb_connect(abode.name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection)
-            : refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NAME_ERROR,
-                     "%s", fault.text);
-    if (reason == MQRC_Q_MGR_NOT_AVAILABLE && group_explain_unless_active(attachment->qmgr_name))
+    if (status == QM_OK)
+        return verb_connect(abode.name, &(MQCNO){MQCNO_DEFAULT}, &attachment->connection);
+    return refuse(status == QM_NOT_AUTHORIZED ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NAME_ERROR, "%s",
+                  fault.text);
+}
+
+bool attach(struct attachment *attachment, const char *qmgr_name)
+{
+    *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
+    bool may_be_remote = attachment_must_be_remote() || directory_is_given(&(MQCNO){MQCNO_DEFAULT});
+    MQLONG reason = (may_be_remote ? connect_anywhere : connect_here)(attachment, qmgr_name);
+    if (reason == MQRC_Q_MGR_NOT_AVAILABLE && !may_be_remote &&
+        group_explain_unless_active(attachment->qmgr_name))
         return false;
     return reason == MQRC_NONE || explain(attachment, "cannot connect", reason);
 }

@@ -17,8 +17,10 @@ struct attachment {
     bool shows_topics;
 };
 
-/* A blank name means the default or only queue manager. */
+/* A blank name means the default or only queue manager. If none of that name runs here, it uses
+ * the channel that MQSERVER or a channel table gives. */
 QM_MUST_USE bool attach(struct attachment *attachment, const char *qmgr_name);
+bool attachment_must_be_remote(void); /* MQ_CONNECT_TYPE=CLIENT rules out those that are here. */
 QM_MUST_USE bool attach_queue(struct attachment *attachment, const char *queue_name,
                               MQLONG options);
 QM_MUST_USE bool attach_topic(struct attachment *attachment, const char *topic, MQLONG options);

@@ -29,6 +29,11 @@ struct refused_option {
         "qmgr", 'm', "NAME", "the queue manager; not needed for the default or only one" \
     }
 
+#define JSON_OPTION                                 \
+    {                                               \
+        "json", 0, NULL, "print JSON, for programs" \
+    }
+
 struct arguments;
 
 struct subcommand {
@@ -82,6 +87,6 @@ extern const struct subcommand user_command, tune_command;
 extern const struct subcommand run_command, put_command, get_command, publish_command,
     subscribe_command, browse_command, mqsc_command, status_command, cert_command, trust_command,
     reason_command;
-extern const struct subcommand dlq_command, why_command, bench_command;
+extern const struct subcommand dlq_command, why_command, top_command, bench_command;
 
 #endif

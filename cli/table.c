@@ -14,7 +14,12 @@ static const char *cell(const struct table_form *form, const json_t *rows, size_
     const json_t *value = json_object_get(json_array_get(rows, row - 1), form->columns[column].key);
     if (json_is_string(value))
         return json_string_length(value) == 0 ? "-" : json_string_value(value);
-    snprintf(space, 24, "%lld", (long long)json_integer_value(value));
+    if (!json_is_number(value))
+        return "-";
+    if (json_is_real(value))
+        snprintf(space, 24, "%.1f", json_real_value(value));
+    else
+        snprintf(space, 24, "%lld", (long long)json_integer_value(value));
     return space;
 }
 
@@ -34,4 +39,12 @@ void table_print(const struct table_form *form, const json_t *rows)
             printf("%-*s", (int)widths[column], cell(form, rows, row, column, space));
         putchar('\n');
     }
+}
+
+void print_json(json_t *value, size_t flags)
+{
+    struct writer text = {0};
+    json_write(value, flags, &text);
+    puts(writer_text(&text));
+    writer_free(&text);
 }

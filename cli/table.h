@@ -1,8 +1,8 @@
-/* table - prints a JSON array of objects in columns. */
+/* table - prints JSON: as it is, or an array of objects in columns. */
 #ifndef CLI_TABLE_H
 #define CLI_TABLE_H
 
-#include <jansson.h>
+#include "base/json.h"
 
 enum { MAX_COLUMNS = 7 };
 
@@ -14,5 +14,8 @@ struct table_form {
 };
 
 void table_print(const struct table_form *form, const json_t *rows);
+
+/* Ends the line, and releases the value. */
+void print_json(json_t *value, size_t flags);
 
 #endif

@@ -133,3 +133,16 @@ enum outcome mqsc_execute_text(struct execution *execution, struct span text)
     command_free(&command);
     return outcome;
 }
+
+json_t *mqsc_execute_as_json(struct admin *admin, struct client *client, struct span text,
+                             enum outcome *outcome)
+{
+    struct writer out = {0};
+    struct execution execution = {
+        .admin = admin, .out = &out, .shown = json_array(), .client = client};
+    *outcome = mqsc_execute_text(&execution, text);
+    json_t *answer =
+        json_pack("{so so}", "text", json_lines(writer_text(&out)), "objects", execution.shown);
+    writer_free(&out);
+    return answer;
+}

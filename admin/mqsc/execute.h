@@ -4,13 +4,15 @@
 #define ADMIN_MQSC_EXECUTE_H
 
 #include "admin/mqsc/syntax/parser.h"
+#include "base/json.h"
 #include "qmgr/object/object.h"
 
 struct execution {
     struct admin *admin;
     struct writer *out;
-    bool is_start_up;               /* What is already so is no error, and DEFINE replaces. */
-    bool only_defines;              /* Any other command is refused. */
+    json_t *shown;     /* If set, an array that takes what a DISPLAY shows, in place of `out`. */
+    bool is_start_up;  /* What is already so is no error, and DEFINE replaces. */
+    bool only_defines; /* Any other command is refused. */
     struct client *client;          /* Who asked; NULL for a script. */
     struct rehearsal *rehearsal;    /* If set, definitions change only there. */
     bool is_noted[ATTRIBUTE_COUNT]; /* Harmless attributes that have had their notice. */
@@ -18,6 +20,11 @@ struct execution {
 
 enum outcome mqsc_execute(struct execution *execution, const struct command *command);
 enum outcome mqsc_execute_text(struct execution *execution, struct span text);
+
+/* Gives {"text": its messages, "objects": what it displayed}. A command that answers later, as
+ * PING CHANNEL does, still answers in text. */
+json_t *mqsc_execute_as_json(struct admin *admin, struct client *client, struct span text,
+                             enum outcome *outcome);
 
 /* For the commands. Each writes one message, and returns the outcome that goes with it. */
 enum outcome report_done(struct execution *execution, int number, const char *format, ...)

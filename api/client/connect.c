@@ -155,3 +155,12 @@ MQLONG verb_service(MQHCONN connection, const char *service, struct span request
     conversation_leave(conversation);
     return reason;
 }
+
+void verb_connected_name(MQHCONN connection, char *name)
+{
+    struct conversation *conversation = NULL;
+    if (conversation_enter(connection, &conversation) != MQRC_NONE)
+        return;
+    text_copy(name, NAME_BYTES, conversation->qmgr_name);
+    conversation_leave(conversation);
+}

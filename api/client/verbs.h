@@ -78,4 +78,7 @@ void verb_conclude(const char *verb, MQLONG reason, MQLONG *completion_out, MQLO
 MQLONG verb_service(MQHCONN connection, const char *service, struct span request, int32_t *outcome,
                     struct writer *answer);
 
+/* Nor is this: the name of the queue manager that answered, which needs no right to inquire. */
+void verb_connected_name(MQHCONN connection, char *name);
+
 #endif

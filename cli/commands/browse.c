@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/printing.h"
+#include "cli/storage/commands.h"
 
 #include <signal.h>
 
@@ -9,6 +10,8 @@ static int run(const struct arguments *arguments)
     if (!option_number(arguments, "count", 0, INT64_MAX, &count))
         return EXIT_USAGE;
     signal(SIGPIPE, SIG_DFL); /* Nothing is at stake, so `browse | head` may end quietly. */
+    if (option_given(arguments, "json"))
+        return export_messages(arguments, false, (size_t)count);
     struct attachment attachment;
     int status = EXIT_FAILED;
     if (attach(&attachment, option_text(arguments, "qmgr", "")) &&
@@ -24,7 +27,9 @@ const struct subcommand browse_command = {
     .operands = "QUEUE",
     .min_operands = 1,
     .max_operands = 1,
-    .options = {QMGR_OPTION, {"count", 'n', "N", "end after N messages"}},
+    .options = {QMGR_OPTION,
+                {"count", 'n', "N", "end after N messages"},
+                {"json", 0, NULL, "print whole messages, as 'ferry export' does"}},
     .details = "Prints the bodies of the messages on QUEUE, one a line, in the order of delivery.",
     .example = "ferry browse ORDERS",
     .run = run,

@@ -4,7 +4,8 @@
 static int run(const struct arguments *arguments)
 {
     struct interpreter interpreter = {
-        .path = arguments->operand_count == 0 ? NULL : arguments->operands[0]};
+        .path = arguments->operand_count == 0 ? NULL : arguments->operands[0],
+        .is_json = option_given(arguments, "json")};
     bool is_well = attach(&interpreter.attachment, option_text(arguments, "qmgr", "")) &&
                    interpreter_run(&interpreter);
     detach(&interpreter.attachment);
@@ -19,7 +20,7 @@ const struct subcommand mqsc_command = {
     .summary = "define, change and display objects in MQSC",
     .operands = "[FILE]",
     .max_operands = 1,
-    .options = {QMGR_OPTION},
+    .options = {QMGR_OPTION, {"json", 0, NULL, "print a line of JSON for each command"}},
     .details =
         "Runs the MQSC commands in FILE, or on the standard input. A command that fails does not\n"
         "stop those after it, but makes the exit status 1.",

@@ -1,8 +1,8 @@
 #include "message/reason.h"
 
+#include "admin/reasons/advice.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/reasons/advice.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -142,7 +142,7 @@ const struct subcommand replica_command = {
     .operands = "ACTION [OPERAND]",
     .min_operands = 1,
     .max_operands = 2,
-    .options = {QMGR_OPTION, {"json", 0, NULL, "print JSON, for programs"}},
+    .options = {QMGR_OPTION, JSON_OPTION},
     .details = "  keygen FILE            make the secret file that each member needs\n"
                "  status                 show each member's role, lag and last contact\n"
                "  handover [MEMBER]      make another member active\n"

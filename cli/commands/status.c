@@ -4,7 +4,6 @@
 #include "cli/group.h"
 #include "cli/table.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 static const struct table_form tables[] = {
@@ -26,11 +25,6 @@ static const struct table_form tables[] = {
     {"listeners", {{"LISTENER", "name"}, {"STATE", "state"}, {"ADDRESS", "address"}}},
 };
 
-static long long number_at(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
 static int print_for_people(const char *text)
 {
     json_t *status = json_loads(text, 0, NULL);
@@ -39,9 +33,10 @@ static int print_for_people(const char *text)
     const json_t *memory = json_object_get(status, "memory");
     printf("%s is running as process %lld. Other connections: %lld. Messages in memory: %.1f of "
            "%.0f MiB.\n",
-           json_string_value(json_object_get(status, "name")), number_at(status, "process"),
-           number_at(status, "connections") - 1, (double)number_at(memory, "used_bytes") / MIB,
-           (double)number_at(memory, "budget_bytes") / MIB);
+           json_string_value(json_object_get(status, "name")), json_number_at(status, "process"),
+           json_number_at(status, "connections") - 1,
+           (double)json_number_at(memory, "used_bytes") / MIB,
+           (double)json_number_at(memory, "budget_bytes") / MIB);
     const json_t *shortage = json_object_get(json_object_get(status, "disk"), "shortage");
     if (json_string_length(shortage) > 0)
         printf("Puts are refused with 2056, as %s.\n", json_string_value(shortage));
@@ -56,7 +51,8 @@ static int print_for_people(const char *text)
 
 static int run(const struct arguments *arguments)
 {
-    if (group_print_unless_active(option_text(arguments, "qmgr", ""),
+    if (!attachment_must_be_remote() &&
+        group_print_unless_active(option_text(arguments, "qmgr", ""),
                                   option_given(arguments, "json")))
         return finish_output(EXIT_DONE);
     struct attachment attachment;
@@ -82,7 +78,7 @@ const struct subcommand status_command = {
     .name = "status",
     .summary = "show queues, channels and listeners at a glance",
     .operands = "",
-    .options = {QMGR_OPTION, {"json", 0, NULL, "print JSON, for programs"}},
+    .options = {QMGR_OPTION, JSON_OPTION},
     .details =
         "Shows a queue manager's queues, channels and listeners. The exit status is 1 if it is\n"
         "not running.",

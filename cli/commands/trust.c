@@ -57,10 +57,15 @@ static int run(const struct arguments *arguments)
     bool pins = arguments->operand_count > 0 || option_text(arguments, "client", NULL) != NULL;
     if (lists + pins + (unwanted != NULL) > 1)
         return complain_of_usage(arguments->command, "trust, list or remove: one at a time");
+    bool is_json = option_given(arguments, "json");
+    if (is_json && !lists)
+        return complain_of_usage(arguments->command, "--json goes only with --list");
+    enum certificate_request listing =
+        is_json ? CERTIFICATE_LIST_PINS_AS_JSON : CERTIFICATE_LIST_PINS;
     struct attachment attachment;
     int status = EXIT_FAILED;
     if (attach(&attachment, option_text(arguments, "qmgr", "")))
-        status = lists              ? certificates_ask(&attachment, CERTIFICATE_LIST_PINS, "")
+        status = lists              ? certificates_ask(&attachment, listing, "")
                  : unwanted != NULL ? certificates_ask(&attachment, CERTIFICATE_UNPIN, unwanted)
                                     : pin(arguments, &attachment);
     detach(&attachment);
@@ -75,7 +80,8 @@ const struct subcommand trust_command = {
     .options = {QMGR_OPTION,
                 {"client", 0, NULL, "trust it for a remote program, and not for a queue manager"},
                 {"list", 0, NULL, "show the certificates that are trusted"},
-                {"remove", 0, "WHICH", "stop trusting a fingerprint, or all of a name"}},
+                {"remove", 0, "WHICH", "stop trusting a fingerprint, or all of a name"},
+                JSON_OPTION},
     .details =
         "Trusts the PEM certificate in FILE, or on the standard input, at once and for good.\n"
         "A channel runs only when each end trusts the other.",

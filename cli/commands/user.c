@@ -1,12 +1,15 @@
 #include "admin/authority/user_service.h"
+#include "base/file/saved_text.h"
 #include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
 #include "cli/password_prompt.h"
+#include "cli/table.h"
 #include "qmgr/access/users.h"
 #include "security/authority/profile.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static qm_status describe_new_user(const char *name, const char *groups, struct writer *request,
@@ -23,8 +26,27 @@ static qm_status describe_new_user(const char *name, const char *groups, struct 
     return status;
 }
 
+/* Each line is a name and, after a tab, any groups. */
+static void print_users_as_json(struct span lines)
+{
+    json_t *users = json_array();
+    struct span line;
+    for (struct reader in = reader_of(lines); saved_text_next_line(&in, &line);) {
+        char *name = memory_copy(line.bytes, line.length), *rest = name;
+        strsep(&rest, "\t");
+        json_t *groups = json_array();
+        const char *list = rest;
+        for (char group[PRINCIPAL_BYTES]; name_list_next(&list, group);)
+            json_array_append_new(groups, json_text(group));
+        json_array_append_new(users,
+                              json_pack("{so so}", "name", json_text(name), "groups", groups));
+        free(name);
+    }
+    print_json(users, JSON_INDENT(2));
+}
+
 static int ask(struct attachment *attachment, enum user_request asked, const char *name,
-               const char *groups, struct span profiles)
+               const char *groups, struct span profiles, bool is_json)
 {
     struct writer request = {0}, answer = {0};
     struct fault fault;
@@ -38,6 +60,8 @@ static int ask(struct attachment *attachment, enum user_request asked, const cha
                                &answer)) {
         if (outcome != OUTCOME_DONE)
             complain("%s", writer_text(&answer));
+        else if (is_json)
+            print_users_as_json(writer_span(&answer));
         else if (asked == USER_LIST)
             fputs(writer_text(&answer), stdout);
         else
@@ -85,6 +109,9 @@ static int run(const struct arguments *arguments)
         asked++;
     if (asked == QM_COUNT(verbs) || arguments->operand_count != (asked == USER_LIST ? 1 : 2))
         return complain_of_usage(arguments->command, "say add USER, remove USER or list");
+    bool is_json = option_given(arguments, "json");
+    if (is_json && asked != USER_LIST)
+        return complain_of_usage(arguments->command, "--json goes only with list");
     const char *name = asked == USER_LIST ? "" : arguments->operands[1];
     struct writer groups = {0}, profiles = {0};
     struct attachment attachment = {.connection = MQHC_UNUSABLE_HCONN};
@@ -99,7 +126,7 @@ static int run(const struct arguments *arguments)
         complain("%s", fault.text);
     else if (attach(&attachment, option_text(arguments, "qmgr", "")))
         status = ask(&attachment, has_groups ? USER_ADD_WITH_GROUPS : asked, name,
-                     writer_text(&groups), writer_span(&profiles));
+                     writer_text(&groups), writer_span(&profiles), is_json);
     detach(&attachment);
     writer_free(&profiles);
     writer_free(&groups);
@@ -114,7 +141,8 @@ const struct subcommand user_command = {
     .max_operands = 2,
     .options = {QMGR_OPTION,
                 {"group", 'g', "GROUP", "a group for authority records to name; may be repeated"},
-                {"allow", 0, "PROFILE", "queues, exchanges and topics to use; may be repeated"}},
+                {"allow", 0, "PROFILE", "queues, exchanges and topics to use; may be repeated"},
+                JSON_OPTION},
     .details = "add asks for the password, or reads it from the standard input. For a user who\n"
                "exists it sets a new one, and keeps the groups unless --group is given.\n"
                "remove also ends the user's connections. A user may do nothing until\n"

@@ -1,9 +1,11 @@
 /* ferry dlq - lists the dead-letter queue in plain words, or puts its messages back. */
+#include "admin/reasons/advice.h"
 #include "api/client/cause.h"
 #include "cli/command.h"
 #include "cli/dead_letters/letter.h"
 #include "cli/dead_letters/symbols.h"
-#include "cli/reasons/advice.h"
+#include "cli/table.h"
+#include "message/json/form.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -35,7 +37,7 @@ static void print_heading(const struct dead_letter *letter)
     if (text_field_length(date, MQ_PUT_DATE_LENGTH) == MQ_PUT_DATE_LENGTH)
         snprintf(when, sizeof when, "%.4s-%.2s-%.2s %.2s:%.2s:%.2s UTC", date, date + 4, date + 6,
                  time, time + 2, time + 4);
-    struct forwarding way = dead_letter_way_back(letter);
+    struct route way = dead_letter_destination(&letter->header);
     if (letter->has_header)
         print_line("%s, going to %s%s%s", when, way.queue, way.qmgr[0] == '\0' ? "" : " at ",
                    way.qmgr);
@@ -62,7 +64,8 @@ static void print_reason(const char *label, MQLONG reason, const char *cause)
 static bool is_chosen(const struct dead_letter *letter, const char *destination)
 {
     return destination == NULL ||
-           (letter->has_header && text_equal(dead_letter_way_back(letter).queue, destination));
+           (letter->has_header &&
+            text_equal(dead_letter_destination(&letter->header).queue, destination));
 }
 
 /* A retry works from a list, so that a message that dies again at once cannot keep it going. */
@@ -91,10 +94,28 @@ static int list(const struct dead_queue *queue, const struct letters *letters,
     return EXIT_DONE;
 }
 
-/* A retry has its user's rights, so one in bulk would let in what authority had kept out. */
-static bool is_barred(const struct dead_letter *letter, const char *destination)
+static json_t *describe(const struct dead_letter *letter)
 {
-    return letter->header.Reason == MQRC_NOT_AUTHORIZED && destination == NULL;
+    const MQDLH *header = &letter->header;
+    json_t *json =
+        json_pack("{so so}", "descriptor", form_of_descriptor(&letter->descriptor), "length",
+                  json_count(letter->length - (letter->has_header ? sizeof *header : 0)));
+    struct route way = dead_letter_destination(header);
+    if (letter->has_header)
+        json_object_update_new(json, json_pack("{so so si ss?}", "queue", json_text(way.queue),
+                                               "qmgr", json_text(way.qmgr), "reason",
+                                               header->Reason, "reason_name",
+                                               symbol_name(SYMBOLS_REASON, header->Reason)));
+    return json;
+}
+
+static int list_as_json(const struct letters *letters)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < letters->count; i++)
+        json_array_append_new(list, describe(&letters->items[i]));
+    print_json(list, JSON_INDENT(2));
+    return EXIT_DONE;
 }
 
 static int retry(struct dead_queue *queue, const struct letters *letters, const char *destination)
@@ -103,7 +124,8 @@ static int retry(struct dead_queue *queue, const struct letters *letters, const 
     MQLONG reason = MQRC_NONE;
     for (size_t i = 0; i < letters->count && !dead_queue_has_ended(reason); i++) {
         const struct dead_letter *letter = &letters->items[i];
-        if (!letter->has_header || is_barred(letter, destination)) {
+        if (!letter->has_header ||
+            (destination == NULL && dead_letter_is_barred_in_bulk(&letter->header))) {
             print_heading(letter);
             if (letter->has_header)
                 print_line("  Left here:   its sender had no authority. To put it there with "
@@ -128,14 +150,18 @@ static int run(const struct arguments *arguments)
 {
     bool retries = option_text(arguments, "retry", NULL) != NULL;
     const char *destination = arguments->operand_count > 0 ? arguments->operands[0] : NULL;
+    bool is_json = option_given(arguments, "json");
+    if (is_json && retries)
+        return complain_of_usage(arguments->command, "--json is for the list, and not for --retry");
     struct dead_queue queue = {0};
     struct letters letters = {0};
     int status = EXIT_FAILED;
     if (attach(&queue.attachment, option_text(arguments, "qmgr", "")) &&
         dead_queue_open(&queue, option_text(arguments, "from", ""), retries) &&
         gather(&queue, destination, &letters))
-        status =
-            retries ? retry(&queue, &letters, destination) : list(&queue, &letters, destination);
+        status = is_json   ? list_as_json(&letters)
+                 : retries ? retry(&queue, &letters, destination)
+                           : list(&queue, &letters, destination);
     detach(&queue.attachment);
     free(letters.items);
     return finish_output(status);
@@ -148,7 +174,8 @@ const struct subcommand dlq_command = {
     .max_operands = 1,
     .options = {QMGR_OPTION,
                 {"retry", 0, NULL, "put each back where it was going"},
-                {"from", 0, "NAME", "the dead-letter queue; by default the queue manager's DEADQ"}},
+                {"from", 0, "NAME", "the dead-letter queue; by default the queue manager's DEADQ"},
+                JSON_OPTION},
     .details =
         "Says when each dead letter arrived, where it was going, why it did not get there and\n"
         "what to do. With QUEUE, it takes only those that were going there. With --retry it says\n"

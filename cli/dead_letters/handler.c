@@ -39,8 +39,8 @@ static MQLONG attempt(struct handler *handler, const struct errand *errand, cons
     if (reason == MQRC_NONE && discards)
         log_info(name, "discarded message %s, by the rule on line %zu", errand->id, rule->line);
     else if (reason == MQRC_NONE)
-        log_info(name, "moved message %s to %s%s%s, by the rule on line %zu", errand->id, way.queue,
-                 way.qmgr[0] == '\0' ? "" : " at ", way.qmgr, rule->line);
+        log_info(name, "moved message %s to %s%s%s, by the rule on line %zu", errand->id,
+                 way.to.queue, way.to.qmgr[0] == '\0' ? "" : " at ", way.to.qmgr, rule->line);
     return reason == MQRC_NO_MSG_AVAILABLE ? MQRC_NONE : reason;
 }
 

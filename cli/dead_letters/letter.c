@@ -4,8 +4,6 @@
 #include "api/client/verbs.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "message/convert/convert.h"
-#include "message/descriptor.h"
 
 #include <string.h>
 
@@ -47,36 +45,6 @@ bool dead_queue_open(struct dead_queue *queue, const char *queue_name, bool take
     return reason == MQRC_NONE || explain(&queue->attachment, "cannot make a handle", reason);
 }
 
-static void localise_text(char *field, size_t field_bytes, const MQMD *descriptor)
-{
-    struct writer text = {0};
-    struct representation theirs = {descriptor->Encoding, descriptor->CodedCharSetId};
-    if (convert_text(span_of(field, field_bytes), theirs,
-                     (struct representation){MQENC_NATIVE, MQCCSI_APPL}, &text) == MQRC_NONE)
-        text_to_field(field, field_bytes, writer_text(&text));
-    writer_free(&text);
-}
-
-/* MQGMO_CONVERT would not do: it also changes what the header says of the data behind it. */
-static void localise(MQDLH *header, const MQMD *descriptor)
-{
-    MQLONG *numbers[] = {&header->Version, &header->Reason, &header->Encoding,
-                         &header->CodedCharSetId, &header->PutApplType};
-    if (header->Version != MQDLH_VERSION_1)
-        for (size_t i = 0; i < QM_COUNT(numbers); i++)
-            *numbers[i] = (MQLONG)__builtin_bswap32((uint32_t)*numbers[i]);
-    if (memcmp(header->StrucId, MQDLH_STRUC_ID, sizeof header->StrucId) == 0)
-        return;
-#define LOCALISE(field) localise_text(header->field, sizeof header->field, descriptor)
-    LOCALISE(StrucId);
-    LOCALISE(DestQName);
-    LOCALISE(DestQMgrName);
-    LOCALISE(Format);
-    LOCALISE(PutDate);
-    LOCALISE(PutTime);
-#undef LOCALISE
-}
-
 static MQGMO get_options(MQLONG options)
 {
     MQGMO get = {MQGMO_DEFAULT};
@@ -111,21 +79,17 @@ MQLONG dead_queue_next(struct dead_queue *queue, MQLONG wait_ms, struct dead_let
     MQLONG reason = browse_unseen(queue, MQGMO_BROWSE_NEXT, 0, out);
     if (reason == MQRC_NO_MSG_AVAILABLE) /* Some may have come in behind the cursor. */
         reason = browse_unseen(queue, MQGMO_BROWSE_FIRST, wait_ms, out);
-    if (reason != MQRC_NONE || out->length < sizeof out->header ||
-        !descriptor_has_format(&out->descriptor, MQFMT_DEAD_LETTER_HEADER))
-        return reason;
-    localise(&out->header, &out->descriptor);
-    out->has_header = out->header.Version == MQDLH_VERSION_1 &&
-                      memcmp(out->header.StrucId, MQDLH_STRUC_ID, sizeof out->header.StrucId) == 0;
-    return MQRC_NONE;
+    MQDLH raw = out->header;
+    out->has_header =
+        reason == MQRC_NONE &&
+        dead_letter_read_header(&out->descriptor, span_of(&raw, QM_MIN(out->length, sizeof raw)),
+                                &out->header);
+    return reason;
 }
 
 struct forwarding dead_letter_way_back(const struct dead_letter *letter)
 {
-    struct forwarding back = {0};
-    TEXT_FROM_FIELD(back.queue, letter->header.DestQName);
-    TEXT_FROM_FIELD(back.qmgr, letter->header.DestQMgrName);
-    return back;
+    return (struct forwarding){.to = dead_letter_destination(&letter->header)};
 }
 
 static MQLONG get_by_token(struct dead_queue *queue, const struct dead_letter *letter,
@@ -163,15 +127,6 @@ MQLONG dead_letter_discard(struct dead_queue *queue, const struct dead_letter *l
     return reason == MQRC_NONE ? verb_commit(queue->attachment.connection) : give_up(queue, reason);
 }
 
-static void remove_header(const MQDLH *header, MQMD *descriptor, struct span *data)
-{
-    descriptor->Encoding = header->Encoding;
-    if (header->CodedCharSetId != MQCCSI_INHERIT)
-        descriptor->CodedCharSetId = header->CodedCharSetId;
-    memcpy(descriptor->Format, header->Format, sizeof descriptor->Format);
-    *data = span_of(data->bytes + sizeof *header, data->length - sizeof *header);
-}
-
 static bool has_come_back(const struct dead_queue *queue, const MQPMO *put)
 {
     char qmgr_name[NAME_BYTES];
@@ -184,8 +139,8 @@ static MQLONG put_copy(struct dead_queue *queue, const struct forwarding *forwar
                        MQMD *descriptor, struct span data)
 {
     MQOD object = {MQOD_DEFAULT};
-    TEXT_TO_FIELD(object.ObjectName, forwarding->queue);
-    TEXT_TO_FIELD(object.ObjectQMgrName, forwarding->qmgr);
+    TEXT_TO_FIELD(object.ObjectName, forwarding->to.queue);
+    TEXT_TO_FIELD(object.ObjectQMgrName, forwarding->to.qmgr);
     MQPMO put = {MQPMO_DEFAULT};
     put.Version = MQPMO_VERSION_3;
     put.Options =
@@ -218,7 +173,7 @@ MQLONG dead_letter_forward(struct dead_queue *queue, const struct dead_letter *l
     if (reason == MQRC_NONE) {
         struct span data = writer_span(&whole);
         if (!forwarding->keeps_header)
-            remove_header(&letter->header, &descriptor, &data);
+            dead_letter_remove_header(&letter->header, &descriptor, &data);
         reason = put_copy(queue, forwarding, &descriptor, data);
     }
     writer_free(&whole);

@@ -6,6 +6,7 @@
 #define CLI_DEAD_LETTERS_LETTER_H
 
 #include "cli/attachment.h"
+#include "message/dead_letter.h"
 
 struct dead_queue {
     struct attachment attachment;
@@ -23,8 +24,7 @@ struct dead_letter {
 };
 
 struct forwarding {
-    char queue[NAME_BYTES];
-    char qmgr[NAME_BYTES];
+    struct route to;
     bool keeps_header;
     bool as_its_user; /* With the authority of the message's UserIdentifier. */
 };

@@ -92,16 +92,16 @@ static bool read_forward_queue(struct draft *draft)
     const char *expected = "a queue's name, &DESTQ or &REPLYQ";
     if (draft->value[0] == '\0')
         return refuse_value(draft, expected);
-    TEXT_COPY(draft->rule.forwarding.queue, draft->value);
+    TEXT_COPY(draft->rule.forwarding.to.queue, draft->value);
     return text_equal(draft->value, "&DESTQ") || text_equal(draft->value, "&REPLYQ") ||
-           read_name(draft, draft->rule.forwarding.queue, expected);
+           read_name(draft, draft->rule.forwarding.to.queue, expected);
 }
 
 static bool read_forward_qmgr(struct draft *draft)
 {
-    TEXT_COPY(draft->rule.forwarding.qmgr, draft->value);
+    TEXT_COPY(draft->rule.forwarding.to.qmgr, draft->value);
     return text_equal(draft->value, "&DESTQM") || text_equal(draft->value, "&REPLYQM") ||
-           read_name(draft, draft->rule.forwarding.qmgr,
+           read_name(draft, draft->rule.forwarding.to.qmgr,
                      "a queue manager's name, &DESTQM or &REPLYQM");
 }
 
@@ -233,7 +233,7 @@ static bool check_entry(struct draft *draft, bool is_first)
     if (draft->rule.action != ACTION_FORWARD && forwarding != NULL)
         return syntax_error_set(&draft->error, forwarding->offset, "%s needs ACTION(FWD)",
                                 forwarding->word);
-    if (draft->rule.action == ACTION_FORWARD && draft->rule.forwarding.queue[0] == '\0')
+    if (draft->rule.action == ACTION_FORWARD && draft->rule.forwarding.to.queue[0] == '\0')
         return syntax_error_set(&draft->error, 0, "ACTION(FWD) needs FWDQ");
     return true;
 }
@@ -286,13 +286,13 @@ struct forwarding rule_forwarding(const struct rule *rule, const struct dead_let
     back.as_its_user = way.as_its_user;
     if (rule->action == ACTION_RETRY)
         return back;
-    if (text_equal(way.queue, "&DESTQ"))
-        TEXT_COPY(way.queue, back.queue);
-    else if (text_equal(way.queue, "&REPLYQ"))
-        TEXT_FROM_FIELD(way.queue, letter->descriptor.ReplyToQ);
-    if (text_equal(way.qmgr, "&DESTQM"))
-        TEXT_COPY(way.qmgr, back.qmgr);
-    else if (text_equal(way.qmgr, "&REPLYQM"))
-        TEXT_FROM_FIELD(way.qmgr, letter->descriptor.ReplyToQMgr);
+    if (text_equal(way.to.queue, "&DESTQ"))
+        TEXT_COPY(way.to.queue, back.to.queue);
+    else if (text_equal(way.to.queue, "&REPLYQ"))
+        TEXT_FROM_FIELD(way.to.queue, letter->descriptor.ReplyToQ);
+    if (text_equal(way.to.qmgr, "&DESTQM"))
+        TEXT_COPY(way.to.qmgr, back.to.qmgr);
+    else if (text_equal(way.to.qmgr, "&REPLYQM"))
+        TEXT_FROM_FIELD(way.to.qmgr, letter->descriptor.ReplyToQMgr);
     return way;
 }

@@ -44,7 +44,9 @@ static bool on_command(void *context, const struct script *script, struct span t
     if (is_end)
         return false;
     interpreter->commands++;
-    if (is_valid && !interpreter->only_checks) {
+    if (interpreter->is_json) {
+        transcript_run_as_json(&interpreter->transcript, text, script_position(script, 0).line);
+    } else if (is_valid && !interpreter->only_checks) {
         transcript_add(&interpreter->transcript, text, is_definition,
                        place_of_failure(interpreter, script_position(script, 0).line));
     } else if (!is_valid) {

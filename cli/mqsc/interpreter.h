@@ -9,6 +9,7 @@ struct interpreter {
     struct attachment attachment;
     const char *path; /* NULL or "-" for the standard input. */
     bool echoes;      /* Prints each line, with the number of the command that it starts. */
+    bool is_json;     /* Prints a line of JSON for each command, and nothing else. */
     bool only_checks; /* Needs no attachment. */
 
     size_t commands, syntax_errors;

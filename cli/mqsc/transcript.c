@@ -1,6 +1,7 @@
 #include "cli/mqsc/transcript.h"
 
 #include "admin/admin.h"
+#include "cli/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,6 +67,22 @@ void transcript_add(struct transcript *transcript, struct span command, bool is_
     print_answer(transcript, outcome, writer_span(&answer), place);
     writer_free(&answer);
     free(place);
+}
+
+void transcript_run_as_json(struct transcript *transcript, struct span command, size_t line)
+{
+    struct writer answer = {0};
+    int32_t outcome = call(transcript, SERVICE_MQSC_JSON, command, &answer);
+    json_t *result = json_loads(writer_text(&answer), 0, NULL);
+    if (result == NULL) /* An answer that came later. */
+        result = json_pack("{so s[]}", "text", json_lines(writer_text(&answer)), "objects");
+    json_t *whole = json_pack("{so sb}", "line", json_count(line), "ok", outcome == OUTCOME_DONE);
+    json_object_update_new(whole, result);
+    transcript->failures += outcome != OUTCOME_DONE;
+    if (!transcript->is_broken)
+        print_json(json_incref(whole), JSON_COMPACT);
+    json_decref(whole);
+    writer_free(&answer);
 }
 
 void transcript_free(struct transcript *transcript)

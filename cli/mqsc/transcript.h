@@ -27,6 +27,10 @@ void transcript_add(struct transcript *transcript, struct span command, bool is_
                     char *place);
 
 void transcript_flush(struct transcript *transcript);
+
+/* Runs one command at once, and prints its outcome as a line of JSON. */
+void transcript_run_as_json(struct transcript *transcript, struct span command, size_t line);
+
 void transcript_free(struct transcript *transcript);
 
 #endif

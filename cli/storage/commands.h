@@ -7,4 +7,7 @@
 extern const struct subcommand export_command, import_command, journal_command, verify_command,
     backup_command, restore_command, salvage_command;
 
+/* What `ferry export` does with its arguments, for so many messages. Gives the exit status. */
+int export_messages(const struct arguments *arguments, bool removes, size_t limit);
+
 #endif

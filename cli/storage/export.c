@@ -3,9 +3,9 @@
 #include "api/client/verbs.h"
 #include "cli/attachment.h"
 #include "cli/storage/commands.h"
-#include "cli/storage/lines/form.h"
 #include "cli/storage/progress.h"
 #include "message/descriptor.h"
+#include "message/json/form.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ struct exporter {
     bool removes;
     MQHMSG handle;
     struct whole_message message;
-    size_t exported, uncommitted;
+    size_t exported, uncommitted, limit;
 };
 
 static MQLONG take_properties(struct exporter *exporter)
@@ -105,7 +105,7 @@ static bool export_all(struct exporter *exporter)
 {
     MQLONG reason = verb_create_handle(exporter->attachment.connection, &(MQCMHO){MQCMHO_DEFAULT},
                                        &exporter->handle);
-    while (reason == MQRC_NONE) {
+    while (reason == MQRC_NONE && exporter->exported < exporter->limit) {
         reason = fetch(exporter);
         if (reason == MQRC_SYNCPOINT_LIMIT_REACHED && exporter->uncommitted > 0) {
             if (!settle(exporter))
@@ -116,15 +116,15 @@ static bool export_all(struct exporter *exporter)
         }
     }
     progress_clear();
-    bool is_whole = reason == MQRC_NO_MSG_AVAILABLE ||
+    bool is_whole = reason == MQRC_NONE || reason == MQRC_NO_MSG_AVAILABLE ||
                     explain(&exporter->attachment, "the export is incomplete", reason);
     return (reason != MQRC_CONNECTION_BROKEN || exporter->uncommitted > 0) && settle(exporter) &&
            is_whole;
 }
 
-static int run(const struct arguments *arguments)
+int export_messages(const struct arguments *arguments, bool removes, size_t limit)
 {
-    struct exporter exporter = {.removes = option_given(arguments, "remove")};
+    struct exporter exporter = {.removes = removes, .limit = limit};
     bool is_well = attach(&exporter.attachment, option_text(arguments, "qmgr", "")) &&
                    attach_queue(&exporter.attachment, arguments->operands[0],
                                 exporter.removes ? MQOO_INPUT_AS_Q_DEF : MQOO_BROWSE) &&
@@ -132,6 +132,11 @@ static int run(const struct arguments *arguments)
     detach(&exporter.attachment);
     whole_message_free(&exporter.message);
     return is_well ? EXIT_DONE : EXIT_FAILED;
+}
+
+static int run(const struct arguments *arguments)
+{
+    return export_messages(arguments, option_given(arguments, "remove"), SIZE_MAX);
 }
 
 const struct subcommand export_command = {

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/storage/commands.h"
-#include "cli/storage/lines/form.h"
-#include "cli/storage/lines/source.h"
 #include "cli/storage/progress.h"
+#include "cli/storage/source.h"
+#include "message/json/form.h"
 #include "message/reason.h"
 
 #include <inttypes.h>

@@ -3,7 +3,10 @@
 #include "base/unicode.h"
 #include "cli/storage/job.h"
 #include "cli/storage/progress.h"
+#include "cli/table.h"
 #include "journal/survey.h"
+#include "message/json/form.h"
+#include "message/json/values.h"
 #include "qmgr/object/object.h"
 #include "qmgr/state/image.h"
 
@@ -17,6 +20,7 @@
 struct listing {
     struct care *care;
     int64_t from_index;
+    bool is_json;
     struct map queue_names; /* By id. */
     struct writer parts;    /* Of a long record. */
     uint64_t last_index;
@@ -98,6 +102,26 @@ static void print_record(const struct listing *listing, const struct record *rec
     putchar('\n');
 }
 
+static json_t *describe_record(const struct listing *listing, const struct record *record)
+{
+    json_t *json = json_pack("{so so ss}", "entry", json_count(listing->last_index), "unit",
+                             json_count(record->unit_id), "type", verbs[record->type]);
+    if (record->queue_id != 0)
+        json_object_update_new(
+            json, json_pack("{ss? so so so}", "queue",
+                            map_get(&listing->queue_names, MAP_KEY(record->queue_id)), "queue_id",
+                            json_count(record->queue_id), "priority", json_count(record->priority),
+                            "number", json_count(record->number)));
+    if (record->message != NULL)
+        json_object_set_new(json, "descriptor", form_of_descriptor(&record->message->descriptor));
+    if (record->message != NULL && record->type != RECORD_COPY)
+        json_object_set_new(json, "length", json_count(record->message->body.span.length));
+    if (record->table[0] != '\0')
+        json_object_update_new(json, json_pack("{so so}", "table", json_text(record->table), "key",
+                                               bytes_to_json(record->key)));
+    return json;
+}
+
 static qm_status list_records(struct listing *listing, struct span records, struct fault *fault)
 {
     for (struct reader in = reader_of(records); in.left > 0;) {
@@ -108,7 +132,10 @@ static qm_status list_records(struct listing *listing, struct span records, stru
                              qm_status_text(status));
         if (record.type == RECORD_SET)
             learn_name(listing, record.table, record.bytes);
-        if (listing->last_index >= (uint64_t)listing->from_index)
+        bool is_wanted = listing->last_index >= (uint64_t)listing->from_index;
+        if (is_wanted && listing->is_json)
+            print_json(describe_record(listing, &record), JSON_COMPACT | JSON_ENSURE_ASCII);
+        else if (is_wanted)
             print_record(listing, &record);
         message_release(record.message);
     }
@@ -158,7 +185,7 @@ static qm_status list(struct listing *listing, struct fault *fault)
 static int run(const struct arguments *arguments)
 {
     struct storage_job job = {0};
-    struct listing listing = {.care = &job.care};
+    struct listing listing = {.care = &job.care, .is_json = option_given(arguments, "json")};
     if (!option_number(arguments, "from", 0, INT64_MAX, &listing.from_index))
         return EXIT_USAGE;
     qm_status status =
@@ -185,7 +212,7 @@ const struct subcommand journal_command = {
     .summary = "print the journal's records",
     .operands = "[FOLDER]",
     .max_operands = 1,
-    .options = {QMGR_OPTION, {"from", 0, "N", "start at entry N"}},
+    .options = {QMGR_OPTION, {"from", 0, "N", "start at entry N"}, JSON_OPTION},
     .details =
         "Prints a line for each record that the journal of a queue manager or a backup still\n"
         "holds: its entry, its unit of work, and what it did. Nothing is changed.",

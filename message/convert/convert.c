@@ -157,6 +157,24 @@ MQLONG convert_message(MQMD *descriptor, struct representation target, struct sp
     return pass.reason;
 }
 
+bool convert_header(MQMD *descriptor, struct span *data, struct writer *out)
+{
+    struct fault fault;
+    struct conversion pass = begin_pass(
+        descriptor, (struct representation){MQENC_NATIVE, CCSID_UTF8}, *data, out, &fault);
+    const struct header_def *def = header_find(pass.format);
+    if (def == NULL)
+        return false;
+    header_convert(&pass, def);
+    if (!conversion_goes_on(&pass) || out->failed)
+        return false;
+    TEXT_TO_FIELD(descriptor->Format, pass.format);
+    descriptor->Encoding = pass.from.encoding;
+    descriptor->CodedCharSetId = pass.from.ccsid;
+    *data = read_rest(&pass.in);
+    return true;
+}
+
 MQLONG convert_text(struct span text, struct representation from, struct representation to,
                     struct writer *out)
 {

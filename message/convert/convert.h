@@ -21,6 +21,10 @@ bool convert_is_needed(const MQMD *descriptor, struct representation target, str
 QM_MUST_USE MQLONG convert_message(MQMD *descriptor, struct representation target, struct span data,
                                    bool is_truncated, struct writer *out, struct fault *fault);
 
+/* Appends the header that the data starts with, in UTF-8 and this machine's encoding, and makes
+ * descriptor and data stand for what follows it. False if there is no sound, built-in header. */
+QM_MUST_USE bool convert_header(MQMD *descriptor, struct span *data, struct writer *out);
+
 /* Appends text in another character set. A CCSID of MQCCSI_APPL or MQCCSI_Q_MGR means UTF-8. */
 QM_MUST_USE MQLONG convert_text(struct span text, struct representation from,
                                 struct representation to, struct writer *out);

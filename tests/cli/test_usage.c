@@ -4,7 +4,7 @@
 static const char *const commands[] = {
     "run",    "put",     "get",    "browse",  "mqsc",    "status", "cert",   "trust",
     "check",  "apply",   "why",    "user",    "reason",  "dlq",    "export", "import",
-    "backup", "restore", "verify", "salvage", "journal", "bench"};
+    "backup", "restore", "verify", "salvage", "journal", "bench",  "top"};
 
 TEST(every_command_is_listed_and_has_help_with_an_example)
 {

@@ -20,8 +20,15 @@ void show_worded(struct showing *showing, const char *name, enum prominence prom
     const struct filter *filter = &showing->command->filter;
     if (filter->attribute != NULL && text_equal(filter->attribute, name))
         showing->passes = filter_passes(filter, value);
-    if (showing_wants(showing, name, prominence))
+    if (!showing_wants(showing, name, prominence))
+        return;
+    if (showing->execution->shown == NULL) {
         sheet_add(&showing->sheet, name, prominence == ITEM_HEADING, text);
+        return;
+    }
+    if (showing->items == NULL)
+        showing->items = json_object();
+    json_object_set_new(showing->items, name, json_text(value));
 }
 
 void show_text(struct showing *showing, const char *name, enum prominence prominence,
@@ -73,14 +80,25 @@ static void show_unmeasured(struct showing *showing)
     writer_free(&names);
 }
 
+static void deliver(struct showing *showing)
+{
+    if (showing->execution->shown != NULL) {
+        json_array_append(showing->execution->shown, showing->items);
+        return;
+    }
+    report_done(showing->execution, showing->number, "Display %s details", showing->title);
+    sheet_finish(&showing->sheet, showing->execution->out);
+}
+
 void showing_next(struct showing *showing)
 {
     if (showing->passes || showing->command->filter.attribute == NULL) {
         show_unmeasured(showing);
-        report_done(showing->execution, showing->number, "Display %s details", showing->title);
-        sheet_finish(&showing->sheet, showing->execution->out);
+        deliver(showing);
         showing->count++;
     }
+    json_decref(showing->items);
+    showing->items = NULL;
     sheet_free(&showing->sheet);
     showing->passes = false;
 }

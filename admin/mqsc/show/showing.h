@@ -15,7 +15,8 @@ struct showing {
     int number; /* Of the message that heads each thing shown. */
     const char *title;
     struct sheet sheet;
-    bool passes; /* The thing in hand has met the WHERE clause. */
+    json_t *items; /* In its place, when JSON is wanted. */
+    bool passes;   /* The thing in hand has met the WHERE clause. */
     size_t count;
 };
 

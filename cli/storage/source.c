@@ -1,4 +1,4 @@
-#include "cli/storage/lines/source.h"
+#include "cli/storage/source.h"
 
 #include "base/text.h"
 #include "base/unicode.h"

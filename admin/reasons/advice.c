@@ -1,12 +1,12 @@
-#include "cli/reasons/advice.h"
+#include "admin/reasons/advice.h"
 
 #include "base/status.h"
 
 static const struct advice advice[] = {
 #define ADVICE(name, meaning, remedy) {MQRC_##name, meaning, remedy},
-#include "cli/reasons/advice_connections.def"
-#include "cli/reasons/advice_messages.def"
-#include "cli/reasons/advice_topics.def"
+#include "admin/reasons/advice_connections.def"
+#include "admin/reasons/advice_messages.def"
+#include "admin/reasons/advice_topics.def"
 #undef ADVICE
 };
 

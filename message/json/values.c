@@ -1,4 +1,4 @@
-#include "cli/storage/lines/values.h"
+#include "message/json/values.h"
 
 #include "base/unicode.h"
 #include "message/property/value.h"
@@ -9,7 +9,7 @@
 
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
-static bool is_text(struct span bytes)
+bool bytes_are_text(struct span bytes)
 {
     uint32_t character;
     for (struct reader in = reader_of(bytes); in.left > 0;)
@@ -21,7 +21,7 @@ static bool is_text(struct span bytes)
 
 json_t *bytes_to_json(struct span bytes)
 {
-    if (is_text(bytes))
+    if (bytes_are_text(bytes))
         return json_stringn(bytes.length == 0 ? "" : (const char *)bytes.bytes, bytes.length);
     struct writer digits = {0};
     json_t *json = NULL;
@@ -34,7 +34,7 @@ json_t *bytes_to_json(struct span bytes)
 }
 
 /* OpenSSL alone would let padding pass in the middle. */
-static bool read_base64(const char *digits, size_t length, struct writer *out)
+bool bytes_from_base64(const char *digits, size_t length, struct writer *out)
 {
     size_t padding = length - strspn(digits, BASE64_DIGITS);
     if (length % 4 != 0 || length > INT_MAX || padding > 2 ||
@@ -55,7 +55,7 @@ bool bytes_from_json(const json_t *json, struct writer *out)
     }
     const json_t *digits = json_object_get(json, "base64");
     return json_is_string(digits) && json_object_size(json) == 1 &&
-           read_base64(json_string_value(digits), json_string_length(digits), out);
+           bytes_from_base64(json_string_value(digits), json_string_length(digits), out);
 }
 
 json_t *value_to_json(MQLONG type, struct span value)

@@ -1,12 +1,16 @@
 /* values - bytes and property values, to and from JSON, so that none changes on the way.
  * Those that make JSON give NULL for want of memory. Those that read it append to `out`. */
-#ifndef CLI_STORAGE_LINES_VALUES_H
-#define CLI_STORAGE_LINES_VALUES_H
+#ifndef MESSAGE_JSON_VALUES_H
+#define MESSAGE_JSON_VALUES_H
 
 #include "base/bytes.h"
 
 #include <cmqc.h>
 #include <jansson.h>
+
+/* Whether they are UTF-8, with no control character but tabs and line ends. */
+bool bytes_are_text(struct span bytes);
+QM_MUST_USE bool bytes_from_base64(const char *digits, size_t length, struct writer *out);
 
 /* A string if the bytes are text, and otherwise {"base64": "..."}. */
 json_t *bytes_to_json(struct span bytes);

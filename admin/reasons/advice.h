@@ -1,6 +1,6 @@
 /* advice - what the common reason codes mean, and what to do about each. */
-#ifndef CLI_REASONS_ADVICE_H
-#define CLI_REASONS_ADVICE_H
+#ifndef ADMIN_REASONS_ADVICE_H
+#define ADMIN_REASONS_ADVICE_H
 
 #include <cmqc.h>
 

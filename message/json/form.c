@@ -1,23 +1,16 @@
-#include "cli/storage/lines/form.h"
+#include "message/json/form.h"
 
 #include "base/text.h"
-#include "cli/storage/lines/values.h"
 #include "message/descriptor.h"
-#include "message/layout.h"
+#include "message/json/values.h"
 #include "message/property/property.h"
 #include "message/property/value.h"
 
 #include <string.h>
 
-#define NAMED(name, kind)              \
-    {                                  \
-#name, FIELD(MQMD, name, kind) \
-    }
+#define NAMED(name, kind) NAMED_FIELD(MQMD, name, kind)
 
-static const struct named_field {
-    const char *name;
-    struct field field;
-} fields[] = {
+static const struct named_field fields[] = {
     NAMED(Report, FIELD_LONG),           NAMED(MsgType, FIELD_LONG),
     NAMED(Expiry, FIELD_LONG),           NAMED(Feedback, FIELD_LONG),
     NAMED(Encoding, FIELD_LONG),         NAMED(CodedCharSetId, FIELD_LONG),
@@ -34,9 +27,9 @@ static const struct named_field {
     NAMED(OriginalLength, FIELD_LONG),
 };
 
-static json_t *field_to_json(const struct field *field, const MQMD *descriptor)
+static json_t *field_to_json(const struct field *field, const void *structure)
 {
-    const char *value = (const char *)descriptor + field->offset;
+    const char *value = (const char *)structure + field->offset;
     if (field->kind == FIELD_TEXT)
         return bytes_to_json(span_of(value, text_field_length(value, field->bytes)));
     if (field->kind == FIELD_LONG) {
@@ -44,10 +37,28 @@ static json_t *field_to_json(const struct field *field, const MQMD *descriptor)
         memcpy(&number, value, sizeof number);
         return json_integer(number);
     }
-    char digits[2 * sizeof descriptor->AccountingToken + 1] = "";
+    char digits[2 * MQ_ACCOUNTING_TOKEN_LENGTH + 1] = "";
     if (!span_is_zero(span_of(value, field->bytes)))
         text_from_bytes(digits, (const uint8_t *)value, field->bytes);
     return json_string(digits);
+}
+
+static json_t *unless_failed(json_t *json, int failures)
+{
+    if (failures == 0)
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+json_t *form_of_fields(const struct named_field *named, size_t count, const void *structure)
+{
+    json_t *object = json_object();
+    int failures = 0;
+    for (size_t i = 0; i < count; i++)
+        failures |=
+            json_object_set_new(object, named[i].name, field_to_json(&named[i].field, structure));
+    return unless_failed(object, failures);
 }
 
 static json_t *property_to_json(const struct property *property)
@@ -59,20 +70,27 @@ static json_t *property_to_json(const struct property *property)
                      "context", property->context, "copy_options", property->copy_options);
 }
 
+json_t *form_of_descriptor(const MQMD *descriptor)
+{
+    return form_of_fields(fields, QM_COUNT(fields), descriptor);
+}
+
+json_t *form_of_properties(struct span properties)
+{
+    json_t *list = json_array();
+    int failures = 0;
+    struct reader in = reader_of(properties);
+    for (struct property property; property_read(&in, &property);)
+        failures |= json_array_append_new(list, property_to_json(&property));
+    return unless_failed(list, failures);
+}
+
 char *form_write(const struct whole_message *message)
 {
-    json_t *descriptor = json_object();
-    json_t *properties = json_array();
-    int failures = 0;
-    for (size_t i = 0; i < QM_COUNT(fields); i++)
-        failures |= json_object_set_new(descriptor, fields[i].name,
-                                        field_to_json(&fields[i].field, &message->descriptor));
-    struct reader in = reader_of(writer_span(&message->properties));
-    for (struct property property; property_read(&in, &property);)
-        failures |= json_array_append_new(properties, property_to_json(&property));
-    json_t *whole = json_pack("{so so so}", "descriptor", descriptor, "properties", properties,
+    json_t *whole = json_pack("{so so so}", "descriptor", form_of_descriptor(&message->descriptor),
+                              "properties", form_of_properties(writer_span(&message->properties)),
                               "body", bytes_to_json(writer_span(&message->body)));
-    char *line = failures != 0 ? NULL : json_dumps(whole, JSON_COMPACT | JSON_ENSURE_ASCII);
+    char *line = whole == NULL ? NULL : json_dumps(whole, JSON_COMPACT | JSON_ENSURE_ASCII);
     json_decref(whole);
     return line;
 }
@@ -174,7 +192,7 @@ static qm_status read_properties(json_t *json, struct writer *out, struct fault 
     return out->failed ? fault_set(fault, QM_NO_MEMORY, "out of memory") : QM_OK;
 }
 
-static qm_status read_message(json_t *json, struct whole_message *message, struct fault *fault)
+qm_status form_read_value(json_t *json, struct whole_message *message, struct fault *fault)
 {
     json_t *descriptor = NULL, *properties = NULL, *body = NULL;
     json_error_t error;
@@ -196,7 +214,7 @@ qm_status form_read(struct span line, struct whole_message *message, struct faul
     json_t *json = json_loadb((const char *)line.bytes, line.length,
                               JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error);
     qm_status status = json == NULL ? fault_set(fault, QM_INVALID, "not JSON: %s", error.text)
-                                    : read_message(json, message, fault);
+                                    : form_read_value(json, message, fault);
     json_decref(json);
     return status;
 }

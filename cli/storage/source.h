@@ -1,7 +1,7 @@
 /* source - the lines of a file or a pipe of any length, which can be read a second time.
  * It takes UTF-8 and UTF-16. Unlike saved_text it changes no character, as these are messages. */
-#ifndef CLI_STORAGE_LINES_SOURCE_H
-#define CLI_STORAGE_LINES_SOURCE_H
+#ifndef CLI_STORAGE_SOURCE_H
+#define CLI_STORAGE_SOURCE_H
 
 #include "base/bytes.h"
 

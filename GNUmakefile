@@ -9,6 +9,7 @@ make test-threads    the threaded tests under ThreadSanitizer, in $(BUILD)/threa
 make test-node       install Node and the npm package ibmmq, and run it against the library
 make test-amqp       install amqplib, pika and Celery, and run them against the AMQP listener
 make interop         install Go and RabbitMQ, and compare how amqp091-go's tests fare with each server
+make test-console    install Chromium, and run the web console in it; check /metrics with promtool
 make torture         a long run of random kills, pauses and cuts; SEED= and KILLS= (1000) vary it
 make torture-mutant  show that its checker objects once the duplicate check is taken out
 make fixture         write tests/faults/format-1.tar.gz anew, with this build
@@ -72,12 +73,13 @@ SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES),$(call find,tests/support,*.c))
 FAULT_SOURCES   := $(wildcard tests/faults/rig/*.c)
 RIG_SOURCES     := $(wildcard tests/simulation/rig/*.c)
 TRIO_SOURCES    := $(wildcard tests/replica/rig/*.c)
+SITE_SOURCES    := $(wildcard tests/console/rig/*.c)
 FUZZ_SOURCES    := $(call find,tests/fuzz,*.c)
 SOURCES := $(CORE_SOURCES) $(CLIENT_SOURCES) $(CLI_SOURCES) $(SAMPLE_SOURCES) $(BENCH_SOURCES) \
            $(COBOL_SOURCES) $(TEST_SOURCES) $(SUPPORT_SOURCES) tools/mqsc_reference.c
 SOURCES += $(LOAD_SOURCES) $(PEER_SOURCES) $(FUZZ_SOURCES) $(FAULT_SOURCES) tests/faults/saboteur.c
 SOURCES += $(RIG_SOURCES)
-SOURCES += $(TRIO_SOURCES) tests/replica/rare_cases.c
+SOURCES += $(TRIO_SOURCES) tests/replica/rare_cases.c $(SITE_SOURCES)
 
 PUBLIC_HEADERS := $(HEADERS:%=$(BUILD)/include/%)
 GENERATED      := $(PUBLIC_HEADERS) $(BUILD)/generated/reason_names.h $(BUILD)/generated/shapes.h
@@ -99,7 +101,8 @@ FUZZ_REPLAYS   := $(patsubst %.c,$(BUILD)/%,$(filter tests/fuzz/targets/%,$(FUZZ
 TEST_PROGRAMS  := $(TEST_SOURCES:%.c=$(BUILD)/%) $(FUZZ_REPLAYS)
 NODE_TEST      := $(BUILD)/tests/api/node/test_package
 AMQP_TESTS     := $(filter $(BUILD)/tests/amqp/clients/%,$(TEST_PROGRAMS))
-TESTS          := $(filter-out $(NODE_TEST) $(AMQP_TESTS),$(TEST_PROGRAMS)) \
+CONSOLE_TESTS  := $(filter $(BUILD)/tests/console/clients/%,$(TEST_PROGRAMS))
+TESTS          := $(filter-out $(NODE_TEST) $(AMQP_TESTS) $(CONSOLE_TESTS),$(TEST_PROGRAMS)) \
                   $(call find,tests,test_*.sh)
 
 # ---- Flags. The user's come last, so that they win. ----
@@ -130,7 +133,7 @@ LINK = $(CC) -Wl,-z,relro,-z,now,--as-needed,--gc-sections \
 
 # Berkeley DB is for the daemon alone: its licence must not reach users' programs.
 CLIENT_LIBS := -lssl -lcrypto -ljansson -pthread
-DAEMON_LIBS := $(RAFT_LIBS) -ldb -levent_core -lxxhash -linih $(CLIENT_LIBS)
+DAEMON_LIBS := $(RAFT_LIBS) -ldb -levent_extra -levent_openssl -levent_core -lxxhash -linih $(CLIENT_LIBS)
 CHECK_LIBS = $(shell pkg-config --libs check 2>/dev/null || echo -lcheck -lm)
 MQI_LIBS := -L$(BUILD)/lib -lmqm
 TEST_PATHS := -DTEST_BUILD_DIR='"$(abspath $(BUILD))"' -DTEST_SOURCE_DIR='"$(CURDIR)"'
@@ -196,6 +199,15 @@ $(BUILD)/generated/reason_names.h: GENERATOR = reason_names
 $(BUILD)/include/cmqstrc.h: GENERATOR = name_functions
 $(BUILD)/generated/shapes.h: GENERATOR = shapes
 $(EXPORTS): GENERATOR = exports
+
+# The folders are listed too, as only their dates show that a file has gone.
+PAGE := admin/console/page
+PAGE_FILES := $(call find,$(PAGE),*.*)
+$(BUILD)/generated/console_page.h: tools/embed $(PAGE_FILES) $(sort $(dir $(PAGE_FILES)))
+	$(call step,GEN)
+	$(Q)tools/embed $(PAGE) $(PAGE_FILES) >$@
+$(BUILD)/objects/admin/console/assets.o $(BUILD)/lint/admin/console/assets.ok: \
+    $(BUILD)/generated/console_page.h
 
 # Only the tables know which copybooks there are, so one stamp stands for them all.
 $(COPYBOOKS): $(MQI_TABLES) | $(BUILD)/state/dependencies
@@ -289,6 +301,7 @@ $(FUZZ_REPLAYS): $(call objects,tests/fuzz/driver/replay.c tests/fuzz/driver/sam
 $(BUILD)/tests/bench/test_workload: $(call objects,$(filter-out %/mqi_driver.c,$(LOAD_SOURCES)))
 $(filter $(BUILD)/tests/replica/%,$(TEST_PROGRAMS) $(RARE_CASES)): \
     $(call objects,$(TRIO_SOURCES) tests/faults/rig/worker.c)
+$(filter $(BUILD)/tests/console/%,$(TEST_PROGRAMS)): $(call objects,$(SITE_SOURCES) $(TRIO_SOURCES))
 $(BUILD)/tests/cli/test_settings: $(call objects,cli/daemon/settings/values.c)
 
 # The simulation takes over threads and waiting, and shortens the logs' files.
@@ -420,9 +433,11 @@ power-cuts: $(BUILD)/tests/simulation/test_power_cuts
 # MQIJS_NOREDIST keeps the package from fetching IBM's own library.
 NODE_PACKAGES := $(BUILD)/node/installed
 AMQP_PACKAGES := $(BUILD)/amqplib/installed
+CONSOLE_PACKAGES := $(BUILD)/browser/installed
+$(CONSOLE_PACKAGES): tests/console/clients/package.json tests/console/clients/package-lock.json
 $(NODE_PACKAGES): tests/api/node/package.json tests/api/node/package-lock.json
 $(AMQP_PACKAGES): tests/amqp/clients/package.json tests/amqp/clients/package-lock.json
-$(NODE_PACKAGES) $(AMQP_PACKAGES):
+$(NODE_PACKAGES) $(AMQP_PACKAGES) $(CONSOLE_PACKAGES):
 	$(call step,NPM)
 	$(Q)cp $^ $(@D) && cd $(@D) && MQIJS_NOREDIST=true npm ci --no-audit --no-fund --loglevel=error
 	@touch $@
@@ -442,6 +457,19 @@ interop:
 	$(Q)$(INSTALL_DEPS) interop
 	$(Q)$(MAKE) $(PARALLEL) $(PROGRAM)
 	$(Q)tools/interop $(BUILD)
+
+# SCREENSHOTS=FOLDER keeps a picture of each page.
+.PHONY: test-console lint-javascript
+test-console:
+	$(Q)$(INSTALL_DEPS) console
+	$(Q)tools/fetch-promtool $(BUILD)/promtool
+	$(Q)$(MAKE) libraft
+	$(Q)$(MAKE) $(PARALLEL) all lint-javascript $(CONSOLE_TESTS)
+	$(Q)tools/run-tests $(BUILD) $(CONSOLE_TESTS)
+
+lint-javascript: $(CONSOLE_PACKAGES)
+	$(Q)NODE_PATH=$(abspath $(<D))/node_modules $(<D)/node_modules/.bin/eslint --max-warnings 0 \
+	    --config tests/console/clients/eslint.config.cjs $(PAGE) tests/console/clients
 
 # ---- Lint. A stamp for each source file keeps it parallel and incremental. ----
 

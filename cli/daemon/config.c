@@ -111,6 +111,11 @@ static const struct setting_def settings[] = {
     {"amqp", "max_correlations", parse_count, AT(qmgr.max_correlations), 2, 100000000},
     {"amqp", "correlation_life", parse_duration, AT(qmgr.correlation_life_us), SECOND_US,
      365 * (86400 * SECOND_US)},
+    {"console", "listen", parse_address, AT(console.listen)},
+    {"console", "cert", parse_path, AT(console.certificate)},
+    {"console", "key", parse_path, AT(console.key)},
+    {"console", "timeout", parse_duration, AT(console.timeout_us), SECOND_US, 600 * SECOND_US},
+    {"console", "session", parse_duration, AT(console.session_us), SECOND_US, 43200 * SECOND_US},
     {"replica", "node", .parse = parse_node},
     {"replica", "members", parse_members, .is_list = true},
     {"replica", "secret", parse_path, AT(replica.secret)},
@@ -201,6 +206,7 @@ struct config config_default(void)
 {
     struct config config = {.qmgr = qmgr_default_settings(),
                             .socket = tuning_default(),
+                            .console = console_default_settings(),
                             .replica = replica_default_settings(),
                             .trigger = trigger_default_settings()};
     config.log = (struct log_settings){.max_bytes = 32 * MIB, .keep = 3};
@@ -215,6 +221,8 @@ qm_status config_read(struct config *config, const char *path, struct fault *fau
     struct progress progress = {.reading = {config, path, fault}};
     qm_status status = ini_file_read(path, apply_setting, &progress, fault);
     if (status == QM_OK && (status = replica_settings_check(&config->replica, fault)) != QM_OK)
+        fault_prefix(fault, "%s", path);
+    if (status == QM_OK && (status = console_settings_check(&config->console, fault)) != QM_OK)
         fault_prefix(fault, "%s", path);
     config->qmgr.is_member = config->replica.is_given;
     return status == QM_OK ? amqp_check_settings(&config->amqp, fault) : status;

@@ -2,6 +2,7 @@
 #ifndef CLI_DAEMON_CONFIG_H
 #define CLI_DAEMON_CONFIG_H
 
+#include "admin/console/console.h"
 #include "admin/programs/programs.h"
 #include "admin/start_up.h"
 #include "amqp/amqp.h"
@@ -16,6 +17,7 @@ struct config {
     struct tls_files tls;
     struct tuning socket;
     struct amqp_settings amqp;
+    struct console_settings console;
     struct replica_settings replica;
     const struct sources *sources; /* To read it from again; may be NULL. */
     struct trigger_settings trigger;

@@ -141,12 +141,16 @@ qm_status daemon_open_doors(struct daemon *daemon, const struct config *config, 
     if (status == QM_OK)
         status = amqp_start(parts->qmgr, &config->amqp, credentials_tls(parts->mta->credentials),
                             &daemon->amqp, fault);
+    if (status == QM_OK && !config->replica.is_given) /* A member's is open already. */
+        status = console_open(parts->qmgr, &config->console, &config->tls,
+                              (struct console_group){0}, &parts->console, fault);
     if (status == QM_OK)
         status = server_listen(parts->server, fault);
     if (status != QM_OK)
         return status;
     log_info(parts->qmgr->name, "started as process %d (ferry " FERRY_VERSION ")", (int)getpid());
     presence_announce(parts->qmgr->folder, PHASE_RUNNING);
+    console_serve(parts->console, parts);
     programs_start(parts->programs);
     printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
     fflush(stdout);
@@ -165,9 +169,16 @@ static qm_status serve(struct daemon *daemon, const struct config *config, struc
     return QM_OK;
 }
 
+void daemon_close_console(struct daemon *daemon)
+{
+    console_close(daemon->parts.console);
+    daemon->parts.console = NULL;
+}
+
 void daemon_close_doors(struct daemon *daemon)
 {
     struct admin *parts = &daemon->parts;
+    daemon_close_console(daemon);
     reloader_free(daemon->reloader);
     amqp_stop(daemon->amqp);
     server_free(parts->server);

@@ -4,7 +4,7 @@
 
 #include "base/version.h"
 #include "cli/daemon/presence.h"
-#include "replica/replica.h"
+#include "replica/overview.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -70,12 +70,17 @@ static qm_status live_once(struct daemon *daemon, const struct abode *abode,
     if (status != QM_OK)
         return status;
     status = replica_start(daemon->parts.qmgr, &config->replica, &replica, fault);
+    if (status == QM_OK)
+        status = console_open(daemon->parts.qmgr, &config->console, &config->tls,
+                              (struct console_group){overview_json, replica},
+                              &daemon->parts.console, fault);
     if (status == QM_OK) {
         daemon_watch_signals(daemon);
         presence_announce(abode->folder, PHASE_REPLICA);
         if (stand_by(daemon, replica, config))
             status = serve(daemon, replica, config->sources, fault);
     }
+    daemon_close_console(daemon);
     replica_stop(replica);
     daemon_close(daemon);
     replica_free(replica);

@@ -51,6 +51,7 @@ static qm_status reload(const struct reloader *reloader, bool is_dry_run,
         spin_set_limit((int64_t)config.qmgr.spin_us);
         programs_configure(reloader->admin->programs, &config.trigger);
         channels_tune(reloader->admin->mta, &config.socket);
+        console_reload(reloader->admin->console, &config.console);
         checkpoint_review(qmgr->checkpointer);
     }
     config_free(&config);

@@ -29,6 +29,9 @@ QM_MUST_USE qm_status daemon_open_doors(struct daemon *daemon, const struct conf
 /* Gives programs their time to disconnect. */
 void daemon_quiesce(struct daemon *daemon);
 
+/* For a member that never served; otherwise it closes with the doors. */
+void daemon_close_console(struct daemon *daemon);
+
 /* These two end every life, whatever it got to. */
 void daemon_close_doors(struct daemon *daemon);
 void daemon_close(struct daemon *daemon);

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <netinet/in.h>
 #include <pthread.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -172,4 +173,17 @@ void assert_contains(const char *text, const char *part, bool wanted, const char
 {
     ck_assert_msg((strstr(text, part) != NULL) == wanted, "%s:%d: '%s' is %s:\n%.2500s", file, line,
                   part, wanted ? "missing from" : "found in", text);
+}
+
+bool enter_private_network(void)
+{
+    unsigned user = geteuid(), group = getegid();
+    if (unshare(CLONE_NEWNET) == 0)
+        return true;
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0)
+        return false;
+    write_file("/proc/self/setgroups", "deny");
+    write_file("/proc/self/uid_map", format("0 %u 1", user));
+    write_file("/proc/self/gid_map", format("0 %u 1", group));
+    return true;
 }

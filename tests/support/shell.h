@@ -41,6 +41,9 @@ long number_from_environment(const char *name, long usual);
 /* A loopback port that nothing uses, and that no other running test will be given. */
 int free_port(void);
 
+/* Moves the test into a network namespace of its own, where even loopback is down; if it can. */
+bool enter_private_network(void);
+
 /* Pauses briefly; fails the test once the condition has been awaited for 30 seconds. */
 void await_again(int64_t *deadline_ms, const char *condition, const char *file, int line);
 

@@ -1,21 +1,7 @@
 #include "tests/replica/rig/network.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static bool enter_namespace(void)
-{
-    unsigned user = geteuid(), group = getegid();
-    if (unshare(CLONE_NEWNET) == 0)
-        return true;
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0)
-        return false;
-    write_file("/proc/self/setgroups", "deny");
-    write_file("/proc/self/uid_map", format("0 %u 1", user));
-    write_file("/proc/self/gid_map", format("0 %u 1", group));
-    return true;
-}
 
 const char *network_host(const struct member *member)
 {
@@ -43,7 +29,7 @@ void network_build(struct trio *trio)
                            "chain in { type filter hook input priority 0; }\n"
                            "chain out { type filter hook output priority 0; }\n"
                            "}\n");
-    if (!enter_namespace() ||
+    if (!enter_private_network() ||
         shell("nft --check -f harm.nft && ip link add name hub up type bridge").status != 0)
         trio_skip("this needs network namespaces, bridges and nftables");
     output_of("ip link set lo up && ip address add " TEST_HOST "/24 dev hub");

@@ -17,7 +17,7 @@ enum entry_type {
     ENTRY_MIDDLE_PART = 3,
     ENTRY_LAST_PART = 4,
     ENTRY_END_OF_SEGMENT = 5, /* Takes no index. Shows that a later segment must exist. */
-    ENTRY_BARRIER = 6,        /* Empty. A replica that is elected begins with one. */
+    ENTRY_BARRIER = 6,        /* Empty. Its commit shows a replica that it leads. */
     ENTRY_ROSTER = 7,         /* The members of a group of replicas, from here on. */
     ENTRY_TYPE_LIMIT,
 };

@@ -235,7 +235,7 @@ void receiver_begin(struct mta *mta, struct bundle *bundle, const struct packet 
     bundle_establish(bundle, &seal, &receiver->sluice.terms, true);
     log_info(receiver->channel, "running, from %s at %s", hello->from.name,
              bundle_far_end(bundle)->address);
-    client_reveal_after_all(receiver->sluice.client);
+    client_reveal_if_current(receiver->sluice.client);
     await_commit(receiver);
 }
 

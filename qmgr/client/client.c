@@ -133,6 +133,16 @@ void client_reveal_after_all(struct client *client)
     client_reveal_after(client, units_last_commit_index(client->qmgr));
 }
 
+void client_reveal_if_current(struct client *client)
+{
+    struct appender *appender = client->qmgr->appender;
+    client_reveal_after_all(client);
+    if (!client->qmgr->is_replicated)
+        return;
+    appender_add_marker(appender, ENTRY_BARRIER, span_of_text(""));
+    client_reveal_after(client, appender_progress(appender)->appended_index);
+}
+
 void client_keep_cause(struct client *client, const char *format, ...)
 {
     struct fault cause;

@@ -75,6 +75,10 @@ void client_reveal_after(struct client *client, uint64_t index);
 /* For an answer that depends on state at large, such as a definition or a depth. */
 void client_reveal_after_all(struct client *client);
 
+/* For an answer that settles work in doubt. A replica may have been deposed without knowing, and
+ * its successor have done that work; only a new commit shows that it has not. */
+void client_reveal_if_current(struct client *client);
+
 /* Keeps the cause, and returns the reason. */
 #define client_refuse(client, reason, ...) \
     (client_keep_cause(client, __VA_ARGS__), reason_itself(reason))

@@ -65,7 +65,7 @@ void session_resume(struct connection *connection, struct writer *welcome)
         return;
     client->defers_commit = true;
     client->last_handle = QM_MAX(session->terms.last_handle, 0);
-    client_reveal_after_all(client);
+    client_reveal_if_current(client);
     write_span(welcome, outcome_find(client->qmgr, key_of(session)));
 }
 

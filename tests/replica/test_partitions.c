@@ -40,11 +40,6 @@ static struct trio trio;
 static struct traffic *traffic;
 static unsigned seed;
 
-static void at_partner(void)
-{
-    setenv("FERRY_HOME", format("%s/home", test_dir()), 1);
-}
-
 static unsigned acknowledged_without(const struct member *absent)
 {
     unsigned count = 0;

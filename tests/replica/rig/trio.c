@@ -186,6 +186,11 @@ const struct daemon *at(const struct member *member)
     return &any;
 }
 
+void at_partner(void)
+{
+    setenv("FERRY_HOME", format("%s/home", test_dir()), 1);
+}
+
 const char *member_log(const struct member *member)
 {
     return read_file(format("%s.log", member->name));

@@ -43,6 +43,7 @@ void member_expect_alive(const struct member *member);
 
 /* Makes it the one that commands and MQCONN reach. */
 const struct daemon *at(const struct member *member);
+void at_partner(void); /* Or one from daemon_start(). */
 
 /* A value from `ferry replica status --json`; "" if it does not answer. */
 const char *member_says(const struct member *member, const char *key);

@@ -28,7 +28,7 @@ static void mend_unknown_name(struct diagnosis *diagnosis, const char *name)
     if (likely != NULL)
         diagnosis_cause(diagnosis, "Names are case-sensitive. Did you mean %s?", likely);
     if (likely != NULL && strcasecmp(likely, name) == 0)
-        diagnosis_shell(diagnosis, "ferry why -m %s %s", qmgr->name, likely);
+        diagnosis_shell(diagnosis, "ferry why -m %s %s", qmgr->name, shell_word(likely).text);
     else
         diagnosis_mqsc(diagnosis, "DEFINE QLOCAL('%s')", name);
 }

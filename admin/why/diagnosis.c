@@ -90,6 +90,14 @@ struct client_words client_words(const struct client *client)
     return words;
 }
 
+struct shell_word shell_word(const char *queue_name)
+{
+    struct shell_word word;
+    const char *quote = name_is_valid(queue_name, NAME_LENGTH) ? "" : "'";
+    snprintf(word.text, sizeof word.text, "%s%s%s", quote, queue_name, quote);
+    return word;
+}
+
 struct count_words count_words(size_t count, const char *noun)
 {
     struct count_words words;

@@ -31,6 +31,12 @@ struct client_words {
 };
 struct client_words client_words(const struct client *client);
 
+/* A queue's name for a shell command: in quotes, if it has characters that only AMQP can give. */
+struct shell_word {
+    char text[NAME_BYTES + 2];
+};
+struct shell_word shell_word(const char *queue_name);
+
 /* Such as "1 message". */
 struct count_words {
     char text[48];

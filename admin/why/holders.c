@@ -55,7 +55,8 @@ static void examine_reader(struct diagnosis *diagnosis, const struct client *cli
                         "%s waits only for certain messages, by id, group or selector, and none "
                         "of these matches.",
                         who.text);
-        diagnosis_shell(diagnosis, "ferry browse -m %s %s", queue->qmgr->name, queue->object->name);
+        diagnosis_shell(diagnosis, "ferry browse -m %s %s", queue->qmgr->name,
+                        shell_word(queue->object->name).text);
     } else if (clock_wall_ms() - queue->last_get_ms < LATELY_MS) {
         diagnosis_cause(diagnosis, "%s has it open for input, and messages are being taken.",
                         who.text);
@@ -79,7 +80,7 @@ void examine_readers(struct diagnosis *diagnosis)
         diagnosis_cause(diagnosis, "No program has %s open for input.", queue->object->name);
         if (!diagnosis_expects_trigger(diagnosis))
             diagnosis_shell(diagnosis, "ferry get -m %s %s   # or start the program that reads it",
-                            queue->qmgr->name, queue->object->name);
+                            queue->qmgr->name, shell_word(queue->object->name).text);
     }
     size_t named = 0;
     LIST_EACH (client, &queue->qmgr->clients, struct client, node) {

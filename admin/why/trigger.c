@@ -131,7 +131,8 @@ static void explain_no_monitor(struct diagnosis *diagnosis, const struct object 
                         "No trigger monitor has its INITQ, %s, open. Start one, or have the daemon "
                         "be one: see [trigger] in qm.ini.",
                         name);
-        diagnosis_shell(diagnosis, "runmqtrm -m %s -q %s &", diagnosis->admin->qmgr->name, name);
+        diagnosis_shell(diagnosis, "runmqtrm -m %s -q %s &", diagnosis->admin->qmgr->name,
+                        shell_word(name).text);
     }
     facts->initiation.is_monitored = true;
 }
@@ -199,7 +200,8 @@ static bool examine_initiation_queue(struct diagnosis *diagnosis)
                     "Its INITQ, %s, still holds %s. runmqtrm waits for each program, unless the "
                     "process has ENVRDATA('&').",
                     initq->name, count_words(initq->queue->depth, "trigger message").text);
-    diagnosis_shell(diagnosis, "ferry why -m %s %s", diagnosis->admin->qmgr->name, initq->name);
+    diagnosis_shell(diagnosis, "ferry why -m %s %s", diagnosis->admin->qmgr->name,
+                    shell_word(initq->name).text);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "wire/acceptor.h"
 
 #include <errno.h>
 #include <event2/buffer.h>
@@ -129,7 +130,14 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
 static void on_adoption(struct task *task)
 {
     struct http_connection *newest = QM_OWNER(task, struct http_connection, adoption);
-    if (!adopt(newest) || newest->server->connections.count <= HTTP_MAX_CONNECTIONS)
+    if (!adopt(newest))
+        return;
+    if (acceptor_is_short_of_files(bufferevent_getfd(newest->stream))) {
+        log_warning(HTTP_LOG_SUBJECT, "dropped a connection: the limit of open files is near");
+        hang_up(newest);
+        return;
+    }
+    if (newest->server->connections.count <= HTTP_MAX_CONNECTIONS)
         return;
     LIST_EACH (connection, &newest->server->connections, struct http_connection, node) {
         if (connection->request == NULL) {

@@ -1,6 +1,7 @@
 /* What the console's API does with messages. */
 #include "base/text.h"
 #include "tests/console/rig/site.h"
+#include "tests/support/speaker.h"
 
 static struct answer browse(const struct site *site, const char *queue)
 {
@@ -155,5 +156,73 @@ TEST(dead_letters_are_retried_and_queues_purged)
     mq_disconnect(connection);
     ck_assert_str_eq(output_of("ferry get A"), "1\n");
     ASSERT_CONTAINS(daemon_log(&site.daemon), "discarded 2 of the messages on A");
+    daemon_stop(&site.daemon);
+}
+
+static void put_with_headers(const struct site *site)
+{
+    static const char folder[] = "<own><a>1</a></own> ";
+    MQRFH2 header = {MQRFH2_DEFAULT};
+    header.StrucLength = sizeof header + sizeof(MQLONG) + sizeof folder - 1;
+    TEXT_TO_FIELD(header.Format, MQFMT_STRING);
+    struct writer data = {0};
+    write_bytes(&data, &header, sizeof header);
+    write_u32(&data, sizeof folder - 1);
+    write_format(&data, "%sbehind", folder);
+    struct letter letter = letter_of("");
+    memcpy(letter.body, data.bytes, data.length);
+    letter.length = (MQLONG)data.length;
+    writer_free(&data);
+    TEXT_TO_FIELD(letter.md.Format, MQFMT_RF_HEADER_2);
+    MQHCONN connection = mq_connect(&site->daemon);
+    ASSERT_REASON(try_put(mq_open(connection, "A", MQOO_OUTPUT), &letter), MQRC_NONE);
+    mq_disconnect(connection);
+}
+
+TEST(headers_are_decoded_and_false_ones_are_shown_as_data)
+{
+    int port = free_port();
+    struct site site = site_start("", format("[amqp]\nlisten = 127.0.0.1:%d", port));
+    put_with_headers(&site);
+    struct answer message = open_first(&site, "A");
+    ASSERT_AT(message, "headers.0.fields.NameValueData", "[\"<own><a>1</a></own>\"]");
+    ASSERT_AT(message, "text", "behind");
+
+    site_post(&site, "/api/put",
+              "{'queue': 'DEAD', 'message': {'body': 'DLH ', 'descriptor': {'Format': 'MQDEAD'}}}");
+    message = open_first(&site, "DEAD");
+    ASSERT_AT(message, "headers", "[]");
+    ASSERT_AT(message, "text", "DLH ");
+
+    site_add_user("HUB", "app --allow '**'");
+    struct speaker speaker = speaker_log_in(port, "app", "sesame");
+    speaker_open(&speaker, 0);
+    publish(&speaker, "", "B", "by AMQP");
+    ck_assert_uint_eq(count_messages(&speaker, "B"), 1);
+    speaker_close(&speaker);
+    ASSERT_AT(open_first(&site, "B"), "headers.0.fields.routing_key", "B");
+    daemon_stop(&site.daemon);
+}
+
+TEST(a_move_that_races_a_consumer_and_a_stop_repeats_and_loses_nothing)
+{
+    struct site site =
+        site_start("ALTER QLOCAL(A) MAXDEPTH(8000)\nALTER QLOCAL(B) MAXDEPTH(8000)", "");
+    output_of("seq 8000 | tee all | ferry put A");
+    site_get(&site, "/api/status");
+    pid_t consumer = spawn("exec ferry get A -n 300 >taken");
+    pid_t mover =
+        spawn("exec curl -q -s --noproxy '*' " AS_ANN " -H 'Content-Type: application/json' "
+              "-d '{\"queue\": \"A\", \"to\": \"B\"}' %s/api/move >outcome",
+              site.url);
+    MQHCONN connection = mq_connect(&site.daemon);
+    ck_assert_str_ne(
+        get_text(mq_open(connection, "B", MQOO_BROWSE), MQGMO_BROWSE_FIRST | MQGMO_WAIT), "(2033)");
+    mq_disconnect(connection);
+    ck_assert_int_eq(await_exit(consumer), 0);
+    daemon_stop(&site.daemon);
+    await_exit(mover);
+    daemon_resume(&site.daemon);
+    output_of("(ferry browse A && ferry browse B && cat taken) | sort -n | cmp - all");
     daemon_stop(&site.daemon);
 }

@@ -69,11 +69,12 @@ static json_t *describe_connection(const struct client *client)
 {
     char id[24];
     snprintf(id, sizeof id, "%016" PRIX64, client->origin.connection_id);
-    return json_pack("{ss so so so so si sb so so so}", "id", id, "application",
+    return json_pack("{ss so so so so so si sb so so so}", "id", id, "application",
                      json_text(client->application), "user", json_text(client->principal.name),
-                     "channel", json_text(client->channel), "address", json_text(client->address),
-                     "process", client->process, "is_internal", client->evict == NULL,
-                     "uncommitted", json_count(unit_message_count(client->syncpoint)), "handles",
+                     "proved_user", json_text(client->proved_user), "channel",
+                     json_text(client->channel), "address", json_text(client->address), "process",
+                     client->process, "is_internal", client->evict == NULL, "uncommitted",
+                     json_count(unit_message_count(client->syncpoint)), "handles",
                      json_count(client->handles.count), "objects", name_some_handles(client));
 }
 
@@ -81,7 +82,8 @@ static bool is_wanted(const struct paging *paging, const struct client *client)
 {
     return paging_admits(paging, client->application) ||
            paging_admits(paging, client->principal.name) ||
-           paging_admits(paging, client->channel) || paging_admits(paging, client->address);
+           paging_admits(paging, client->proved_user) || paging_admits(paging, client->channel) ||
+           paging_admits(paging, client->address);
 }
 
 void api_connections(struct web_request *request)

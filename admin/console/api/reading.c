@@ -1,7 +1,7 @@
 #include "admin/console/api/reading.h"
 
 #include "base/text.h"
-#include "qmgr/client/authority.h"
+#include "qmgr/object/catalog.h"
 #include "qmgr/state/checkpoint.h"
 
 #define SLICE_BYTES MIB
@@ -23,9 +23,9 @@ json_t *web_token_of(const struct delivery *delivery)
 MQLONG web_open(struct client *client, const struct route *name, MQLONG options,
                 struct handle **out)
 {
-    struct path path = {0};
-    if (resolve_queue(client, name->qmgr, name->queue, &path) == MQRC_NONE &&
-        path_last(&path)->kind == KIND_QMODEL)
+    const struct object *queue = catalog_find(client->qmgr, FAMILY_QUEUE, name->queue);
+    if (queue != NULL && queue->kind == KIND_QMODEL &&
+        (name->qmgr[0] == '\0' || resolve_leads_here(client->qmgr, name->qmgr)))
         return client_refuse(client, MQRC_Q_TYPE_ERROR, "%s is a model, and holds no messages",
                              name->queue);
     struct open_request request = {.object_type = MQOT_Q,

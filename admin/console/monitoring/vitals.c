@@ -53,7 +53,7 @@ static const struct reading_of_json channel_readings[] = {
     WHETHER("channel_running", "1 while the channel is running.", "state", "RUNNING"),
     WHETHER("channel_troubled", "1 while it has a last error, or is paused.", "last_error", "!"),
     NUMBER("channel_instances", "Its connections, made or being made.", "instances"),
-    NUMBER("channel_messages_total", "Messages that its present instances carried.", "messages"),
+    NUMBER("channel_messages", "Messages that its present instances carried.", "messages"),
     NUMBER("channel_batches_in_doubt", "Batches that are not confirmed.", "batches_in_doubt"),
 };
 

@@ -11,12 +11,14 @@ import {queuesView} from './views/queues.js';
 import {replicasView} from './views/replicas.js';
 
 const REFRESH_MS = 2000;
+const SECOND_LOOK_MS = 600; // Rates need two, so that one comes sooner.
 
 const active = (status) => status.is_active;
 const pages = [
-  {path: 'queues', label: 'Queues', suits: active, view: (name) => (name ? queueView(name) : queuesView())},
+  {path: 'queues', label: 'Queues', suits: active,
+    view: (name, status) => (name ? queueView(name, status) : queuesView())},
   {path: 'dead-letters', label: 'Dead letters', suits: (status) => active(status) && status.dead_letter_queue,
-    view: (name, status) => queueView(status.dead_letter_queue, {isForDeadLetters: true})},
+    view: (name, status) => queueView(status.dead_letter_queue, status)},
   {path: 'channels', label: 'Channels', suits: active, view: channelsView},
   {path: 'connections', label: 'Connections', suits: (status) => active(status) && status.may_display,
     view: connectionsView},
@@ -81,7 +83,8 @@ async function refresh() {
     report(error);
   }
   clearTimeout(timer);
-  timer = setTimeout(() => document.hidden || refresh(), REFRESH_MS);
+  timer = setTimeout(() => document.hidden || refresh(), shown.isSettled ? REFRESH_MS : SECOND_LOOK_MS);
+  shown.isSettled = true;
 }
 
 addEventListener('hashchange', refresh);

@@ -59,6 +59,7 @@ async function moveAndPurge({page, press, see, row, dialog, inspect}) {
   shell(`ferry put -m HUB '${QUEUE}' second third fourth`);
   await press('Why is it not moving?');
   await see(`${QUEUE} is a local queue with 4 messages.`, dialog);
+  await see(`ferry get -m HUB '${QUEUE}'`, dialog);
   await inspect('why');
   await press('Close', dialog);
   await row('fourth').waitFor();

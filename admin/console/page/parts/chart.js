@@ -30,7 +30,7 @@ const spanOf = (history) => Math.max(history.at(-1).time - history[0].time, SHOR
 
 const highest = (history, keys) => Math.max(...history.flatMap((sample) => keys.map((key) => sample[key] ?? 0)));
 
-// It fills a square of 100, which is stretched to fit.
+// It fills a square of 100, which is stretched to fit. The first point is doubled, to show even alone.
 function trace(history, key, top, tone) {
   const span = spanOf(history);
   const end = history.at(-1).time;
@@ -39,7 +39,7 @@ function trace(history, key, top, tone) {
   if (points.length === 0) return [];
   return [
     shape('polygon', {class: `area ${tone}`, points: [[points[0][0], 100], ...points, [points.at(-1)[0], 100]].join(' ')}),
-    shape('polyline', {class: `trace ${tone}`, points: points.join(' ')}),
+    shape('polyline', {class: `trace ${tone}`, points: [points[0], ...points].join(' ')}),
   ];
 }
 

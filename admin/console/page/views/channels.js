@@ -21,8 +21,8 @@ export function channelsView() {
     notify(`${channel} ${outcome}.`);
     await refresh();
   }
-  const start = ({name}) =>
-    button('Start', () => command('start', name, 'has been started').catch(complain), {'aria-label': `Start ${name}`});
+  const start = ({name}, label = 'Start') =>
+    button(label, () => command('start', name, 'has been started').catch(complain), {'aria-label': `${label} ${name}`});
   const stop = ({name}) => button('Stop', () => ask({
     title: `Stop ${name}`, verb: 'Stop', isDangerous: true,
     content: element('p', {}, 'Its connections end, and it stays stopped until someone starts it. No message is lost.'),
@@ -37,7 +37,8 @@ export function channelsView() {
     {title: 'Queue', cell: ({transmission_queue: queue}) => queue && queueLink(queue)},
     {title: 'Messages', style: 'number', cell: ({messages}) => number(messages)},
     {title: 'Problem', style: 'prose', cell: (channel) => channel.last_error},
-    {title: 'Action', style: 'narrow', cell: (channel) => (canStart(channel) ? start : stop)(channel)},
+    {title: 'Action', style: 'actions', cell: (channel) =>
+      (canStart(channel) ? start(channel) : [channel.state === 'RETRYING' && start(channel, 'Try now'), stop(channel)])},
   ];
   const {node, refresh} = listing({path: 'channels', columns, keyOf: ({name}) => name, more: {system: false}});
   return {title: 'Channels', nodes: [element('h1', {}, 'Channels'), node], refresh};

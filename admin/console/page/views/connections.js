@@ -25,12 +25,12 @@ export function connectionsView() {
 
   const columns = [
     {title: 'Application', cell: ({application}) => application},
-    {title: 'Acts as', cell: ({user}) => user},
+    {title: 'User', cell: ({user, proved_user: proved}) => (proved && proved !== user ? [proved, faint(` as ${user}`)] : user)},
     {title: 'From', cell: originOf},
     {title: 'Has open', style: 'prose', cell: objectsOf},
     {title: 'Uncommitted', style: 'number', cell: ({uncommitted}) => number(uncommitted)},
     {title: 'Id', cell: ({id}) => element('span', {class: 'mono faint'}, id)},
-    {title: 'Action', style: 'narrow', cell: (connection) => !connection.is_internal && stop(connection)},
+    {title: 'Action', style: 'actions', cell: (connection) => !connection.is_internal && stop(connection)},
   ];
   const {node, refresh} = listing({path: 'connections', columns, keyOf: ({id}) => id});
   return {title: 'Connections', nodes: [element('h1', {}, 'Connections'), node], refresh};

@@ -18,18 +18,20 @@ const queueCharts = () => cards(
   chart('Oldest message', [{key: 'age', words: duration}], timeScale),
   rateChart());
 
-export function queueView(name, {isForDeadLetters = false} = {}) {
+export function queueView(name, status) {
+  const isForDeadLetters = name === status.dead_letter_queue;
   const onChange = () => refresh(true).catch(complain);
   const title = element('h1', {}, isForDeadLetters ? 'Dead letters' : name);
   const badges = element('span', {class: 'bar'});
   const summary = element('p', {class: 'faint'});
-  const put = button('Put a message', () => actions.put(name, onChange), {class: 'primary', hidden: isForDeadLetters});
-  const purge = button('Purge', () => actions.purge(name, onChange), {class: 'danger', hidden: true});
-  const why = button('Why is it not moving?', () => actions.why(name));
+  const put = button('Put a message', () => actions.put(name, onChange), {class: isForDeadLetters ? '' : 'primary'});
+  const purge = button('Purge', () => actions.purge(name, onChange), {class: 'danger'});
+  const why = button('Why is it not moving?', () => actions.why(name), {hidden: !status.is_administrator});
   const charts = queueCharts();
   const messages = messageList(name, {isForDeadLetters, onChange});
   const attributes = element('div');
-  charts.node.hidden = messages.node.hidden = true;
+  const details = element('details', {class: 'panel padded'}, element('summary', {}, 'Attributes'), attributes);
+  charts.node.hidden = messages.node.hidden = details.hidden = put.hidden = purge.hidden = true;
   let lastSeen;
 
   // A browse opens the queue, so it is repeated only when the queue has changed.
@@ -41,7 +43,8 @@ export function queueView(name, {isForDeadLetters = false} = {}) {
     replace(summary, summaryOf(queue));
     replace(attributes, facts(Object.entries(queue.attributes).filter(([, value]) => value).sort(), {class: 'columns'}));
     charts.node.hidden = messages.node.hidden = purge.hidden = !isLocal;
-    put.hidden ||= queue.type === 'QMODEL';
+    put.hidden = queue.type === 'QMODEL';
+    details.hidden = false;
     if (!isLocal) return;
     charts.draw(rememberQueue(queue));
     const seen = [queue.depth, queue.puts, queue.gets, queue.uncommitted, queue.get_disabled].join();
@@ -51,8 +54,7 @@ export function queueView(name, {isForDeadLetters = false} = {}) {
 
   return {
     title: title.textContent,
-    nodes: [element('div', {}, bar([title, badges], [why, purge, put]), summary), charts.node, messages.node,
-      element('details', {class: 'panel padded'}, element('summary', {}, 'Attributes'), attributes)],
+    nodes: [element('div', {}, bar([title, badges], [why, purge, put]), summary), charts.node, messages.node, details],
     refresh,
   };
 }

@@ -4,6 +4,7 @@
 #include "admin/authority/user_service.h"
 #include "admin/certificates.h"
 #include "admin/channel_table.h"
+#include "admin/cluster/overview.h"
 #include "admin/dump/snapshot.h"
 #include "admin/lodger.h"
 #include "admin/mqsc/execute.h"
@@ -62,6 +63,7 @@ void admin_offer_services(struct admin *admin)
     server_add_service(admin->server, SERVICE_USER, serve_user, admin);
     server_add_service(admin->server, SERVICE_WHY_USER, explanation_serve, admin);
     server_add_service(admin->server, SERVICE_STATUS, serve_status, admin);
+    server_add_service(admin->server, SERVICE_CLUSTER, cluster_overview_serve, admin);
     server_add_service(admin->server, SERVICE_CERTIFICATES, certificates_serve, admin);
     server_add_service(admin->server, SERVICE_CHANNEL_TABLE, channel_table_serve, admin);
     server_add_service(admin->server, SERVICE_WHY, why_serve, admin);

@@ -20,6 +20,7 @@ enum outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_BAD_SYNTAX, OUTCOME_LATER =
 struct admin {
     struct qmgr *qmgr;
     struct mta *mta;
+    struct cluster *cluster;
     struct server *server;
     struct programs *programs;
     struct console *console; /* NULL if there is none. */

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "mta/liaison.h"
 #include "mta/pins.h"
 #include "mta/trust.h"
 #include "qmgr/client/audit.h"
@@ -45,6 +46,7 @@ static qm_status add_pin(struct errand *errand)
                          errand->fault.text);
         if (role < pin.role)
             trust_review(errand->mta, pin.name);
+        errand->mta->liaison->trust_changed(errand->mta->liaison);
     }
     X509_free(certificate);
     return status;
@@ -147,6 +149,7 @@ static qm_status activate(struct errand *errand)
     qm_status status = credentials_activate(errand->mta->credentials, &errand->fault);
     if (status != QM_OK)
         return status;
+    errand->mta->liaison->trust_changed(errand->mta->liaison);
     struct pin own =
         pin_of(errand->qmgr, credentials_identity(errand->mta->credentials)->certificate);
     write_format(errand->answer, "%s now shows certificate %.*s.\n", errand->qmgr->name,

@@ -1,7 +1,6 @@
 #include "admin/start_up.h"
 
 #include "admin/mqsc/actions/programs.h"
-#include "admin/mqsc/actions/unsupported.h"
 #include "admin/mqsc/commands.h"
 #include "admin/mqsc/rehearsal.h"
 #include "admin/mqsc/syntax/script.h"
@@ -31,7 +30,8 @@ struct pass {
 
 static bool check(const struct command *command, struct syntax_error *error)
 {
-    const char *refusal = command_refusal(command);
+    bool defines = command->def->attribute_use == ATTRIBUTES_SET && command->kind != KIND_COUNT;
+    const char *refusal = defines ? kind_refusal(command->kind, command->name) : NULL;
     if (refusal != NULL)
         return syntax_error_set(error, 0, "%s", refusal);
     if (command->keywords[KEYWORD_PURGE] != NULL)

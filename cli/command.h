@@ -83,7 +83,7 @@ int complain_of_usage(const struct subcommand *command, const char *format, ...)
 int finish_output(int status);
 
 extern const struct subcommand check_command, apply_command, replica_command, ccdt_command;
-extern const struct subcommand user_command, tune_command;
+extern const struct subcommand user_command, tune_command, cluster_command;
 extern const struct subcommand run_command, put_command, get_command, publish_command,
     subscribe_command, browse_command, mqsc_command, status_command, cert_command, trust_command,
     reason_command;

@@ -23,7 +23,7 @@ static const struct group {
     {"Finding out what is going on", COMMANDS(&status_command, &top_command, &why_command,
                                               &reason_command, &bench_command, &tune_command)},
     {"Security", COMMANDS(&cert_command, &trust_command, &user_command)},
-    {"High availability", COMMANDS(&replica_command)},
+    {"High availability and clusters", COMMANDS(&replica_command, &cluster_command)},
     {"Backup and damage", COMMANDS(&backup_command, &restore_command, &verify_command,
                                    &salvage_command, &journal_command)},
     {"For existing scripts; each is also a program of its own", familiar_commands},

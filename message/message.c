@@ -4,7 +4,14 @@
 #include <string.h>
 
 enum { ALLOCATOR_OVERHEAD_BYTES = 64 };
-enum { HAS_ROUTE = 1, HAS_DELIVERER = 2, IS_HARDENED = 4, HAS_HEADING = 8, ALL_FLAGS = 15 };
+enum {
+    HAS_ROUTE = 1,
+    HAS_DELIVERER = 2,
+    IS_HARDENED = 4,
+    HAS_HEADING = 8,
+    IS_MOVABLE = 16,
+    ALL_FLAGS = 31
+};
 
 struct message *message_new(const MQMD *descriptor, struct span body, struct blob *home)
 {
@@ -80,6 +87,7 @@ void message_encode_head(const struct message *message, struct writer *out)
     write_u8(out, (message->route != NULL ? HAS_ROUTE : 0) |
                       (message->deliverer != NULL ? HAS_DELIVERER : 0) |
                       (message->is_hardened ? IS_HARDENED : 0) |
+                      (message->is_movable ? IS_MOVABLE : 0) |
                       (message->heading.span.length > 0 ? HAS_HEADING : 0));
     if (message->route != NULL) {
         write_text(out, message->route->queue);
@@ -126,6 +134,7 @@ struct message *message_decode(struct reader *in, struct blob *home)
     message->expires_at_ms = expires_at_ms;
     message->hops = hops;
     message->is_hardened = flags & IS_HARDENED;
+    message->is_movable = flags & IS_MOVABLE;
     if (deliverer.length > 0)
         message->deliverer = strndup((const char *)deliverer.bytes, deliverer.length);
     if (slice_keep(&message->properties, properties, NULL) &&

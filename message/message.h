@@ -23,6 +23,7 @@ struct message {
     MQMD descriptor;
     struct route *route;   /* NULL once it has arrived. */
     uint8_t hops;          /* Channels that it has crossed; kept only with a route. */
+    bool is_movable;       /* Any host of a cluster's queue will do; kept only with a route. */
     char *deliverer;       /* Whose rights its reports are put with; NULL for full ones. */
     bool is_hardened;      /* Kept like a persistent message, whatever the descriptor says. */
     int64_t expires_at_ms; /* By the wall clock; 0 for never. */

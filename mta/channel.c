@@ -1,15 +1,18 @@
 #include "mta/channel.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "mta/client_channel.h"
 #include "mta/ping.h"
 #include "mta/receiving/receiver.h"
 #include "mta/receiving/requester.h"
 #include "mta/sending/sender.h"
+#include "qmgr/client/router.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/state/unit.h"
 
 #include <cmqxc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,12 +38,42 @@ void channel_set_wish(struct mta *mta, const char *name, enum channel_wish wish)
 
 bool channel_sends(const struct object *channel)
 {
-    return channel->kind == KIND_SENDER || channel->kind == KIND_SERVER;
+    return channel->kind == KIND_SENDER || channel->kind == KIND_SERVER ||
+           channel->kind == KIND_CLUSSDR;
 }
 
 bool channel_receives(const struct object *channel)
 {
-    return channel->kind == KIND_RECEIVER || channel->kind == KIND_REQUESTER;
+    return channel->kind == KIND_RECEIVER || channel->kind == KIND_REQUESTER ||
+           channel->kind == KIND_CLUSRCVR;
+}
+
+bool channel_is_of_cluster(const struct object *channel)
+{
+    return channel != NULL && (channel->kind == KIND_CLUSSDR || channel->kind == KIND_CLUSRCVR);
+}
+
+struct queue_name channel_queue_name(const struct object *channel)
+{
+    struct queue_name name;
+    if (channel->kind == KIND_CLUSSDR)
+        snprintf(name.text, sizeof name.text, CLUSTER_TRANSMIT_PREFIX "%.20s", channel->name);
+    else
+        TEXT_COPY(name.text, object_text(channel, ATTR_XMITQ));
+    return name;
+}
+
+struct object *channel_supply_queue(struct qmgr *qmgr, const struct object *channel)
+{
+    struct queue_name name = channel_queue_name(channel);
+    struct object *queue = catalog_find(qmgr, FAMILY_QUEUE, name.text);
+    if (queue != NULL || channel->kind != KIND_CLUSSDR)
+        return queue;
+    struct object *draft = object_new(KIND_QLOCAL, name.text);
+    object_set_number(draft, ATTR_USAGE, MQUS_TRANSMISSION);
+    object_set_number(draft, ATTR_MAXDEPTH, attributes[ATTR_MAXDEPTH].maximum);
+    object_set_number(draft, ATTR_MAXMSGL, attributes[ATTR_MAXMSGL].maximum);
+    return catalog_save(qmgr, draft);
 }
 
 /* A batch is stored in one unit of work, where each message may be followed by a trigger. */
@@ -167,12 +200,11 @@ size_t channel_each_status(struct mta *mta, const struct object *channel, channe
                            void *context)
 {
     static size_t (*const reporters[KIND_COUNT])(struct mta *, const struct object *,
-                                                 channel_visitor *,
-                                                 void *) = {[KIND_SENDER] = sender_report,
-                                                            [KIND_SERVER] = sender_report,
-                                                            [KIND_RECEIVER] = receivers_report,
-                                                            [KIND_REQUESTER] = requester_report,
-                                                            [KIND_SVRCONN] = client_channel_report};
+                                                 channel_visitor *, void *) = {
+        [KIND_SENDER] = sender_report,         [KIND_SERVER] = sender_report,
+        [KIND_CLUSSDR] = sender_report,        [KIND_RECEIVER] = receivers_report,
+        [KIND_CLUSRCVR] = receivers_report,    [KIND_REQUESTER] = requester_report,
+        [KIND_SVRCONN] = client_channel_report};
     size_t count = reporters[channel->kind] == NULL
                        ? 0
                        : reporters[channel->kind](mta, channel, visit, context);

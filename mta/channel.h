@@ -66,6 +66,16 @@ size_t channel_each_status(struct mta *mta, const struct object *channel, channe
                            void *context);
 bool channel_sends(const struct object *channel);
 bool channel_receives(const struct object *channel);
+bool channel_is_of_cluster(const struct object *channel); /* Which may be NULL. */
+
+/* The name of its transmission queue; blank if it has none. */
+struct queue_name {
+    char text[NAME_BYTES];
+};
+struct queue_name channel_queue_name(const struct object *channel);
+
+/* The object of that name, or NULL. A cluster sender's is made if it is missing. */
+struct object *channel_supply_queue(struct qmgr *qmgr, const struct object *channel);
 
 /* Borrows the texts until it is next called. A blank cause ends the pause. */
 void pause_notice_set(struct pause_notice *notice, struct mta *mta, const char *channel,

@@ -20,10 +20,11 @@ static qm_status find_channel(const struct call *call, bool sends, const struct 
     const struct mta *mta = call->mta;
     const char *name = call->greeting.channel;
     const struct object *channel = *out = catalog_find(mta->qmgr, FAMILY_CHANNEL, name);
-    if (channel == NULL || !(sends ? channel_sends(channel) : channel_receives(channel)))
+    if (channel == NULL || channel->kind == KIND_CLUSSDR ||
+        !(sends ? channel_sends(channel) : channel_receives(channel)))
         return fault_set(fault, QM_NOT_FOUND, "%s has no channel %s with %s", mta->self.name, name,
                          sends ? "CHLTYPE(SVR) or CHLTYPE(SDR)"
-                               : "CHLTYPE(RCVR) or CHLTYPE(RQSTR)");
+                               : "CHLTYPE(RCVR), CHLTYPE(RQSTR) or CHLTYPE(CLUSRCVR)");
     if (channel_wish(mta, name) == WISH_STOPPED)
         return fault_set(fault, QM_IN_USE, "channel %s is stopped at %s", name, mta->self.name);
     return QM_OK;

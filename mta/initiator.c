@@ -50,7 +50,7 @@ const struct object *initiator_sender_of(struct mta *mta, const struct object *q
     int best_readiness = 0;
     for (size_t i = 0; i < channels.count; i++) {
         const struct object *channel = channels.items[i];
-        if (!channel_sends(channel) || !text_equal(object_text(channel, ATTR_XMITQ), queue->name))
+        if (!channel_sends(channel) || !text_equal(channel_queue_name(channel).text, queue->name))
             continue;
         int ready = readiness(initiator_status(mta, channel).state);
         best = ready > best_readiness ? channel : best;

@@ -17,7 +17,8 @@ enum { TRANSMIT_THREADS = 2 };
 
 struct mta {
     struct qmgr *qmgr;
-    struct server *server; /* Takes over remote programs. */
+    struct server *server;   /* Takes over remote programs. */
+    struct liaison *liaison; /* Set before any channel connects. */
     struct party self;
     struct credentials *credentials;
     struct timer date_watch;

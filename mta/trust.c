@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mta/channel.h"
+#include "mta/liaison.h"
 #include "mta/pins.h"
 #include "qmgr/object/catalog.h"
 #include "security/peer_name.h"
@@ -56,6 +57,28 @@ static qm_status match_channel(const struct mta *mta, const struct pin *pin, con
     return QM_OK;
 }
 
+bool trust_is_direct(const struct mta *mta, const struct stream *stream, const char *channel)
+{
+    struct pin pin = pin_of(mta->qmgr, stream_peer_certificate(stream));
+    struct fault fault;
+    return judge(mta, stream, pin.role == PIN_PARTNER, &fault) == QM_OK &&
+           match_channel(mta, &pin, channel, &fault) == QM_OK;
+}
+
+static qm_status consult_directory(const struct mta *mta, const char *channel_name,
+                                   const char *partner, struct pin *pin, struct fault *fault)
+{
+    const struct object *channel = catalog_find(mta->qmgr, FAMILY_CHANNEL, channel_name);
+    bool is_vouched_for = false;
+    if (!channel_is_of_cluster(channel))
+        return QM_OK;
+    qm_status status = mta->liaison->vouch(mta->liaison, channel, partner, pin->fingerprint,
+                                           &is_vouched_for, fault);
+    if (is_vouched_for)
+        pin->role = PIN_PARTNER;
+    return status;
+}
+
 qm_status trust_check(const struct mta *mta, const struct stream *stream, const char *channel,
                       char name[NAME_BYTES], struct fault *fault)
 {
@@ -68,7 +91,10 @@ qm_status trust_check(const struct mta *mta, const struct stream *stream, const 
                          "the certificate's common name, '%s', is not the name of a queue manager",
                          pin.name);
     const char *self = mta->self.name;
-    qm_status status = judge(mta, stream, pin.role == PIN_PARTNER, fault);
+    qm_status status = consult_directory(mta, channel, name, &pin, fault);
+    if (status != QM_OK)
+        return status;
+    status = judge(mta, stream, pin.role == PIN_PARTNER, fault);
     if (status != QM_OK && pin.role != PIN_PARTNER &&
         (credentials_authorities(mta->credentials) == NULL ||
          X509_self_signed(certificate, 0) == 1))
@@ -130,6 +156,8 @@ qm_status trust_load(struct mta *mta, const struct tls_files *files, struct faul
     keyring_release(previous);
     if (status == QM_OK)
         trust_watch_dates(mta);
+    if (mta->liaison != NULL)
+        mta->liaison->trust_changed(mta->liaison);
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* trust - whether to believe the certificate that a peer showed.
  * It must be in date and not revoked, and be pinned or come from one of the authorities. A
  * partner's must also name a queue manager and match the channel's SSLPEER, without which an
- * authority's word is not enough. */
+ * authority's word is not enough. On a cluster channel, the directory's word counts as a pin. */
 #ifndef MTA_TRUST_H
 #define MTA_TRUST_H
 
@@ -11,6 +11,9 @@
 /* Gives the name of the partner. The channel need not exist, and the cause does not tell. */
 QM_MUST_USE qm_status trust_check(const struct mta *mta, const struct stream *stream,
                                   const char *channel, char name[NAME_BYTES], struct fault *fault);
+
+/* For a partner that has passed: whether it would have without the directory. */
+bool trust_is_direct(const struct mta *mta, const struct stream *stream, const char *channel);
 
 /* For a remote program; SSLPEER is the caller's to check. QM_NOT_FOUND if it showed none. */
 QM_MUST_USE qm_status trust_check_client(const struct mta *mta, const struct stream *stream,

@@ -49,6 +49,7 @@ struct qmgr {
     struct poison *poison;
     struct topics *topics;
     struct broker *broker;
+    struct router *router; /* From the layers above, while it is active; else NULL. */
 
     struct list clients;
     uint64_t authority_generation; /* Rises whenever a right may have been lost. */

@@ -1,8 +1,10 @@
 #include "admin/dump/snapshot.h"
 
 #include "admin/mqsc/exchanges/commands.h"
+#include "base/text.h"
 #include "qmgr/access/access.h"
 #include "qmgr/client/dynamic.h"
+#include "qmgr/client/router.h"
 #include "qmgr/exchange/broker.h"
 #include "qmgr/topic/managed.h"
 #include "qmgr/topic/subscription.h"
@@ -30,8 +32,11 @@ void selection_encode(const struct selection *selection, struct writer *out)
 
 static bool is_passing(const struct object *object)
 {
-    return (object->kind == KIND_QLOCAL && dynamic_is_temporary(object)) ||
-           managed_queue_is(object) || broker_queue_is_transient(object) ||
+    bool is_cluster_senders = text_starts_with(object->name, CLUSTER_TRANSMIT_PREFIX) &&
+                              !text_equal(object->name, CLUSTER_TRANSMIT_QUEUE);
+    return (object->kind == KIND_QLOCAL && (dynamic_is_temporary(object) || is_cluster_senders)) ||
+           object_is_automatic(object) || managed_queue_is(object) ||
+           broker_queue_is_transient(object) ||
            (object->subscription != NULL && !subscription_is_durable(object));
 }
 

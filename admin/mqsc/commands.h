@@ -12,7 +12,7 @@ command_runner run_display, run_display_channel_status, run_display_listener_sta
 command_runner run_display_qmgr_status, run_display_queue_status, run_display_connections,
     run_stop_connection;
 command_runner run_clear, run_ping_qmgr, run_ping_channel, run_reset_channel, run_resolve_channel;
-command_runner run_refresh_security, run_nothing_to_do, run_unsupported;
+command_runner run_refresh_security, run_nothing_to_do;
 command_runner run_start_channel, run_stop_channel, run_start_listener, run_stop_listener;
 
 /* Says, once for each, which of the attributes that the command set have no effect. */

@@ -27,8 +27,8 @@ bool permission_granted(const struct execution *execution, const struct command 
         return true;
     const struct object *object = command_object(execution, command);
     const char *like = command->keywords[KEYWORD_LIKE];
-    bool replaces =
-        def->needs == RIGHT_CRT && object != NULL && command->keywords[KEYWORD_REPLACE] != NULL;
+    bool replaces = def->needs == RIGHT_CRT && object != NULL &&
+                    (command->keywords[KEYWORD_REPLACE] != NULL || object_is_automatic(object));
     return holds(client, object == NULL ? command->family : object_family(object), command->name,
                  replaces ? RIGHT_CHG : def->needs) &&
            (like == NULL || holds(client, command->family, like, RIGHT_DSP));

@@ -33,11 +33,11 @@ static json_t *describe(const struct admin *admin, const struct object *channel)
 {
     struct summary_of_channel sum = {.state = CHANNEL_INACTIVE};
     channel_each_status(admin->mta, channel, add_instance, &sum);
-    const char *queue = object_has(channel, ATTR_XMITQ) ? object_text(channel, ATTR_XMITQ) : "";
+    struct queue_name queue = channel_queue_name(channel);
     return json_pack("{ss ss ss so so so so so so so}", "name", channel->name, "type",
                      kind_defs[channel->kind].word, "state", channel_state_name(sum.state),
                      "instances", json_count(sum.instances), "partner", json_text(sum.partner),
-                     "address", json_text(sum.address), "transmission_queue", json_text(queue),
+                     "address", json_text(sum.address), "transmission_queue", json_text(queue.text),
                      "messages", json_count(sum.messages), "batches_in_doubt",
                      json_count(sum.batches_in_doubt), "last_error", json_text(sum.problem.text));
 }

@@ -49,6 +49,9 @@ bool diagnosis_expects_trigger(const struct diagnosis *diagnosis);
 /* For a name that leads nowhere; the path holds as much as was resolved. */
 void examine_dead_end(struct diagnosis *diagnosis, const char *name, MQLONG reason);
 
+/* For one that leads through a cluster. */
+void examine_hosts(struct diagnosis *diagnosis, struct writer *description);
+
 /* For one that leads to a local queue. */
 typedef void examination(struct diagnosis *diagnosis);
 examination examine_attributes, examine_units, examine_readers, examine_trigger, examine_channel;

@@ -2,6 +2,7 @@
 
 #include "admin/why/diagnosis.h"
 #include "base/text.h"
+#include "cluster/cluster.h"
 #include "qmgr/state/space.h"
 #include "qmgr/topic/subscription.h"
 
@@ -79,10 +80,15 @@ int32_t why_serve(void *admin, struct client *client, struct span request, struc
         return OUTCOME_FAILED;
     }
     struct diagnosis diagnosis = {.admin = admin};
+    cluster_catch_up(diagnosis.admin->cluster);
     MQLONG reason = resolve_queue(client, "", name, &diagnosis.path);
-    for (size_t i = 0; i < diagnosis.path.count; i++)
-        describe(diagnosis.path.objects[i], answer);
-    if (reason == MQRC_NONE && path_last(&diagnosis.path)->kind == KIND_TOPIC) {
+    bool is_shared = diagnosis.path.hosts != NULL;
+    for (size_t i = 0; i < diagnosis.path.count - is_shared; i++)
+        if (diagnosis.path.objects[i]->id != 0) /* A stand-in is no definition. */
+            describe(diagnosis.path.objects[i], answer);
+    if (is_shared) {
+        examine_hosts(&diagnosis, answer);
+    } else if (reason == MQRC_NONE && path_last(&diagnosis.path)->kind == KIND_TOPIC) {
         examine_topic(&diagnosis, path_last(&diagnosis.path));
     } else if (reason == MQRC_NONE) {
         diagnosis.queue = path_last(&diagnosis.path)->queue;

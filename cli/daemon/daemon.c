@@ -8,6 +8,7 @@
 #include "cli/daemon/member.h"
 #include "cli/daemon/presence.h"
 #include "cli/daemon/stages.h"
+#include "cluster/cluster.h"
 #include "mta/channel.h"
 #include "mta/trust.h"
 
@@ -90,6 +91,7 @@ static qm_status prepare(struct admin *parts, struct config *config, struct faul
     parts->programs = programs_new(parts, &config->trigger);
     qm_status status = mta_new(parts->qmgr, parts->server, &parts->mta, fault);
     if (status == QM_OK) {
+        parts->cluster = cluster_new(parts->mta);
         channels_tune(parts->mta, &config->socket);
         status = trust_load(parts->mta, &config->tls, fault);
     }
@@ -186,6 +188,8 @@ void daemon_close_doors(struct daemon *daemon)
     programs_free(parts->programs);
     if (parts->mta != NULL) {
         mta_stop(parts->mta);
+        cluster_free(parts->cluster);
+        parts->cluster = NULL;
         mta_drain(parts->mta);
     }
 }

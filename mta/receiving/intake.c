@@ -3,9 +3,11 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "message/presentation.h"
+#include "mta/liaison.h"
 #include "mta/undeliverable.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/report.h"
+#include "qmgr/client/router.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/queue/room.h"
 
@@ -35,6 +37,8 @@ static MQLONG open_destination(struct intake *intake, const struct route *route)
 static MQLONG put(struct intake *intake, const struct route *route, struct message *message)
 {
     struct client *client = intake->client;
+    if (intake->channel->kind == KIND_CLUSRCVR && text_equal(route->queue, CLUSTER_PUBLICATIONS))
+        return intake->liaison->publish(intake->liaison, client, message);
     MQLONG reason = open_destination(intake, route);
     if (reason != MQRC_NONE)
         return reason;

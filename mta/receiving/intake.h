@@ -16,6 +16,7 @@ enum intake_verdict {
 struct intake {
     struct client *client;
     const struct object *channel;
+    struct liaison *liaison;
     const struct terms *terms;
     bool is_patient;
     int64_t waited_ms; /* Which counts against the messages' expiry. */

@@ -92,6 +92,7 @@ static void send_accept(struct receiver *receiver)
     TEXT_COPY(accept.channel, receiver->channel);
     receiver->has_accepted = true;
     bundle_send(receiver->bundle, &accept);
+    bundle_open_talk(receiver->bundle);
 }
 
 static void on_committed(struct commit_wait *wait)
@@ -213,6 +214,7 @@ static void open_sluice(struct receiver *receiver, const struct packet *hello)
         .client =
             client_open(mta->qmgr, &bundle_far_end(receiver->bundle)->principal, hello->channel),
         .channel = receiver->channel,
+        .liaison = mta->liaison,
         .history = history,
         .terms = terms,
         .number = history_last(history, mta->qmgr).number,
@@ -245,6 +247,14 @@ void receivers_end(struct mta *mta, const char *channel_pattern, enum manner man
     LIST_EACH (receiver, &mta->receivers, struct receiver, node)
         if (name_matches(channel_pattern, receiver->channel))
             finish(receiver, manner, cause);
+}
+
+void receivers_expel(struct mta *mta, const char *channel, const char *partner, const char *cause)
+{
+    LIST_EACH (receiver, &mta->receivers, struct receiver, node)
+        if (text_equal(channel, receiver->channel) &&
+            text_equal(partner, bundle_far_end(receiver->bundle)->name))
+            finish(receiver, MANNER_SETTLED, cause);
 }
 
 static enum channel_state state_of(const struct receiver *receiver)

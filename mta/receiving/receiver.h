@@ -15,6 +15,9 @@ void receiver_begin(struct mta *mta, struct bundle *bundle, const struct packet 
 void receivers_end(struct mta *mta, const char *channel_pattern, enum manner manner,
                    const char *cause);
 
+/* Settles and ends just that sender's epochs of the channel. */
+void receivers_expel(struct mta *mta, const char *channel, const char *partner, const char *cause);
+
 size_t receivers_report(struct mta *mta, const struct object *channel, channel_visitor *visit,
                         void *context);
 

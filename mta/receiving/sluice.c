@@ -124,6 +124,7 @@ static bool attempt(struct sluice *sluice, struct arrival *arrival)
     struct intake first = {.client = sluice->client,
                            .channel =
                                catalog_find(sluice->client->qmgr, FAMILY_CHANNEL, sluice->channel),
+                           .liaison = sluice->liaison,
                            .terms = &sluice->terms,
                            .waited_ms = clock_steady_ms() - arrival->arrived_ms};
     struct intake second = first, *last = &first;

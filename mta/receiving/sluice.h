@@ -20,6 +20,7 @@ struct sluice_handler {
 struct sluice {
     struct client *client;
     const char *channel;
+    struct liaison *liaison;
     struct history *history;
     struct terms terms;
     uint64_t number; /* Of the last batch stored. */

@@ -80,7 +80,8 @@ static void on_sent(void *owner)
         timer_set(&dispatch->probe, dispatch->mta->qmgr->loop, PROBE_INTERVAL_MS, on_probe_due);
 }
 
-/* An end that was called could not call again when there is work, so it stays. */
+/* An end that was called could not call again when there is work, so it stays. So does the channel
+ * to a name server, which brings news. */
 static void watch_queue(struct timer *timer)
 {
     struct dispatch *dispatch = QM_OWNER(timer, struct dispatch, deadline);
@@ -91,7 +92,9 @@ static void watch_queue(struct timer *timer)
     const struct queue *queue = dispatch->queue->queue;
     int64_t limit_ms = object_number(dispatch->channel, ATTR_DISCINT) * INT64_C(1000);
     int64_t left_ms = dispatch->last_sent_ms + limit_ms - clock_steady_ms();
-    if (limit_ms == 0 || bundle_far_end(dispatch->bundle)->dialled_port == 0)
+    bool brings_news =
+        dispatch->channel->kind == KIND_CLUSSDR && !object_is_automatic(dispatch->channel);
+    if (limit_ms == 0 || brings_news || bundle_far_end(dispatch->bundle)->dialled_port == 0)
         return;
     if (left_ms <= 0 && queue->depth + queue->uncommitted == 0)
         dispatch->handler->idle(dispatch->owner);
@@ -125,6 +128,7 @@ static void on_accept(struct dispatch *dispatch, const struct packet *accept)
     dispatch->last_sent_ms = clock_steady_ms();
     timer_set(&dispatch->deadline, dispatch->mta->qmgr->loop, 0, watch_queue);
     log_info(dispatch->channel->name, "running, to %s", dispatch->ledger->partner);
+    bundle_open_talk(dispatch->bundle);
 }
 
 static bool confirm(struct dispatch *dispatch, uint64_t number)
@@ -199,12 +203,11 @@ static void on_ended(void *owner, const struct farewell *farewell)
 qm_status dispatch_check_queue(const struct mta *mta, const struct object *channel,
                                struct fault *fault)
 {
-    const char *name = object_text(channel, ATTR_XMITQ);
-    const struct object *queue = catalog_find(mta->qmgr, FAMILY_QUEUE, name);
+    const struct object *queue = channel_supply_queue(mta->qmgr, channel);
     if (queue == NULL || queue->kind != KIND_QLOCAL || dynamic_is_temporary(queue) ||
         object_number(queue, ATTR_USAGE) != MQUS_TRANSMISSION)
         return fault_set(fault, QM_INVALID, "XMITQ(%s) must name a local queue with USAGE(XMITQ)",
-                         name);
+                         channel_queue_name(channel).text);
     return QM_OK;
 }
 
@@ -215,10 +218,9 @@ static qm_status open_queue(struct dispatch *dispatch, struct fault *fault)
         return status;
     dispatch->client =
         client_open(dispatch->mta->qmgr, &queue_manager_itself, dispatch->channel->name);
-    struct open_request request = {.object_type = MQOT_Q,
-                                   .name = object_text(dispatch->channel, ATTR_XMITQ),
-                                   .qmgr_name = "",
-                                   .options = MQOO_INPUT_EXCLUSIVE};
+    struct queue_name name = channel_queue_name(dispatch->channel);
+    struct open_request request = {
+        .object_type = MQOT_Q, .name = name.text, .qmgr_name = "", .options = MQOO_INPUT_EXCLUSIVE};
     if (handle_open(dispatch->client, &request, &dispatch->queue) != MQRC_NONE)
         return fault_set(fault, QM_IN_USE, "%s", client_cause(dispatch->client));
     return QM_OK;

@@ -101,10 +101,9 @@ static void on_idle(void *owner)
 {
     struct sender *sender = owner;
     const struct object *channel = catalog_find(sender->mta->qmgr, FAMILY_CHANNEL, name_of(sender));
-    struct open_request open = {.object_type = MQOT_Q,
-                                .name = object_text(channel, ATTR_XMITQ),
-                                .qmgr_name = "",
-                                .options = MQOO_BROWSE};
+    struct queue_name name = channel_queue_name(channel);
+    struct open_request open = {
+        .object_type = MQOT_Q, .name = name.text, .qmgr_name = "", .options = MQOO_BROWSE};
     struct get_request request = {.options = MQGMO_BROWSE_FIRST | MQGMO_WAIT,
                                   .wait_ms = MQWI_UNLIMITED};
     struct handle *queue = NULL;

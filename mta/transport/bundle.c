@@ -2,8 +2,11 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "mta/channel.h"
+#include "mta/liaison.h"
 #include "mta/transport/approach.h"
 #include "mta/trust.h"
+#include "qmgr/object/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +33,7 @@ struct bundle {
     bool is_established, receives;
     struct seal seal;
     struct terms terms;
+    struct talk *talk; /* The liaison's, or NULL. */
 
     struct strand strands[MAX_SOCKETS];
     size_t count, next;
@@ -45,7 +49,9 @@ static void do_without(struct strand *strand, const char *cause)
 static void on_packet(void *owner, struct packet *packet)
 {
     struct strand *strand = owner;
-    if (strand->has_joined)
+    if (packet->type == PACKET_NOTE && strand->bundle->talk != NULL)
+        strand->bundle->mta->liaison->heard(strand->bundle->talk, packet->note.span);
+    else if (strand->has_joined)
         strand->bundle->handler->received(strand->bundle->owner, packet);
     else if (packet->type == PACKET_JOIN)
         strand->has_joined = true;
@@ -173,6 +179,17 @@ void bundle_establish(struct bundle *bundle, const struct seal *seal, const stru
         widen(bundle);
 }
 
+void bundle_open_talk(struct bundle *bundle)
+{
+    struct liaison *liaison = bundle->mta->liaison;
+    const struct object *channel = catalog_find(bundle->mta->qmgr, FAMILY_CHANNEL, bundle->channel);
+    if (!channel_is_of_cluster(channel))
+        return;
+    if (!bundle->receives)
+        carrier_expect_notes(bundle->strands[0].carrier);
+    bundle->talk = liaison->opened(liaison, bundle, channel);
+}
+
 qm_status bundle_admit(struct mta *mta, struct link *link, const struct packet *join,
                        struct fault *fault)
 {
@@ -210,6 +227,8 @@ void bundle_close(struct bundle *bundle, struct farewell farewell)
 {
     if (bundle == NULL)
         return;
+    if (bundle->talk != NULL)
+        bundle->mta->liaison->closed(bundle->talk);
     for (size_t i = 0; i < bundle->count; i++) {
         approach_cancel(bundle->strands[i].approach);
         carrier_close(bundle->strands[i].carrier, farewell);

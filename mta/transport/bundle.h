@@ -34,6 +34,9 @@ void bundle_assign(struct bundle *bundle, const struct carrier_handler *handler,
 void bundle_establish(struct bundle *bundle, const struct seal *seal, const struct terms *terms,
                       bool receives);
 
+/* Once the epoch is accepted: if it is a cluster channel's, gives its notes to the liaison. */
+void bundle_open_talk(struct bundle *bundle);
+
 /* Takes over the link only if it succeeds. The caller's name has been checked. */
 QM_MUST_USE qm_status bundle_admit(struct mta *mta, struct link *link, const struct packet *join,
                                    struct fault *fault);

@@ -237,6 +237,14 @@ static void on_establish(struct task *task)
     parcel_free(parcel);
 }
 
+static void on_notes_expected(struct task *task)
+{
+    struct parcel *parcel = QM_OWNER(task, struct parcel, task);
+    if (parcel->carrier->link != NULL)
+        link_set_limit(parcel->carrier->link, BATCH_SLACK_BYTES);
+    parcel_free(parcel);
+}
+
 static void on_send(struct task *task)
 {
     struct parcel *parcel = QM_OWNER(task, struct parcel, task);
@@ -318,6 +326,11 @@ void carrier_establish(struct carrier *carrier, const struct seal *seal, const s
     parcel->seal = *seal;
     parcel->packet.terms = *terms;
     loop_post(carrier->transmit, &parcel->task, on_establish);
+}
+
+void carrier_expect_notes(struct carrier *carrier)
+{
+    loop_post(carrier->transmit, &parcel_new(carrier)->task, on_notes_expected);
 }
 
 void carrier_send(struct carrier *carrier, struct packet *packet)

@@ -35,6 +35,9 @@ void carrier_turn_away(struct mta *mta, struct link *link, const uint8_t epoch[E
 void carrier_establish(struct carrier *carrier, const struct seal *seal, const struct terms *terms,
                        bool receives);
 
+/* For a sending end: lets in frames as long as a note may be. */
+void carrier_expect_notes(struct carrier *carrier);
+
 /* Takes the packet's messages, and fills in its epoch. */
 void carrier_send(struct carrier *carrier, struct packet *packet);
 

@@ -11,6 +11,8 @@ qm_status far_end_identify(struct far_end *far_end, const struct mta *mta,
     tcp_peer_text(stream->socket, far_end->address);
     qm_status status = trust_check(mta, stream, channel, far_end->name, fault);
     const struct object *definition = catalog_find(mta->qmgr, FAMILY_CHANNEL, channel);
+    far_end->is_only_vouched_for = status == QM_OK && channel_is_of_cluster(definition) &&
+                                   !trust_is_direct(mta, stream, channel);
     bool is_our_own_call_to_send = far_end->dialled_port != 0 && channel_sends(definition);
     if (status == QM_OK && !is_our_own_call_to_send)
         status =

@@ -11,6 +11,7 @@ struct far_end {
     char name[NAME_BYTES];
     char address[ADDRESS_TEXT_BYTES];
     struct principal principal; /* With whose rights its messages are put. */
+    bool is_only_vouched_for;   /* By a cluster's directory, and not trusted otherwise. */
     uint16_t dialled_port;      /* 0 if it called us. */
 };
 

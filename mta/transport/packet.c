@@ -20,17 +20,24 @@ enum {
     MESSAGES = 16,
     MANNER = 32,
     CAUSE = 64,
-    TRIAL = 128
+    TRIAL = 128,
+    NOTE = 256
 };
 
 static unsigned parts_of(enum packet_type type)
 {
     static const unsigned parts[PACKET_TYPE_LIMIT] = {
-        [PACKET_HELLO] = GREETING | TERMS, [PACKET_ACCEPT] = GREETING | TERMS | HISTORY | CREDIT,
-        [PACKET_BATCH] = MESSAGES,         [PACKET_CONFIRM] = CREDIT,
-        [PACKET_CLOSE] = MANNER | CAUSE,   [PACKET_JOIN] = GREETING,
-        [PACKET_SUMMON] = GREETING,        [PACKET_BLOCK] = CAUSE,
-        [PACKET_FINISH] = CAUSE,           [PACKET_TRIAL] = GREETING | TERMS | CREDIT | TRIAL,
+        [PACKET_HELLO] = GREETING | TERMS,
+        [PACKET_ACCEPT] = GREETING | TERMS | HISTORY | CREDIT,
+        [PACKET_BATCH] = MESSAGES,
+        [PACKET_CONFIRM] = CREDIT,
+        [PACKET_CLOSE] = MANNER | CAUSE,
+        [PACKET_JOIN] = GREETING,
+        [PACKET_SUMMON] = GREETING,
+        [PACKET_BLOCK] = CAUSE,
+        [PACKET_FINISH] = CAUSE,
+        [PACKET_TRIAL] = GREETING | TERMS | CREDIT | TRIAL,
+        [PACKET_NOTE] = NOTE,
     };
     return type < PACKET_TYPE_LIMIT ? parts[type] : 0;
 }
@@ -195,6 +202,8 @@ void packet_encode(const struct packet *packet, const struct seal *seal, struct 
         write_text(&out->own, packet->farewell.cause);
     if (parts & TRIAL)
         encode_trial(&packet->trial, &out->own);
+    if (parts & NOTE)
+        rope_add(out, packet->note);
     frame_end(out, mark);
 }
 
@@ -265,6 +274,8 @@ static void decode_parts(struct reader *in, unsigned parts, struct blob *home,
         READ_TEXT(in, packet->farewell.cause);
     if (parts & TRIAL)
         decode_trial(in, &packet->trial);
+    if (parts & NOTE)
+        in->failed |= !slice_keep(&packet->note, read_rest(in), home);
     text_make_printable(packet->farewell.cause);
 }
 
@@ -292,6 +303,8 @@ void packet_clear(struct packet *packet)
 {
     for (size_t i = 0; i < packet->messages.count; i++)
         message_release(packet->messages.items[i]);
+    blob_release(packet->note.blob);
+    packet->note = (struct slice){0};
     free(packet->messages.items);
     packet->messages.items = NULL;
     packet->messages.count = packet->messages.capacity = 0;

@@ -34,6 +34,7 @@ enum packet_type {
     PACKET_RESUME,
     PACKET_FINISH,
     PACKET_TRIAL,
+    PACKET_NOTE,
     PACKET_TYPE_LIMIT,
 };
 
@@ -94,6 +95,7 @@ struct packet {
     bool is_fast;         /* BATCH */
     ARRAY(struct message *) messages; /* BATCH */
     struct trial_terms trial;         /* TRIAL, which has the terms and the credit too */
+    struct slice note;                /* NOTE */
     struct farewell farewell;         /* CLOSE; just the cause in BLOCK and FINISH */
 };
 
@@ -112,7 +114,7 @@ void packet_encode(const struct packet *packet, const struct seal *seal, struct 
 QM_MUST_USE qm_status packet_decode(const struct frame *frame, const struct seal *seal,
                                     struct packet *packet, struct fault *fault);
 
-/* Releases its messages. */
+/* Releases its messages, or its note. */
 void packet_clear(struct packet *packet);
 
 struct farewell farewell_of(enum manner manner, const char *cause);

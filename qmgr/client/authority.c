@@ -5,6 +5,7 @@
 #include "qmgr/access/access.h"
 #include "qmgr/access/users.h"
 #include "qmgr/client/audit.h"
+#include "qmgr/client/router.h"
 #include "qmgr/exchange/queue/warden.h"
 #include "qmgr/topic/topics.h"
 
@@ -88,8 +89,10 @@ struct ruling authority_rule_on_path(const struct qmgr *qmgr, const struct princ
                                      const struct path *path, unsigned wanted)
 {
     const struct object *subject = subject_of(qmgr, principal, path, wanted);
+    bool is_way_to_member = path->hosts != NULL && path->count == 1;
     struct ruling ruling =
-        authority_rule(qmgr, principal, authority_type_of(object_family(subject)), subject->name);
+        authority_rule(qmgr, principal, authority_type_of(object_family(subject)),
+                       is_way_to_member ? CLUSTER_TRANSMIT_QUEUE : subject->name);
     bool is_route = path->is_remote && (path->count == 1 || stands_for_qmgr(subject));
     if (!is_route || (wanted & ~ruling.held) == 0)
         return ruling;

@@ -8,6 +8,7 @@
 #include "qmgr/client/get/holding.h"
 #include "qmgr/client/get/inspection.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/client/router.h"
 #include "qmgr/client/topic/subscribe.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/topic/managed.h"
@@ -143,6 +144,21 @@ MQLONG handle_close(struct handle *handle, MQLONG options)
         warning = grouping_warn_unfinished(&handle->getting.now, client);
     handle_free(handle);
     return warning;
+}
+
+/* A group, or the segments of a message, would be of no use if they were parted. */
+MQLONG handle_steer(struct handle *handle, const MQMD *descriptor)
+{
+    enum steering steering = STEER_CHECK;
+    if (handle->is_roaming && !grouping_is_open(&handle->putting.now))
+        steering = descriptor->MsgFlags & (GROUP_FLAGS | SEGMENT_FLAGS) ? STEER_BOUND : STEER_LOOSE;
+    MQLONG reason = handle->client->qmgr->router->steer(handle->client, &handle->path, steering);
+    handle->queue->object->open_handles--;
+    handle->queue->output_handles--;
+    handle->queue = path_last(&handle->path)->queue;
+    handle->queue->object->open_handles++;
+    handle->queue->output_handles++;
+    return reason;
 }
 
 void handle_back_out(struct handle *handle)

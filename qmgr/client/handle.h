@@ -53,6 +53,7 @@ struct handle {
     char *topic;         /* NULL unless it ends at a topic, perhaps through an alias. */
     MQLONG fate;         /* MQRC_NONE while it can be used. */
     bool made_queue;     /* From a model. */
+    bool is_roaming;     /* Each put chooses among a cluster's hosts. */
     bool follows_policy; /* A program's: it fails once its protection policy changes. */
     bool is_protected;
     bool is_subscription, is_managed;
@@ -103,6 +104,9 @@ void handle_free(struct handle *handle);
 /* Whether the handle can still be used, and has one of those open options (else that reason), and
  * its user the right to them. */
 QM_MUST_USE MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason);
+
+/* Before a put along a path through a cluster: takes the handle to the message's host. */
+QM_MUST_USE MQLONG handle_steer(struct handle *handle, const MQMD *descriptor);
 
 /* Its part in a back-out of the client's unit of work. */
 void handle_back_out(struct handle *handle);

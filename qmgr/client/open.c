@@ -4,6 +4,7 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/client/dynamic.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/client/router.h"
 #include "qmgr/client/topic/publish.h"
 #include "qmgr/client/triggering.h"
 #include "qmgr/object/catalog.h"
@@ -56,10 +57,20 @@ static MQLONG check_options(struct client *client, MQLONG options)
     return client_check_quiescing(client, options & MQOO_FAIL_IF_QUIESCING);
 }
 
+/* A cluster's other queues can be put to and inquired about, and only the first is balanced. */
+static bool needs_own_queue(const struct client *client, const struct open_request *request)
+{
+    return (request->options & (OPEN_FOR_INPUT | MQOO_BROWSE | MQOO_SET)) ||
+           ((request->options & MQOO_INQUIRE) &&
+            catalog_find(client->qmgr, FAMILY_QUEUE, request->name) != NULL);
+}
+
 static MQLONG find_queue(struct client *client, const struct open_request *request,
                          struct path *path)
 {
-    MQLONG reason = resolve_queue(client, request->qmgr_name, request->name, path);
+    bool stays = request->qmgr_name[0] == '\0' && needs_own_queue(client, request);
+    MQLONG reason =
+        resolve_queue(client, stays ? client->qmgr->name : request->qmgr_name, request->name, path);
     if (reason != MQRC_NONE)
         return reason;
     /* The path then starts at the route, so MQINQ and MQSET would reach the wrong object. */
@@ -71,7 +82,8 @@ static MQLONG find_queue(struct client *client, const struct open_request *reque
     if (path->is_remote && (request->options & (OPEN_FOR_INPUT | MQOO_BROWSE)))
         return client_refuse(client, MQRC_OPTION_NOT_VALID_FOR_TYPE,
                              "%s is on queue manager %s, and can only be put to from here",
-                             request->name, path->route.qmgr);
+                             request->name,
+                             path->route.qmgr[0] == '\0' ? "of a cluster" : path->route.qmgr);
     return MQRC_NONE;
 }
 
@@ -110,6 +122,19 @@ static MQLONG find_object(struct handle *draft, const struct open_request *reque
         return client_refuse(draft->client, MQRC_ALIAS_BASE_Q_TYPE_ERROR,
                              "%s stands for a topic, and a queue is needed", request->name);
     return publish_follow_alias(draft);
+}
+
+static MQLONG bind_to_host(struct handle *draft)
+{
+    struct path *path = &draft->path;
+    bool names_qmgr = path->route.qmgr[0] != '\0';
+    if (draft->options & BIND_OPTIONS)
+        draft->is_roaming = !(draft->options & MQOO_BIND_ON_OPEN);
+    else
+        draft->is_roaming = object_number(path_first(path), ATTR_DEFBIND) != MQBND_BIND_ON_OPEN;
+    draft->is_roaming &= !names_qmgr;
+    return draft->client->qmgr->router->steer(draft->client, path,
+                                              draft->is_roaming ? STEER_CHECK : STEER_BOUND);
 }
 
 static MQLONG compile_selection(struct client *client, const struct open_request *request,
@@ -171,6 +196,8 @@ MQLONG handle_open(struct client *client, const struct open_request *request, st
         reason = find_object(&draft, request);
     if (reason == MQRC_NONE)
         reason = authority_check_handle(&draft, request->options);
+    if (reason == MQRC_NONE && draft.path.hosts != NULL && (request->options & MQOO_OUTPUT))
+        reason = bind_to_host(&draft);
     if (reason == MQRC_NONE)
         reason = compile_selection(client, request, &draft.selector);
     draft.made_queue = reason == MQRC_NONE && path_last(&draft.path)->kind == KIND_QMODEL;

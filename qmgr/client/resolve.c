@@ -1,6 +1,7 @@
 #include "qmgr/client/resolve.h"
 
 #include "base/text.h"
+#include "qmgr/client/router.h"
 #include "qmgr/object/catalog.h"
 
 struct xmit_reasons {
@@ -40,7 +41,59 @@ static MQLONG use_transmission_queue(struct client *client, const char *name,
     return MQRC_NONE;
 }
 
-/* Through the named transmission queue, else the one named like the far end, else the default. */
+static MQLONG use_cluster(struct client *client, struct pool_of_hosts *hosts, struct path *path)
+{
+    struct object *queue = find_queue(client, CLUSTER_TRANSMIT_QUEUE);
+    if (queue == NULL || queue->queue == NULL)
+        return client_refuse(client, MQRC_CLUSTER_RESOURCE_ERROR,
+                             "there is no local queue " CLUSTER_TRANSMIT_QUEUE);
+    path->is_remote = true;
+    path->hosts = hosts;
+    path->objects[path->count++] = queue;
+    return MQRC_NONE;
+}
+
+/* Returns false, and changes nothing, if no cluster has such a queue. */
+static bool resolve_in_cluster(struct client *client, const char *name, struct path *path,
+                               MQLONG *reason)
+{
+    struct router *router = client->qmgr->router;
+    struct object *stand_in = NULL;
+    struct pool_of_hosts *hosts =
+        router == NULL ? NULL : router->find_queue(router, name, &stand_in);
+    if (hosts == NULL)
+        return false;
+    path->objects[path->count++] = stand_in;
+    TEXT_COPY(path->route.queue, name);
+    *reason = use_cluster(client, hosts, path);
+    return true;
+}
+
+/* The cause has been kept. A name that is unknown here may be known to a name server. */
+static MQLONG doubt(struct client *client, MQLONG reason)
+{
+    struct router *router = client->qmgr->router;
+    const char *cluster = router == NULL ? NULL : router->unheard_cluster(router);
+    if (cluster == NULL)
+        return reason;
+    return client_refuse(client, MQRC_CLUSTER_RESOLUTION_ERROR,
+                         "%s, and is not in touch with a name server of cluster %s",
+                         client_cause(client), cluster);
+}
+
+/* Whether puts to that local queue may go to other hosts of its name. */
+static bool shares_load(const struct client *client, const struct object *queue)
+{
+    if (queue->kind != KIND_QLOCAL || !object_is_in_cluster(queue))
+        return false;
+    MQLONG use = object_number(queue, ATTR_CLWLUSEQ);
+    if (use == MQCLWL_USEQ_AS_Q_MGR)
+        use = object_number(catalog_qmgr(client->qmgr), ATTR_QMGR_CLWLUSEQ);
+    return use == MQCLWL_USEQ_ANY || object_number(queue, ATTR_PUT) == MQQA_PUT_INHIBITED;
+}
+
+/* Through the named transmission queue, else the one named like the far end, else a cluster, else
+ * the default. */
 static MQLONG resolve_route(struct client *client, const char *xmitq_name, const char *qmgr_name,
                             const char *queue_name, struct path *path)
 {
@@ -55,17 +108,24 @@ static MQLONG resolve_route(struct client *client, const char *xmitq_name, const
         return use_transmission_queue(client, xmitq_name, &named, path);
     if (find_queue(client, qmgr_name) != NULL)
         return use_transmission_queue(client, qmgr_name, &named, path);
+    struct router *router = client->qmgr->router;
+    struct pool_of_hosts *hosts = router == NULL ? NULL : router->find_qmgr(router, qmgr_name);
+    if (hosts != NULL)
+        return use_cluster(client, hosts, path);
     const char *default_name = object_text(catalog_qmgr(client->qmgr), ATTR_DEFXMITQ);
     if (default_name[0] != '\0')
         return use_transmission_queue(client, default_name, &fallback, path);
-    return client_refuse(client, MQRC_UNKNOWN_REMOTE_Q_MGR, "%s has no route to queue manager %s",
-                         client->qmgr->name, qmgr_name);
+    client_keep_cause(client, "%s has no route to queue manager %s", client->qmgr->name, qmgr_name);
+    return doubt(client, MQRC_UNKNOWN_REMOTE_Q_MGR);
 }
 
 static MQLONG follow_remote(struct client *client, const struct object *remote, struct path *path)
 {
     const char *qmgr_name = object_text(remote, ATTR_RQMNAME);
     const char *queue_name = object_text(remote, ATTR_RNAME);
+    MQLONG reason;
+    if (qmgr_name[0] == '\0' && resolve_in_cluster(client, queue_name, path, &reason))
+        return reason;
     if (resolve_is_own_name(client, qmgr_name))
         return client_refuse(client, MQRC_UNKNOWN_REMOTE_Q_MGR,
                              "the RQMNAME of %s must name another queue manager", remote->name);
@@ -74,11 +134,17 @@ static MQLONG follow_remote(struct client *client, const struct object *remote, 
     return resolve_route(client, object_text(remote, ATTR_XMITQ), qmgr_name, queue_name, path);
 }
 
-static MQLONG follow_alias(struct client *client, const struct object *alias, struct path *path)
+static MQLONG follow_alias(struct client *client, const struct object *alias, bool may_roam,
+                           struct path *path)
 {
     const char *target_name = object_text(alias, ATTR_TARGET);
     struct object *target = catalog_find(
         client->qmgr, family_of_type(object_number(alias, ATTR_TARGTYPE)), target_name);
+    MQLONG reason;
+    if (object_number(alias, ATTR_TARGTYPE) == MQOT_Q &&
+        (target == NULL || (may_roam && shares_load(client, target))) &&
+        resolve_in_cluster(client, target_name, path, &reason))
+        return reason;
     if (target == NULL)
         return client_refuse(client, MQRC_UNKNOWN_ALIAS_BASE_Q,
                              "alias %s has TARGET(%s), which is not defined", alias->name,
@@ -90,14 +156,21 @@ static MQLONG follow_alias(struct client *client, const struct object *alias, st
     return MQRC_NONE;
 }
 
-static MQLONG resolve_here(struct client *client, const char *queue_name, struct path *path)
+/* What arrives over a channel names its queue manager, and so is not balanced a second time. */
+static MQLONG resolve_here(struct client *client, const char *queue_name, bool may_roam,
+                           struct path *path)
 {
     struct object *object = find_queue(client, queue_name);
-    if (object == NULL)
-        return client_refuse(client, MQRC_UNKNOWN_OBJECT_NAME, "%s has no queue named %s",
-                             client->qmgr->name, queue_name);
+    MQLONG reason;
+    if (may_roam && (object == NULL || shares_load(client, object)) &&
+        resolve_in_cluster(client, queue_name, path, &reason))
+        return reason;
+    if (object == NULL) {
+        client_keep_cause(client, "%s has no queue named %s", client->qmgr->name, queue_name);
+        return may_roam ? doubt(client, MQRC_UNKNOWN_OBJECT_NAME) : MQRC_UNKNOWN_OBJECT_NAME;
+    }
     path->objects[path->count++] = object;
-    MQLONG reason = object->kind == KIND_QALIAS ? follow_alias(client, object, path) : MQRC_NONE;
+    reason = object->kind == KIND_QALIAS ? follow_alias(client, object, may_roam, path) : MQRC_NONE;
     if (reason == MQRC_NONE && path_last(path)->kind == KIND_QREMOTE)
         reason = follow_remote(client, path_last(path), path);
     return reason;
@@ -108,7 +181,7 @@ MQLONG resolve_queue(struct client *client, const char *qmgr_name, const char *q
 {
     *path = (struct path){0};
     if (resolve_is_own_name(client, qmgr_name))
-        return resolve_here(client, queue_name, path);
+        return resolve_here(client, queue_name, qmgr_name[0] == '\0', path);
     if (!name_is_valid(qmgr_name, NAME_LENGTH))
         return client_refuse(client, MQRC_UNKNOWN_REMOTE_Q_MGR, "'%s' is not a name", qmgr_name);
     if (queue_name[0] == '\0')
@@ -121,13 +194,12 @@ MQLONG resolve_queue(struct client *client, const char *qmgr_name, const char *q
     if (alias == NULL || alias->kind != KIND_QREMOTE)
         return resolve_route(client, "", qmgr_name, queue_name, path);
     const char *real_name = object_text(alias, ATTR_RQMNAME);
-    if (object_text(alias, ATTR_RNAME)[0] != '\0' || real_name[0] == '\0')
+    if (object_text(alias, ATTR_RNAME)[0] != '\0')
         return client_refuse(client, MQRC_UNKNOWN_REMOTE_Q_MGR,
-                             "to stand for a queue manager, %s needs an RQMNAME and no RNAME",
-                             alias->name);
+                             "to stand for a queue manager, %s must have no RNAME", alias->name);
     path->objects[path->count++] = alias;
     if (resolve_is_own_name(client, real_name))
-        return resolve_here(client, queue_name, path);
+        return resolve_here(client, queue_name, real_name[0] == '\0', path);
     return resolve_route(client, object_text(alias, ATTR_XMITQ), real_name, queue_name, path);
 }
 

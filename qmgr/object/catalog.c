@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "qmgr/client/attend.h"
+#include "qmgr/client/router.h"
 #include "qmgr/exchange/queue/warden.h"
 #include "qmgr/exchange/routing/exchange.h"
 #include "qmgr/state/unit.h"
@@ -103,6 +104,11 @@ static void on_record(void *context, const char *table, struct span key, const s
     if (value != NULL && object == NULL)
         qm_fatal("cannot read the stored %s %.*s; was it made by a newer ferry?",
                  family_defs[family].noun, (int)key.length, (const char *)key.bytes);
+    struct router *router = catalog->qmgr->router;
+    if (router != NULL && existing != NULL)
+        router->notice(router, existing);
+    if (router != NULL && object != NULL)
+        router->notice(router, object);
     if (object != NULL && existing != NULL)
         update_object(catalog, existing, object);
     else if (object != NULL)

@@ -52,8 +52,6 @@ enum kind {
     KIND_COUNT,
 };
 
-#define NO_CLUSTERS "clusters are not supported yet"
-
 #define KIND_BIT(kind) (1U << (kind))
 
 struct family_def {

@@ -88,6 +88,17 @@ bool object_is_template(const struct object *object)
     return name != NULL && text_equal(name, object->name);
 }
 
+bool object_is_in_cluster(const struct object *object)
+{
+    return object_text(object, ATTR_CLUSTER)[0] != '\0' ||
+           object_text(object, ATTR_CLUSNL)[0] != '\0';
+}
+
+bool object_is_automatic(const struct object *object)
+{
+    return object_text(object, ATTR_CLUSQMGR)[0] != '\0';
+}
+
 bool object_has(const struct object *object, enum attribute_id id)
 {
     return attributes[id].kinds & KIND_BIT(object->kind);

@@ -45,6 +45,13 @@ const char *object_full_name(const struct object *object);
 
 enum family object_family(const struct object *object);
 bool object_is_template(const struct object *object);
+
+/* Whether it has a CLUSTER or a CLUSNL. */
+bool object_is_in_cluster(const struct object *object);
+
+/* Whether it is a channel or a topic that a cluster has defined, and will keep up to date. */
+bool object_is_automatic(const struct object *object);
+
 bool object_has(const struct object *object, enum attribute_id id);
 struct value object_value(const struct object *object, enum attribute_id id);
 MQLONG object_number(const struct object *object, enum attribute_id id);

@@ -210,6 +210,13 @@ static const struct object *governor_of(const struct qmgr *qmgr, const struct ob
     return topic_nearest(qmgr, topic_stem(subscription_scheme(draft), subscription_pattern(draft)));
 }
 
+bool subscription_hears_cluster(const struct subscription *subscription)
+{
+    const struct object *topic = topic_nearest(subscription->qmgr, subscription->stem);
+    return object_number(subscription->object, ATTR_SUBSCRIPTION_SUBSCOPE) != MQTSCOPE_QMGR &&
+           topic_inherited(subscription->qmgr, topic, ATTR_SUBSCOPE).number != MQSCOPE_QMGR;
+}
+
 static const char *model_name_for(const struct qmgr *qmgr, const struct object *draft)
 {
     enum attribute_id id = subscription_is_durable(draft) ? ATTR_MDURMDL : ATTR_MNDURMDL;

@@ -32,6 +32,9 @@ void subscriptions_activate(struct qmgr *qmgr);
 /* Appends the subscriptions whose patterns match, whatever their selectors and owners' rights. */
 void subscriptions_match(const struct qmgr *qmgr, struct span topic, struct topic_matches *matches);
 
+/* By its own SUBSCOPE and that of its topic. */
+bool subscription_hears_cluster(const struct subscription *subscription);
+
 /* These read a draft as well. */
 bool subscription_is_durable(const struct object *object);
 bool subscription_is_managed(const struct object *object);

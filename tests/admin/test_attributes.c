@@ -83,7 +83,10 @@ static struct value other_value(enum attribute_id id, int port)
 /* With a port, the other values, but for those that cannot be kept. Without, the initial ones. */
 static struct value setting(enum attribute_id id, int port)
 {
-    bool stays = port == 0 || attributes[id].class == CLASS_UNSAFE || attributes[id].is_secret;
+    bool has_rival =
+        id == ATTR_CLUSNL || id == ATTR_REPOSNL || id == ATTR_USAGE; /* Of a CLUSTER. */
+    bool stays =
+        port == 0 || has_rival || attributes[id].class == CLASS_UNSAFE || attributes[id].is_secret;
     return stays ? attribute_initial(id) : other_value(id, port);
 }
 

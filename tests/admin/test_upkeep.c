@@ -97,15 +97,12 @@ TEST(commands_with_nothing_to_do_say_so)
 TEST(what_is_not_supported_parses_and_is_refused)
 {
     static const char *const commands[] = {
-        "DEFINE TOPIC(T) TOPICSTR('a/b') CLUSTER(C)",
-        "DISPLAY TCLUSTER(*)",
-        "DEFINE CHANNEL(TO.QM) CHLTYPE(CLUSRCVR) CONNAME('host(1414)') CLUSTER(C)",
-        "REFRESH CLUSTER(C) REPOS(YES)",
-        "SUSPEND QMGR CLUSTER(C)",
+        "DEFINE COMMINFO(CAST)",
+        "DEFINE CHANNEL(ONE) CHLTYPE(AMQP)",
     };
     struct daemon daemon = daemon_start("QM", "");
     for (size_t i = 0; i < QM_COUNT(commands); i++)
-        ASSERT_MQSC_FAILS(&daemon, commands[i], "not supported yet");
+        ASSERT_MQSC_FAILS(&daemon, commands[i], "not supported");
     ASSERT_MQSC_FAILS(&daemon, "SET AUTHREC PROFIL(A)", "did you mean PROFILE?");
     daemon_stop(&daemon);
 }

@@ -162,7 +162,7 @@ static const struct bad_frame {
     {false, 24, PACKET_HEARTBEAT, "an epoch, then a number.", "no greeting"},
     {true, FRAME_MAX_BYTES + 1, PACKET_BATCH, "", "111149057 bytes is past the limit"},
     {true, 50 * MIB, PACKET_BATCH, "", "52428800 bytes is past the limit"}, /* Of MAXMSGL. */
-    {true, 0, PACKET_TYPE_LIMIT, "", "unknown type 113"},
+    {true, 0, PACKET_TYPE_LIMIT, "", "unknown type 114"},
     {true, 0, PACKET_BATCH, "", "malformed or out of place"},
     {true, 4, PACKET_BATCH, "long", "malformed or out of place"},
     {true, 3, PACKET_CLOSE, "bye", "type 106 is malformed"},

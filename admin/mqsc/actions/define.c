@@ -93,11 +93,14 @@ static enum outcome check_channel(struct execution *execution, const struct obje
     static const char *const needs[KIND_COUNT] = {
         [KIND_SENDER] = "a sender channel needs CONNAME and XMITQ",
         [KIND_SERVER] = "a server channel needs XMITQ",
-        [KIND_REQUESTER] = "a requester channel needs CONNAME"};
+        [KIND_REQUESTER] = "a requester channel needs CONNAME",
+        [KIND_CLUSSDR] = "a cluster sender needs the CONNAME of a name server",
+        [KIND_CLUSRCVR] = "a cluster receiver needs the CONNAME at which others reach it"};
     const char *addresses = object_text(draft, ATTR_CONNAME);
-    bool calls = draft->kind == KIND_SENDER || draft->kind == KIND_REQUESTER;
+    bool calls =
+        draft->kind == KIND_SENDER || draft->kind == KIND_REQUESTER || channel_is_of_cluster(draft);
     if ((calls && addresses[0] == '\0') ||
-        (channel_sends(draft) && object_text(draft, ATTR_XMITQ)[0] == '\0'))
+        (channel_sends(draft) && channel_queue_name(draft).text[0] == '\0'))
         return report_failure(execution, 8242, "%s", needs[draft->kind]);
     for (size_t i = 0; addresses[0] != '\0' && i < endpoint_count(addresses); i++) {
         struct endpoint endpoint;
@@ -154,7 +157,8 @@ static enum outcome check_change(struct execution *execution, const struct comma
 static bool changes_behaviour(const struct object *old, const struct object *draft)
 {
     for (enum attribute_id id = 0; id < ATTRIBUTE_COUNT; id++)
-        if (object_has(draft, id) && attributes[id].class == CLASS_HONOURED &&
+        if (object_has(draft, id) &&
+            (attributes[id].class == CLASS_HONOURED || id == ATTR_CLUSQMGR) &&
             !text_equal(attributes[id].name, "DESCR") && !object_agrees(old, draft, id))
             return true;
     return false;
@@ -216,7 +220,8 @@ enum outcome run_define(struct execution *execution, const struct command *comma
     if (old != NULL && old->kind != command->kind)
         return report_failure(execution, 8150, "%s %s already exists, with type %s", noun,
                               old->name, kind_defs[old->kind].word);
-    if (old != NULL && command->keywords[KEYWORD_REPLACE] == NULL && !execution->is_start_up)
+    if (old != NULL && command->keywords[KEYWORD_REPLACE] == NULL && !execution->is_start_up &&
+        !object_is_automatic(old))
         return report_failure(execution, 8150,
                               "%s %s already exists; add REPLACE to define it anew", noun,
                               old->name);
@@ -240,6 +245,9 @@ enum outcome run_alter(struct execution *execution, const struct command *comman
         return report_not_found(execution, command);
     if (kind_refusal(old->kind, old->name) != NULL)
         return report_failure(execution, 8425, "%s", kind_defs[old->kind].refusal);
+    if (object_is_automatic(old))
+        return report_failure(execution, 8425, "%s %s follows its definition at %s; alter it there",
+                              noun_of(old), old->name, object_text(old, ATTR_CLUSQMGR));
     return save(execution, command, old, object_copy(old), message_numbers[command->family].changed,
                 "changed");
 }

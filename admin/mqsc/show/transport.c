@@ -29,11 +29,12 @@ static const char *substate_of(const struct channel_status *status)
 
 static void show_sender(struct showing *showing, const struct object *channel)
 {
-    const char *name = object_text(channel, ATTR_XMITQ);
-    const struct object *object = catalog_find(showing->execution->admin->qmgr, FAMILY_QUEUE, name);
+    struct queue_name name = channel_queue_name(channel);
+    const struct object *object =
+        catalog_find(showing->execution->admin->qmgr, FAMILY_QUEUE, name.text);
     const struct queue *queue = object == NULL ? NULL : object->queue;
     uint64_t age_seconds = queue == NULL ? 0 : (uint64_t)queue_oldest_age_ms(queue) / 1000;
-    show_text(showing, "XMITQ", ITEM_USUAL, name);
+    show_text(showing, "XMITQ", ITEM_USUAL, name.text);
     show_count(showing, "XQMSGSA", ITEM_ON_REQUEST, queue == NULL ? 0 : queue->available);
     show_count(showing, "MSGAGE", age_seconds > 0 ? ITEM_USUAL : ITEM_ON_REQUEST, age_seconds);
 }
@@ -75,8 +76,7 @@ static void show_instance(void *context, const struct channel_status *status)
     struct showing *showing = context;
     const struct object *channel = status->definition;
     if (!is_chosen(showing->command, "CONNAME", status->address) ||
-        !is_chosen(showing->command, "XMITQ",
-                   channel_sends(channel) ? object_text(channel, ATTR_XMITQ) : ""))
+        !is_chosen(showing->command, "XMITQ", channel_queue_name(channel).text))
         return;
     const char *view = command_word(showing->command, "SAVED") == NULL ? "CURRENT" : "SAVED";
     show_text(showing, "CHANNEL", ITEM_HEADING, channel->name);

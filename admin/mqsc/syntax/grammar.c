@@ -1,8 +1,8 @@
 #include "admin/mqsc/syntax/grammar.h"
 
+#include "admin/cluster/commands.h"
 #include "admin/mqsc/actions/programs.h"
 #include "admin/mqsc/actions/topics.h"
-#include "admin/mqsc/actions/unsupported.h"
 #include "admin/mqsc/commands.h"
 #include "admin/mqsc/exchanges/commands.h"
 #include "admin/mqsc/security/commands.h"
@@ -41,8 +41,8 @@ const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
     {"DISPLAY", target, family, kind, run, ATTRIBUTES_SHOW, SHOWN, columns, NEEDS(DSP)}
 #define ACTION(verb, target, right, family, kind, run, words)                                      \
     {verb, target, family, kind, run, ATTRIBUTES_NONE, 0, words, NEEDS(right)}
-#define UNSUPPORTED(verb, target, words)                                                           \
-    ACTION(verb, target, FULL, FAMILY_COUNT, KIND_QMGR, run_unsupported, words)
+#define FOR_CLUSTER(verb, target, family, run, words, check)                                       \
+    {verb, target, family, KIND_QMGR, run, ATTRIBUTES_NONE, 0, words, NEEDS(FULL), check}
 #define CHANGE_RECORDS(verb, target, run, keywords, words, check)                                  \
     {verb, target, FAMILY_COUNT, KIND_QMGR, run, ATTRIBUTES_NONE, keywords, words, NEEDS(FULL),    \
      check, true}
@@ -135,13 +135,18 @@ const struct command_def command_defs[] = {
     STATUS("SBSTATUS", FAMILY_SUBSCRIPTION, KIND_SUBSCRIPTION, run_display_subscription_status,
            subscription_status_columns),
     STATUS("TPSTATUS", FAMILY_COUNT, KIND_QMGR, run_display_topic_status, topic_status_columns),
-    UNSUPPORTED("DISPLAY", "CLUSQMGR", cluster_words),
-    UNSUPPORTED("DISPLAY", "QCLUSTER", cluster_words),
-    UNSUPPORTED("DISPLAY", "TCLUSTER", cluster_words),
-    UNSUPPORTED("REFRESH", "CLUSTER", cluster_words),
-    UNSUPPORTED("RESET", "CLUSTER", cluster_words),
-    UNSUPPORTED("RESUME", "QMGR", cluster_words),
-    UNSUPPORTED("SUSPEND", "QMGR", cluster_words),
+    STATUS("CLUSQMGR", FAMILY_COUNT, KIND_QMGR, run_display_members, member_columns),
+    STATUS("QCLUSTER", FAMILY_COUNT, KIND_QMGR, run_display_cluster_queues, cluster_queue_columns),
+    STATUS("TCLUSTER", FAMILY_COUNT, KIND_QMGR, run_display_cluster_topics, cluster_topic_columns),
+    FOR_CLUSTER("REFRESH", "CLUSTER", FAMILY_COUNT, run_refresh_cluster, WORDS("REPOS(YES NO)"),
+                check_cluster_named),
+    FOR_CLUSTER("RESET", "CLUSTER", FAMILY_COUNT, run_reset_cluster,
+                WORDS("ACTION(FORCEREMOVE READMIT)", "QMID()", "QMNAME()", "QUEUES(YES NO)"),
+                check_reset_cluster),
+    FOR_CLUSTER("RESUME", "QMGR", FAMILY_QMGR, run_resume_qmgr, WORDS("CLUSNL()", "CLUSTER()"),
+                check_suspension),
+    FOR_CLUSTER("SUSPEND", "QMGR", FAMILY_QMGR, run_suspend_qmgr,
+                WORDS("CLUSNL()", "CLUSTER()", "MODE(QUIESCE FORCE)"), check_suspension),
     {"END", NULL, FAMILY_QMGR, KIND_QMGR, NULL, ATTRIBUTES_NONE, 0, NULL, .needs = 0},
 };
 /* clang-format on */

@@ -43,7 +43,7 @@ static const struct {
 
 MQLONG put_open_options(MQLONG options)
 {
-    MQLONG open_options = MQOO_OUTPUT;
+    MQLONG open_options = MQOO_OUTPUT | MQOO_BIND_NOT_FIXED;
     for (size_t i = 0; i < QM_COUNT(context_rights); i++)
         if (options & context_rights[i].put_option)
             open_options |= context_rights[i].open_option;

@@ -41,6 +41,7 @@ static MQLONG address(struct handle *handle, struct message *message)
     if (!message_set_route(message, handle->path.is_remote ? &handle->path.route : NULL) ||
         (!client->is_agent && !report_note_deliverer(message, &client->principal)))
         return out_of_memory(client);
+    message->is_movable = handle->path.is_loose && handle->path.is_remote;
     message->is_hardened =
         object_number(queue, ATTR_NPMCLASS) == MQNPM_CLASS_HIGH && !dynamic_is_temporary(queue);
     if (message->route == NULL && object_number(queue, ATTR_USAGE) == MQUS_TRANSMISSION &&
@@ -198,6 +199,8 @@ MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context, struct
     MQLONG reason = handle_check(handle, MQOO_OUTPUT, MQRC_NOT_OPEN_FOR_OUTPUT);
     if (reason == MQRC_NONE && handle->topic != NULL)
         return publish_message(handle, options, context, message);
+    if (reason == MQRC_NONE && handle->path.hosts != NULL)
+        reason = handle_steer(handle, &message->descriptor);
     if (reason == MQRC_NONE)
         reason = address(handle, message);
     if (reason != MQRC_NONE)
@@ -231,7 +234,7 @@ MQLONG put_as(struct qmgr *qmgr, const struct principal *principal, struct unit 
     struct open_request request = {.object_type = MQOT_Q,
                                    .name = destination->queue,
                                    .qmgr_name = destination->qmgr,
-                                   .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT,
+                                   .options = put_open_options(MQPMO_SET_ALL_CONTEXT),
                                    .takes_topic_alias = true};
     MQLONG reason = handle_open(agent, &request, &handle);
     if (reason == MQRC_NONE)

@@ -11,13 +11,13 @@
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/report.h"
 #include "qmgr/client/put/stamp.h"
+#include "qmgr/client/router.h"
 #include "qmgr/state/space.h"
 #include "qmgr/topic/retained.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define TOPIC_PROPERTY "mqps.Top"
 #define USER_DATA_PROPERTY "mqps.Sud"
 #define RETAINED_PROPERTY "mqps.Ret"
 
@@ -175,6 +175,8 @@ static MQLONG find_queue(struct client *client, const char *qmgr_name, const cha
     if (reason == MQRC_NONE && path_last(path)->queue == NULL)
         return client_refuse(client, MQRC_Q_TYPE_ERROR, "%s is a model, or stands for a topic",
                              name);
+    if (reason == MQRC_NONE && path->hosts != NULL)
+        return client->qmgr->router->steer(client, path, STEER_LOOSE);
     return reason;
 }
 
@@ -234,6 +236,15 @@ MQLONG fan_out_add(struct fan_out *fan_out, const struct publication *publicatio
     if (copy.message != NULL && object != NULL &&
         object_number(object, ATTR_PUBPRTY) == MQPRI_PRIORITY_AS_Q_DEF)
         copy.message->descriptor.Priority = object_number(path_first(&copy.path), ATTR_DEFPRTY);
+    return plan(fan_out, copy);
+}
+
+MQLONG fan_out_add_abroad(struct fan_out *fan_out, const struct publication *publication,
+                          const struct path *path)
+{
+    struct planned_copy copy = {.path = *path, .message = message_copy(publication->message)};
+    if (copy.message != NULL)
+        copy.message->hops = publication->message->hops;
     return plan(fan_out, copy);
 }
 

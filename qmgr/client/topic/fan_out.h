@@ -8,6 +8,8 @@
 #include "qmgr/client/resolve.h"
 #include "qmgr/topic/subscription.h"
 
+#define TOPIC_PROPERTY "mqps.Top"
+
 /* A message as subscribers see it. */
 struct publication {
     struct message *message; /* The publisher's properties, and then those about the topic. */
@@ -22,7 +24,7 @@ struct recipient {
 };
 
 struct planned_copy {
-    struct subscription *subscription; /* NULL for a dead letter or a bound queue. */
+    struct subscription *subscription; /* NULL unless the copy is a subscription's own. */
     struct path path;
     struct message *message;
 };
@@ -43,6 +45,11 @@ bool publication_suits(const struct publication *publication, struct subscriptio
 
 QM_MUST_USE MQLONG fan_out_add(struct fan_out *fan_out, const struct publication *publication,
                                struct recipient recipient);
+
+/* One copy for all the subscribers of another member of a cluster. */
+QM_MUST_USE MQLONG fan_out_add_abroad(struct fan_out *fan_out,
+                                      const struct publication *publication,
+                                      const struct path *path);
 
 /* In place of the copy that was refused for that reason. */
 QM_MUST_USE MQLONG fan_out_add_dead(struct fan_out *fan_out, const struct publication *publication,

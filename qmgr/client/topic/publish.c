@@ -6,6 +6,7 @@
 #include "message/property/property.h"
 #include "qmgr/client/put/complete.h"
 #include "qmgr/client/put/report.h"
+#include "qmgr/client/router.h"
 #include "qmgr/client/topic/fan_out.h"
 #include "qmgr/exchange/broker.h"
 #include "qmgr/exchange/routing/junction.h"
@@ -105,9 +106,13 @@ static MQLONG serve(struct fan_out *fan_out, const struct object *topic,
     return MQRC_NONE;
 }
 
+/* Only what another member of a cluster has sent comes from a partner with that scope. */
 static bool is_listening(const struct subscription *subscription, const struct client *client,
                          MQLONG options)
 {
+    if ((options & MQPMO_SCOPE_QMGR) && client->principal.partner[0] != '\0' &&
+        !subscription_hears_cluster(subscription))
+        return false;
     return object_number(subscription->object, ATTR_REQONLY) == MQRU_PUBLISH_ALL &&
            !((options & MQPMO_NOT_OWN_SUBS) && subscription->holder == client);
 }
@@ -153,7 +158,7 @@ static MQLONG serve_all(struct fan_out *fan_out, const struct publish_request *r
         reason = serve_bound(fan_out, request, topic, &publication, matched);
     message_release(publication.message);
     free(matches.items);
-    return reason == MQRC_NONE ? fan_out_check_space(fan_out) : reason;
+    return reason;
 }
 
 static MQLONG publish_in_unit(struct client *client, struct unit *unit,
@@ -170,6 +175,11 @@ static MQLONG publish_in_unit(struct client *client, struct unit *unit,
                              topic->name);
     struct fan_out fan_out = {.client = client};
     MQLONG reason = serve_all(&fan_out, request, topic, matched);
+    if (reason == MQRC_NONE && qmgr->router != NULL && !(request->options & MQPMO_SCOPE_QMGR))
+        reason = qmgr->router->broadcast(qmgr->router, &fan_out, request->topic, request->message,
+                                         matched);
+    if (reason == MQRC_NONE)
+        reason = fan_out_check_space(&fan_out);
     if (reason == MQRC_NONE && (request->options & MQPMO_RETAIN) &&
         (reason = retained_set(qmgr, unit, request->topic, request->message, &fault)) != MQRC_NONE)
         client_keep_cause(client, "%s", fault.text);

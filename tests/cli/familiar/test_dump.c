@@ -66,6 +66,8 @@ static struct value other_value(enum attribute_id id)
                           attribute->type == TYPE_TEXT ? "'" : "x"};
     if (text_equal(attribute->name, "SSLPEER"))
         value.text = "CN=QM*, O=O'Neil";
+    if (id == ATTR_CLUSNL || id == ATTR_REPOSNL || id == ATTR_USAGE) /* Not beside a CLUSTER. */
+        return attribute_initial(id);
     if (id == ATTR_AMQPARGS)
         value.text = "{\"x-dead-letter-exchange\":\"'\"}";
     if (id == ATTR_AMQPNAME)

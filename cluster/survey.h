@@ -1,0 +1,51 @@
+/* survey - the clusters as this queue manager sees them, for people: members, state and queues.
+ * Ownership: a survey borrows its texts and objects, so it must be freed before anything changes.
+ */
+#ifndef CLUSTER_SURVEY_H
+#define CLUSTER_SURVEY_H
+
+#include "cluster/cluster.h"
+#include "mta/channel.h"
+
+struct queue_view {
+    const struct object *definition; /* With the shared attributes alone. */
+    unsigned backlog;                /* As reported to this member; 0 also for no report. */
+    bool is_full;
+};
+
+/* One way to a member: it has a view for each of its CLUSRCVRs. So has a name server that has yet
+ * to answer, with a blank name, and a member that was removed, with no channel. */
+struct member_view {
+    const char *cluster, *name, *id;
+    bool is_self, is_name_server, is_suspended;
+    const char *state;   /* UP, DOWN, FULL, SUSPENDED, UNKNOWN or REMOVED. */
+    const char *problem; /* Or blank. */
+
+    const struct object
+        *channel;                /* Its CLUSRCVR, or the CLUSSDR that has had no answer; or NULL. */
+    const struct object *sender; /* The channel to it, if there is one yet. */
+    struct channel_status status; /* Of that. */
+    size_t waiting, in_doubt;     /* Messages for it. */
+
+    /* Only in the member's first view. */
+    ARRAY(struct queue_view) queues;
+    ARRAY(const struct object *) topics;
+    size_t subscriptions;
+};
+
+struct cluster_view {
+    const char *name;
+    bool is_served, is_in_touch;
+    size_t listings, bytes; /* Of the directory. */
+};
+
+struct survey {
+    ARRAY(struct cluster_view) clusters;
+    ARRAY(struct member_view) members; /* By cluster, and then by name. */
+    uint64_t notes_sent, notes_received, bytes_sent, bytes_received; /* Since the daemon started. */
+};
+
+struct survey cluster_survey(struct cluster *cluster);
+void survey_free(struct survey *survey);
+
+#endif

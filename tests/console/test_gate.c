@@ -195,12 +195,17 @@ TEST(it_shows_the_certificate_that_it_is_given_and_takes_a_renewed_one)
     ASSERT_FAILS(shell("ferry check bad.ini"), 1, "[console] cert and key");
 }
 
-TEST(off_loopback_it_speaks_only_tls_and_monitors_log_in)
+static void enter_network(void)
 {
     setenv("PATH", format("%s:/usr/sbin:/sbin", getenv("PATH")), 1);
     if (!enter_private_network() ||
         shell("ip link set lo up && ip address add 192.0.2.1/32 dev lo").status != 0)
         test_skip("this needs a network namespace");
+}
+
+TEST(off_loopback_it_speaks_only_tls_and_monitors_log_in)
+{
+    enter_network();
     struct site site = site_start_on("192.0.2.1", "", "");
     site_add_user("HUB", "ann");
     ck_assert_int_ne(shell("curl -q -s --noproxy '*' http://192.0.2.1:%d/", site.port).status, 0);
@@ -214,4 +219,24 @@ TEST(off_loopback_it_speaks_only_tls_and_monitors_log_in)
     ASSERT_CONTAINS(output_of("openssl s_client -connect 192.0.2.1:%d", site.port),
                     output_of("ferry cert"));
     daemon_stop(&site.daemon);
+}
+
+TEST(a_standby_off_loopback_shows_the_groups_certificate)
+{
+    enter_network();
+    struct trio trio = trio_prepare(SITE_SCRIPT);
+    trio_configure(&trio, TRIO, "[console]\nlisten = 192.0.2.1:9000");
+    for (int i = 0; i < TRIO; i++) {
+        output_of("sed -i s/:9000/:900%d/ %s.ini", i, trio.members[i].name);
+        member_launch(&trio.members[i]);
+    }
+    struct member *active = trio_await(&trio, 2);
+    site_add_user(at(active)->name, "ann");
+    int port = 9000 + (int)(trio_other(&trio, active, 1) - trio.members);
+    struct site standby = {.url = format("https://192.0.2.1:%d", port), .options = "-k " AS_ANN};
+    AWAIT(shell("curl -q -sfk --noproxy '*' " AS_ANN " %s/healthz", standby.url).status == 0);
+    ASSERT_ANSWER(site_get(&standby, "/metrics"), 200, "\nferry_active 0\n");
+    ASSERT_CONTAINS(output_of("openssl s_client -connect 192.0.2.1:%d", port),
+                    output_of("ferry cert"));
+    trio_stop(&trio);
 }

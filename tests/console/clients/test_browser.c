@@ -2,16 +2,6 @@
 #include "tests/console/rig/site.h"
 #include "tests/support/speaker.h"
 
-#include <stdlib.h>
-
-static void run_journey(const char *script, const char *arguments)
-{
-    struct ran ran =
-        shell("NODE_PATH='%s/browser/node_modules' node '%s/tests/console/clients/%s' %s",
-              test_build_dir(), test_source_dir(), script, arguments);
-    ck_assert_msg(strcmp(ran.out, "done\n") == 0, "%.3500s", ran.err);
-}
-
 /* Only AMQP can give a queue such a name. */
 static void declare_queues_of_html(const struct site *site, int port)
 {
@@ -42,19 +32,8 @@ TEST(a_user_does_each_action_and_html_stays_text)
     site_bury(&site, "<i>too late</i>", "A", MQRC_Q_FULL);
     site_bury(&site, "astray", "<i>gone</i>", MQRC_UNKNOWN_OBJECT_NAME);
     pid_t till = spawn("MQAPPLNAME='<i>till</i>' exec ferry get -m HUB TILL.01 --wait 60 2>&-");
-    run_journey("actions.js", site.url);
+    site_run_journey("actions.js", site.url);
     ck_assert_int_eq(await_exit(till), 1);
     daemon_stop(&site.daemon);
     daemon_stop(&depot);
-}
-
-TEST(a_standby_shows_its_group)
-{
-    struct trio trio;
-    struct site sites[TRIO];
-    const struct member *standby = trio_other(&trio, site_start_trio(&trio, sites), 1);
-    const struct site *site = &sites[standby - trio.members];
-    AWAIT(site_get(site, "/api/status").status == 200);
-    run_journey("standby.js", format("%s %s", site->url, standby->name));
-    trio_stop(&trio);
 }

@@ -131,3 +131,11 @@ void site_bury(const struct site *site, const char *text, const char *destinatio
     ASSERT_REASON(try_put1(connection, (MQOD[]){object_named("DEAD")}, &letter), MQRC_NONE);
     mq_disconnect(connection);
 }
+
+void site_run_journey(const char *script, const char *arguments)
+{
+    struct ran ran =
+        shell("NODE_PATH='%s/browser/node_modules' node '%s/tests/console/clients/%s' %s",
+              test_build_dir(), test_source_dir(), script, arguments);
+    ck_assert_msg(strcmp(ran.out, "done\n") == 0, "%.3500s", ran.err);
+}

@@ -54,4 +54,7 @@ void assert_answer(struct answer answer, int status, const char *part, const cha
 /* Puts a dead letter with that text on DEAD. */
 void site_bury(const struct site *site, const char *text, const char *destination, MQLONG reason);
 
+/* Runs one of the scripts in tests/console/clients, which drive a browser. */
+void site_run_journey(const char *script, const char *arguments);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "message/convert/convert.h"
 #include "message/extension.h"
+#include "message/json/headers.h"
 #include "message/presentation.h"
 #include "message/property/property.h"
 #include "tests/fuzz/fuzz.h"
@@ -38,6 +39,16 @@ static void show(const struct message *message)
     }
 }
 
+static void decode_headers(const struct message *message)
+{
+    MQMD descriptor = message->descriptor;
+    struct span data = message->body.span;
+    json_t *headers = headers_to_json(&descriptor, &data);
+    FUZZ_REQUIRE((json_array_size(headers) > 0) == (data.length < message->body.span.length));
+    headers_add_outer(message, headers);
+    json_decref(headers);
+}
+
 void fuzz_try(struct span input)
 {
     struct reader in = reader_of(input);
@@ -55,6 +66,7 @@ void fuzz_try(struct span input)
     FUZZ_REQUIRE_SAME(&first, &second);
 
     convert(message);
+    decode_headers(message);
     if (properties_are_valid(message->properties.span))
         show(message);
     struct span rest = message->body.span;

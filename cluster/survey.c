@@ -138,6 +138,11 @@ static int by_member(const void *first, const void *second)
     return order != 0 ? order : strcmp(one->name, other->name);
 }
 
+bool cluster_is_in_any(const struct cluster *cluster)
+{
+    return cluster->directories.count > 0;
+}
+
 struct survey cluster_survey(struct cluster *cluster)
 {
     struct survey survey = {.notes_sent = cluster->sent.notes,

@@ -45,6 +45,7 @@ struct survey {
     uint64_t notes_sent, notes_received, bytes_sent, bytes_received; /* Since the daemon started. */
 };
 
+bool cluster_is_in_any(const struct cluster *cluster); /* Cheap, unlike a survey. */
 struct survey cluster_survey(struct cluster *cluster);
 void survey_free(struct survey *survey);
 

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "cluster/survey.h"
 
-#include <stdlib.h>
-
 static json_t *describe_member(const struct member_view *member)
 {
     static const struct object none = {.kind = KIND_CLUSRCVR};
@@ -45,8 +43,9 @@ static json_t *describe_cluster(const struct cluster_view *cluster)
                      (json_int_t)cluster->listings, "bytes", (json_int_t)cluster->bytes);
 }
 
-json_t *cluster_overview(const struct admin *admin)
+json_t *cluster_overview(const struct admin *admin, const struct paging *paging)
 {
+    size_t total = 0;
     struct survey survey = cluster_survey(admin->cluster);
     json_t *clusters = json_array(), *members = json_array();
     json_t *queues = json_array(), *topics = json_array();
@@ -56,7 +55,9 @@ json_t *cluster_overview(const struct admin *admin)
         const struct member_view *member = &survey.members.items[i];
         json_array_append_new(members, describe_member(member));
         for (size_t j = 0; j < member->queues.count; j++)
-            json_array_append_new(queues, describe_queue(member, &member->queues.items[j]));
+            if (paging_admits(paging, member->queues.items[j].definition->name) &&
+                paging_includes(paging, total++))
+                json_array_append_new(queues, describe_queue(member, &member->queues.items[j]));
         for (size_t j = 0; j < member->topics.count; j++)
             json_array_append_new(topics, describe_topic(member, member->topics.items[j]));
     }
@@ -65,20 +66,18 @@ json_t *cluster_overview(const struct admin *admin)
                   (json_int_t)survey.notes_received, "bytes_sent", (json_int_t)survey.bytes_sent,
                   "bytes_received", (json_int_t)survey.bytes_received);
     survey_free(&survey);
-    return json_pack("{ss so so so so so}", "name", admin->qmgr->name, "clusters", clusters,
-                     "members", members, "queues", queues, "topics", topics, "notes", notes);
+    json_t *overview = paging_answer(paging, total, "queues", queues);
+    json_object_update_new(overview, json_pack("{ss so so so so}", "name", admin->qmgr->name,
+                                               "clusters", clusters, "members", members, "topics",
+                                               topics, "notes", notes));
+    return overview;
 }
 
 int32_t cluster_overview_serve(void *admin, struct client *client, struct span request,
                                struct writer *answer)
 {
     (void)client, (void)request;
-    json_t *overview = cluster_overview(admin);
-    char *text = json_dumps(overview, JSON_INDENT(2));
-    answer->failed |= text == NULL;
-    if (text != NULL)
-        write_format(answer, "%s", text);
-    free(text);
-    json_decref(overview);
+    json_write(cluster_overview(admin, &(struct paging){.limit = SIZE_MAX}), JSON_INDENT(2),
+               answer);
     return OUTCOME_DONE;
 }

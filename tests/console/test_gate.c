@@ -82,6 +82,7 @@ TEST(a_user_has_only_the_rights_that_records_grant)
         {"/api/messages?queue=B"},
         {"/api/why?queue=A"},
         {"/api/connections"},
+        {"/api/cluster"},
         {"/api/put", "{'queue': 'A', 'message': {'body': ''}}"},
         {"/api/move", "{'queue': 'A', 'to': 'B'}"},
         {"/api/purge", "{'queue': 'A'}"},

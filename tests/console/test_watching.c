@@ -1,5 +1,6 @@
 /* Listings, /metrics and /healthz. */
 #include "tests/console/rig/site.h"
+#include "tests/support/league.h"
 
 #include <stdlib.h>
 
@@ -88,6 +89,26 @@ TEST(channels_and_connections_are_listed_and_stopped)
               format("{'connection': '%s'}", answer_at(listed, "connections.0.id")));
     ck_assert_str_eq(output_of("ferry get A"), "waiting\n");
     ASSERT_ANSWER(site_get(&site, "/api/replicas"), 404, "has no replicas");
+    daemon_stop(&site.daemon);
+}
+
+TEST(a_clusters_queues_are_paged_and_can_be_moved_to)
+{
+    int port = free_port();
+    struct site site =
+        site_start(format("ALTER QMGR REPOS(C)\n%s", league_receiver("HUB", port, "")), "");
+    struct node hub = {site.daemon, port};
+    struct node east = league_join(&hub, "EAST", "", SHARED_ORDERS "DEFINE QLOCAL(Z) CLUSTER(C)");
+    AWAIT_QUEUE(hub, "EAST", "Z", "UP");
+    ASSERT_AT(site_get(&site, "/api/status"), "is_clustered", "true");
+    struct answer cluster = site_get(&site, "/api/cluster?offset=1");
+    ck_assert_str_eq(answer_column(cluster, "members", "name"), "EAST,HUB");
+    ck_assert_str_eq(answer_column(cluster, "queues", "name"), "Z");
+    ASSERT_AT(site_get(&site, "/api/cluster?filter=ord"), "total", "1");
+    output_of("ferry put -m HUB A 1 2");
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'A', 'to': 'ORDERS'}"), "done", "2");
+    ck_assert_str_eq(output_of("ferry get -m EAST ORDERS -n 2 --wait 30"), "1\n2\n");
+    daemon_stop(&east.daemon);
     daemon_stop(&site.daemon);
 }
 

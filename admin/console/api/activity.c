@@ -1,7 +1,9 @@
-/* The queue manager at large: its status, replicas, channels and connections. */
+/* The queue manager at large: its status, replicas, clusters, channels and connections. */
+#include "admin/cluster/overview.h"
 #include "admin/console/api/handlers.h"
 #include "admin/status.h"
 #include "admin/watch/channel_list.h"
+#include "cluster/survey.h"
 #include "qmgr/client/authority.h"
 #include "qmgr/object/catalog.h"
 
@@ -19,9 +21,11 @@ void api_status(struct web_request *request)
     json_t *status = may_display ? status_summarise(qmgr) : json_pack("{ss}", "name", qmgr->name);
     json_object_update_new(
         status,
-        json_pack("{so sb sb sb sb so}", "user", json_text(client->proved_user), "is_administrator",
-                  client->principal.is_administrator, "may_display", may_display, "is_active",
-                  console->admin != NULL, "is_replicated", console->group.replica != NULL,
+        json_pack("{so sb sb sb sb sb so}", "user", json_text(client->proved_user),
+                  "is_administrator", client->principal.is_administrator, "may_display",
+                  may_display, "is_active", console->admin != NULL, "is_replicated",
+                  console->group.replica != NULL, "is_clustered",
+                  console->admin != NULL && cluster_is_in_any(console->admin->cluster),
                   "dead_letter_queue", json_text(object_text(catalog_qmgr(qmgr), ATTR_DEADQ))));
     web_answer(request, status);
 }
@@ -52,6 +56,13 @@ void api_channels(struct web_request *request)
     struct paging paging;
     if (read_paging(request, &paging))
         web_answer(request, channel_list(request->console->admin, request->client, &paging));
+}
+
+void api_cluster(struct web_request *request)
+{
+    struct paging paging;
+    if (web_may_display_qmgr(request) && read_paging(request, &paging))
+        web_answer(request, cluster_overview(request->console->admin, &paging));
 }
 
 static json_t *name_some_handles(const struct client *client)

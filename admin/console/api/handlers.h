@@ -4,7 +4,7 @@
 
 #include "admin/console/request.h"
 
-web_handler api_status, api_replicas, api_channels, api_connections;
+web_handler api_status, api_replicas, api_cluster, api_channels, api_connections;
 web_handler api_queues, api_queue, api_why;
 web_handler api_messages, api_message, api_put;
 web_handler api_move, api_retry, api_discard, api_purge;

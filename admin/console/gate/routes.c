@@ -22,6 +22,7 @@ static const struct route_def routes[] = {
     {POST, "/api/logout", FOR_USERS, entry_log_out, ""},
     {GET, "/api/status", FOR_USERS, api_status, ""},
     {GET, "/api/replicas", FOR_USERS, api_replicas, ""},
+    {GET, "/api/cluster", FOR_USERS_IF_ACTIVE, api_cluster, PAGING},
     {GET, "/api/queues", FOR_USERS_IF_ACTIVE, api_queues, PAGING ",system,sort"},
     {GET, "/api/queue", FOR_USERS_IF_ACTIVE, api_queue, "queue"},
     {GET, "/api/why", FOR_USERS_IF_ACTIVE, api_why, "queue"},

@@ -4,6 +4,7 @@
 import * as api from './api.js';
 import {button, element, replace} from './parts/dom.js';
 import {channelsView} from './views/channels.js';
+import {clusterView} from './views/cluster.js';
 import {connectionsView} from './views/connections.js';
 import {loginView} from './views/login.js';
 import {queueView} from './views/queue.js';
@@ -22,6 +23,7 @@ const pages = [
   {path: 'channels', label: 'Channels', suits: active, view: channelsView},
   {path: 'connections', label: 'Connections', suits: (status) => active(status) && status.may_display,
     view: connectionsView},
+  {path: 'cluster', label: 'Cluster', suits: (status) => status.is_clustered && status.may_display, view: clusterView},
   {path: 'replicas', label: 'Replicas', view: replicasView,
     suits: (status) => status.is_replicated && (status.may_display || !active(status))},
 ];

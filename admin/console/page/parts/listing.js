@@ -12,11 +12,11 @@ const TYPING_MS = 150;
 // What each listing was last asked for, so that coming back finds it as it was.
 const queries = new Map();
 
-function filterControls(path, query, change) {
+function filterControls(noun, query, change) {
   let typing;
   const filter = element('input', {
     type: 'search', value: query.filter, maxlength: 64, spellcheck: 'false',
-    placeholder: `Filter ${path}  ( / )`, 'aria-label': `Filter ${path}`,
+    placeholder: `Filter ${noun}  ( / )`, 'aria-label': `Filter ${noun}`,
     input: () => {
       clearTimeout(typing);
       typing = setTimeout(() => change({filter: filter.value.trim()}), TYPING_MS);
@@ -41,8 +41,8 @@ function pager(query, change) {
   return {nodes: [range, previous, next], update};
 }
 
-// `path` names both the API's route and the rows in its answer. `more` has other parameters.
-export function listing({path, columns, keyOf, more = {}, onAnswer = () => {}}) {
+// `path` is the API's route, and `noun` names the rows in its answer. `more` has other parameters.
+export function listing({path, noun = path, columns, keyOf, more = {}, onAnswer = () => {}}) {
   const query = queries.get(path) ?? {filter: '', offset: 0, limit: PAGE_ROWS, ...more};
   queries.set(path, query);
   const reversed = (order) => (order.startsWith('-') ? order.slice(1) : `-${order}`);
@@ -55,7 +55,7 @@ export function listing({path, columns, keyOf, more = {}, onAnswer = () => {}}) 
     if (asked !== JSON.stringify(query)) return;
     if (query.offset > 0 && query.offset >= answer.total) return change({});
     onAnswer(answer, query);
-    rows.fill(answer[path], query.filter ? `No ${path} match the filter.` : `There are no ${path} that you may display.`);
+    rows.fill(answer[noun], query.filter ? `No ${noun} match the filter.` : `There are no ${noun} that you may display.`);
     if (query.sort) rows.markOrder(query.sort);
     pages.update(answer.total);
   }
@@ -65,6 +65,6 @@ export function listing({path, columns, keyOf, more = {}, onAnswer = () => {}}) 
     return refresh().catch(complain);
   }
 
-  const node = element('section', {class: 'panel'}, bar(filterControls(path, query, change), pages.nodes), rows.node);
+  const node = element('section', {class: 'panel'}, bar(filterControls(noun, query, change), pages.nodes), rows.node);
   return {node, refresh};
 }

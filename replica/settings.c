@@ -1,5 +1,6 @@
 #include "replica/settings.h"
 
+#include "base/text.h"
 #include "replica/net/secret.h"
 
 #ifdef HAVE_LIBRAFT
@@ -13,6 +14,25 @@ enum { LEAST_LISTED = 3 };
 struct replica_settings replica_default_settings(void)
 {
     return (struct replica_settings){.election_us = 1000 * 1000, .history_bytes = 128 * MIB};
+}
+
+static bool lists_the_same(const struct roster *one, const struct roster *other)
+{
+    for (const struct seat *seat = one->seats; seat < one->seats + one->count; seat++) {
+        const struct seat *match = roster_find(other, seat->name);
+        if (match == NULL || match->address.port != seat->address.port ||
+            !text_equal(match->address.host, seat->address.host))
+            return false;
+    }
+    return one->count == other->count;
+}
+
+bool replica_settings_equal(const struct replica_settings *one,
+                            const struct replica_settings *other)
+{
+    return text_equal(one->node, other->node) && lists_the_same(&one->members, &other->members) &&
+           text_equal(one->secret, other->secret) && one->election_us == other->election_us &&
+           one->history_bytes == other->history_bytes;
 }
 
 qm_status replica_settings_check(const struct replica_settings *settings, struct fault *fault)

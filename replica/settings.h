@@ -17,6 +17,9 @@ struct replica_settings {
 
 struct replica_settings replica_default_settings(void);
 
+bool replica_settings_equal(const struct replica_settings *one,
+                            const struct replica_settings *other);
+
 /* Whether they are complete, and this build can act on them. */
 QM_MUST_USE qm_status replica_settings_check(const struct replica_settings *settings,
                                              struct fault *fault);

@@ -126,7 +126,7 @@ void daemon_quiesce(struct daemon *daemon)
 qm_status daemon_prepare(struct daemon *daemon, struct config *config, struct fault *fault)
 {
     qm_status status = prepare(&daemon->parts, config, fault);
-    daemon->reloader = reloader_new(&daemon->parts, config->sources);
+    daemon->reloader = reloader_new(&daemon->parts, config);
     if (status != QM_OK)
         qmgr_renounce(daemon->parts.qmgr);
     return status;

@@ -30,23 +30,24 @@ static bool stand_by(struct daemon *daemon, struct replica *replica, const struc
     return false;
 }
 
-static qm_status take_over(struct daemon *daemon, struct replica *replica, struct config *config,
-                           struct fault *fault)
+static qm_status take_over(struct daemon *daemon, struct replica *replica,
+                           const struct config *first, struct config *config, struct fault *fault)
 {
+    reload_settings(daemon->parts.qmgr, first, config);
+    config->replica = first->replica;
     replica_take_over(replica);
     qm_status status = daemon_prepare(daemon, config, fault);
     return status == QM_OK ? daemon_open_doors(daemon, config, fault) : status;
 }
 
-/* The scripts are read now, as they may have been changed and applied since it began to stand by.
- */
-static qm_status serve(struct daemon *daemon, struct replica *replica,
-                       const struct sources *sources, struct fault *fault)
+/* Settings and scripts are read now, as they may have changed since the process began. */
+static qm_status serve(struct daemon *daemon, struct replica *replica, const struct config *first,
+                       struct fault *fault)
 {
     struct config config = config_default();
-    qm_status status = sources_read(sources, &config, fault);
+    qm_status status = sources_read(first->sources, &config, fault);
     if (status == QM_OK)
-        status = take_over(daemon, replica, &config, fault);
+        status = take_over(daemon, replica, first, &config, fault);
     while (status == QM_OK && daemon->stop_requests == 0 && replica_cue(replica) == CUE_SERVE)
         loop_turn(daemon->parts.qmgr->loop);
     if (status == QM_OK && daemon->stop_requests > 0)
@@ -78,7 +79,7 @@ static qm_status live_once(struct daemon *daemon, const struct abode *abode,
         daemon_watch_signals(daemon);
         presence_announce(abode->folder, PHASE_REPLICA);
         if (stand_by(daemon, replica, config))
-            status = serve(daemon, replica, config->sources, fault);
+            status = serve(daemon, replica, config, fault);
     }
     daemon_close_console(daemon);
     replica_stop(replica);

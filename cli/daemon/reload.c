@@ -15,7 +15,7 @@
 
 struct reloader {
     struct admin *admin;
-    const struct sources *sources;
+    const struct config *running;
     struct event *hangup;
 };
 
@@ -32,23 +32,31 @@ qm_status sources_read(const struct sources *sources, struct config *config, str
     return status;
 }
 
+void reload_settings(struct qmgr *qmgr, const struct config *running, const struct config *fresh)
+{
+    struct fault fault;
+    if (log_configure(&fresh->log, &fault) != QM_OK)
+        log_error(qmgr->name, "keeps its log as it was: %s", fault.text);
+    if (!replica_settings_equal(&running->replica, &fresh->replica))
+        log_warning(qmgr->name, "[replica] has changed, which takes effect at the next start");
+    qmgr->settings = fresh->qmgr;
+    spin_set_limit((int64_t)fresh->qmgr.spin_us);
+}
+
 static qm_status reload(const struct reloader *reloader, bool is_dry_run,
                         struct writer *differences, struct fault *fault)
 {
     struct qmgr *qmgr = reloader->admin->qmgr;
     struct config config = config_default();
-    qm_status status =
-        reloader->sources == NULL ? QM_OK : sources_read(reloader->sources, &config, fault);
+    const struct sources *sources = reloader->running->sources;
+    qm_status status = sources == NULL ? QM_OK : sources_read(sources, &config, fault);
     if (status == QM_OK && !is_dry_run)
         status = trust_load(reloader->admin->mta, &config.tls, fault);
     if (status == QM_OK)
         status =
             start_up_apply_live(&config.start_up, reloader->admin, is_dry_run, differences, fault);
     if (status == QM_OK && !is_dry_run) {
-        if (log_configure(&config.log, fault) != QM_OK)
-            log_error(qmgr->name, "keeps its log as it was: %s", fault->text);
-        qmgr->settings = config.qmgr;
-        spin_set_limit((int64_t)config.qmgr.spin_us);
+        reload_settings(qmgr, reloader->running, &config);
         programs_configure(reloader->admin->programs, &config.trigger);
         channels_tune(reloader->admin->mta, &config.socket);
         console_reload(reloader->admin->console, &config.console);
@@ -108,11 +116,11 @@ static int32_t serve_apply(void *context, struct client *client, struct span req
     return OUTCOME_FAILED;
 }
 
-struct reloader *reloader_new(struct admin *admin, const struct sources *sources)
+struct reloader *reloader_new(struct admin *admin, const struct config *running)
 {
     struct reloader *reloader = NEW(struct reloader);
     *reloader = (struct reloader){
-        admin, sources, evsignal_new(loop_events(admin->qmgr->loop), SIGHUP, on_hangup, reloader)};
+        admin, running, evsignal_new(loop_events(admin->qmgr->loop), SIGHUP, on_hangup, reloader)};
     if (reloader->hangup == NULL || event_add(reloader->hangup, NULL) != 0)
         qm_fatal("cannot watch for signals");
     server_add_service(admin->server, SERVICE_APPLY, serve_apply, reloader);

@@ -20,7 +20,11 @@ struct sources {
 QM_MUST_USE qm_status sources_read(const struct sources *sources, struct config *config,
                                    struct fault *fault);
 
-struct reloader *reloader_new(struct admin *admin, const struct sources *sources);
+/* Puts [qmgr] and [log] into effect, and warns if [replica] differs from the one in use. */
+void reload_settings(struct qmgr *qmgr, const struct config *running, const struct config *fresh);
+
+/* It borrows the configuration that the daemon began with. */
+struct reloader *reloader_new(struct admin *admin, const struct config *running);
 void reloader_free(struct reloader *reloader);
 
 #endif

@@ -67,6 +67,8 @@ TEST(members_are_added_wiped_and_removed_and_a_stranger_is_kept_out)
     trio_await(&trio, 3);
 
     hand_over(&trio, d);
+    run_at(d, "ferry apply");
+    ASSERT_LACKS(member_log(d), "[replica] has changed");
     member_wipe(&trio.members[2]);
     member_launch(&trio.members[2]);
     member_await_log(d, "member c has caught up, and has a vote");
@@ -74,7 +76,10 @@ TEST(members_are_added_wiped_and_removed_and_a_stranger_is_kept_out)
     expect_failure(d, "ferry replica remove c", "needs 2 members with votes");
     member_kill(&trio.members[0]);
     member_kill(&trio.members[1]);
+    trio_configure(&trio, TRIO + 1, "history = 1M\n[qmgr]\nmemory = 7M");
     hand_over(&trio, &trio.members[2]);
+    ASSERT_CONTAINS(output_of("ferry status"), "of 7 MiB");
+    ASSERT_CONTAINS(member_log(&trio.members[2]), "[replica] has changed");
     ck_assert_str_eq(output_of("ferry put Q late && ferry get Q"), "early\ncommitted\nlate\n");
     ASSERT_CONTAINS(member_log(&trio.members[2]), "members lists a, which is not in the group");
     trio_stop(&trio);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/table.h"
+#include "cli/output/table.h"
 #include "message/reason.h"
 #include "replica/request.h"
 #include "wire/home.h"

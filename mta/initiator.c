@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "qmgr/client/initiation.h"
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/initiation.h"
+#include "qmgr/client/trigger/triggering.h"
 #include "qmgr/object/catalog.h"
 #include "trigger/reading.h"
 

@@ -3,7 +3,7 @@
 #include "admin/mqsc/exchanges/commands.h"
 #include "base/text.h"
 #include "qmgr/access/access.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/client/router.h"
 #include "qmgr/exchange/broker.h"
 #include "qmgr/topic/managed.h"

@@ -1,7 +1,7 @@
 #include "admin/programs/settings.h"
 
 #include "base/text.h"
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/triggering.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #define ADMIN_WHY_DIAGNOSIS_H
 
 #include "admin/admin.h"
-#include "qmgr/client/resolve.h"
+#include "qmgr/client/open/resolve.h"
 
 struct diagnosis {
     struct admin *admin;

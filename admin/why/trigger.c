@@ -3,7 +3,7 @@
 #include "admin/why/diagnosis.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/triggering.h"
 #include "qmgr/object/catalog.h"
 
 /* Explains one unmet condition, and then makes the facts meet it, so that the next can be found. */

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/printing.h"
+#include "cli/output/printing.h"
 #include "cli/storage/commands.h"
 
 #include <signal.h>

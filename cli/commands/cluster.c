@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
-#include "cli/table.h"
+#include "cli/output/table.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/printing.h"
+#include "cli/output/printing.h"
 
 static int run(const struct arguments *arguments)
 {

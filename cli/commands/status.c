@@ -2,7 +2,7 @@
 #include "cli/attachment.h"
 #include "cli/command.h"
 #include "cli/group.h"
-#include "cli/table.h"
+#include "cli/output/table.h"
 
 #include <stdio.h>
 

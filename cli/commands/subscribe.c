@@ -1,5 +1,5 @@
 #include "api/client/verbs.h"
-#include "cli/printing.h"
+#include "cli/output/printing.h"
 
 #include <stdio.h>
 #include <unistd.h>

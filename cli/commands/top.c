@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
-#include "cli/screen.h"
-#include "cli/table.h"
+#include "cli/output/screen.h"
+#include "cli/output/table.h"
 
 #include <poll.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
+#include "cli/output/table.h"
 #include "cli/password_prompt.h"
-#include "cli/table.h"
 #include "qmgr/access/users.h"
 #include "security/authority/profile.h"
 

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/dead_letters/letter.h"
 #include "cli/dead_letters/symbols.h"
-#include "cli/table.h"
+#include "cli/output/table.h"
 #include "message/json/form.h"
 
 #include <stdarg.h>

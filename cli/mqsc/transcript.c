@@ -1,7 +1,7 @@
 #include "cli/mqsc/transcript.h"
 
 #include "admin/admin.h"
-#include "cli/table.h"
+#include "cli/output/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>

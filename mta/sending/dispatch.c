@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "mta/sending/feed.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdlib.h>

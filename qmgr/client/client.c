@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "qmgr/client/get/delivery.h"
 #include "qmgr/client/handle.h"
-#include "qmgr/client/poison.h"
+#include "qmgr/client/upkeep/poison.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdarg.h>

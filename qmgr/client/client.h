@@ -1,5 +1,5 @@
-/* client - whoever puts and gets: a program, a channel, the console. All use the functions in this
- * folder, so limits, authority and triggers are applied once.
+/* client - whoever puts and gets: a program, a channel, the console. All use the functions in and
+ * below this folder, so limits, authority and triggers are applied once.
  * Failure: a function returns an MQI reason code, and leaves the cause, in words, in the client.
  * Promise: the caller reveals nothing that it learned until `reveal_index` has committed. */
 #ifndef QMGR_CLIENT_CLIENT_H

@@ -4,7 +4,7 @@
 #define QMGR_CLIENT_HANDLE_H
 
 #include "qmgr/client/grouping.h"
-#include "qmgr/client/resolve.h"
+#include "qmgr/client/open/resolve.h"
 
 #define OPEN_FOR_INPUT (MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE)
 

@@ -5,7 +5,7 @@
 #ifndef QMGR_CLIENT_ROUTER_H
 #define QMGR_CLIENT_ROUTER_H
 
-#include "qmgr/client/resolve.h"
+#include "qmgr/client/open/resolve.h"
 
 #define CLUSTER_TRANSMIT_PREFIX "SYSTEM.CLUSTER.TRANSMIT."
 #define CLUSTER_TRANSMIT_QUEUE CLUSTER_TRANSMIT_PREFIX "QUEUE"

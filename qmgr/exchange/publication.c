@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "message/amqp/mapping.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/stamp.h"
 #include "qmgr/exchange/queue/death.h"

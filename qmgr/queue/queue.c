@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "qmgr/client/attend.h"
+#include "qmgr/client/upkeep/attend.h"
 #include "qmgr/exchange/queue/scale.h"
 #include "qmgr/queue/pager.h"
 #include "qmgr/queue/room.h"

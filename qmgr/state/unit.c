@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "qmgr/client/poison.h"
+#include "qmgr/client/upkeep/poison.h"
 
 #include <stdlib.h>
 #include <string.h>

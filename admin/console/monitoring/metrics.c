@@ -5,7 +5,7 @@
 #include "admin/console/monitoring/vitals.h"
 #include "admin/watch/tour.h"
 #include "base/text.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "admin/programs/programs.h"
 #include "admin/programs/services.h"
 #include "mta/initiator.h"
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/triggering.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdlib.h>

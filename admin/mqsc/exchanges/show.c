@@ -2,7 +2,7 @@
 #include "admin/mqsc/exchanges/commands.h"
 #include "admin/mqsc/show/showing.h"
 #include "qmgr/client/authority.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/exchange/broker.h"
 #include "qmgr/exchange/routing/exchange.h"
 #include "qmgr/object/catalog.h"

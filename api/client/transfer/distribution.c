@@ -1,8 +1,8 @@
 #include "api/client/transfer/distribution.h"
 
 #include "api/client/cause.h"
-#include "api/client/object.h"
 #include "api/client/structure.h"
+#include "api/client/verbs/object.h"
 #include "message/reason.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "message/property/selector.h"
-#include "qmgr/client/expiry.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/client/upkeep/expiry.h"
 #include "qmgr/queue/pager.h"
 
 #include <string.h>

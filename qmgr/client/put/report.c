@@ -4,9 +4,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "message/reason.h"
+#include "qmgr/client/open/resolve.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/stamp.h"
-#include "qmgr/client/resolve.h"
 #include "qmgr/object/catalog.h"
 
 #include <string.h>

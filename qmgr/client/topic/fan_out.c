@@ -6,7 +6,7 @@
 #include "message/property/property.h"
 #include "message/property/selector.h"
 #include "qmgr/client/authority.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/client/put/complete.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/report.h"

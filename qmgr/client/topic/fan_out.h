@@ -5,7 +5,7 @@
 #ifndef QMGR_CLIENT_TOPIC_FAN_OUT_H
 #define QMGR_CLIENT_TOPIC_FAN_OUT_H
 
-#include "qmgr/client/resolve.h"
+#include "qmgr/client/open/resolve.h"
 #include "qmgr/topic/subscription.h"
 
 #define TOPIC_PROPERTY "mqps.Top"

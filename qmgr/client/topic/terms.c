@@ -1,7 +1,7 @@
 #include "qmgr/client/topic/terms.h"
 
 #include "base/text.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/topic/subscription.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* screen - takes over the terminal for a display that is drawn again and again.
  * Promise: the terminal is put back as it was, even after an interrupt. */
-#ifndef CLI_SCREEN_H
-#define CLI_SCREEN_H
+#ifndef CLI_OUTPUT_SCREEN_H
+#define CLI_OUTPUT_SCREEN_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,9 +1,9 @@
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/triggering.h"
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/client/put/put.h"
 #include "qmgr/client/put/report.h"
 #include "qmgr/client/put/stamp.h"

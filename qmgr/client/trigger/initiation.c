@@ -1,4 +1,4 @@
-#include "qmgr/client/initiation.h"
+#include "qmgr/client/trigger/initiation.h"
 
 #include "base/log.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "qmgr/client/dynamic.h"
+#include "qmgr/client/open/dynamic.h"
 
 #include "base/text.h"
 #include "qmgr/client/authority.h"

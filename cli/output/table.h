@@ -1,6 +1,6 @@
 /* table - prints JSON: as it is, or an array of objects in columns. */
-#ifndef CLI_TABLE_H
-#define CLI_TABLE_H
+#ifndef CLI_OUTPUT_TABLE_H
+#define CLI_OUTPUT_TABLE_H
 
 #include "base/json.h"
 

@@ -1,6 +1,6 @@
 /* printing - what the commands that read share: fetching a body of any length, and printing it. */
-#ifndef CLI_PRINTING_H
-#define CLI_PRINTING_H
+#ifndef CLI_OUTPUT_PRINTING_H
+#define CLI_OUTPUT_PRINTING_H
 
 #include "cli/attachment.h"
 #include "cli/command.h"

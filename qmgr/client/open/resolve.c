@@ -1,4 +1,4 @@
-#include "qmgr/client/resolve.h"
+#include "qmgr/client/open/resolve.h"
 
 #include "base/text.h"
 #include "qmgr/client/router.h"

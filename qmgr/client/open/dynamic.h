@@ -1,7 +1,7 @@
 /* dynamic - queues that are made by opening a model. A temporary one goes with its maker's handle.
  */
-#ifndef QMGR_CLIENT_DYNAMIC_H
-#define QMGR_CLIENT_DYNAMIC_H
+#ifndef QMGR_CLIENT_OPEN_DYNAMIC_H
+#define QMGR_CLIENT_OPEN_DYNAMIC_H
 
 #include "qmgr/client/handle.h"
 

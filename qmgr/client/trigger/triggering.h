@@ -1,8 +1,8 @@
 /* triggering - gathers the facts for the trigger rules, and puts the trigger messages.
  * Promise: a restart loses trigger messages, and no trigger: a monitor that opens an initiation
  *          queue hears of every queue that waits, even one that a DEPTH trigger left NOTRIGGER. */
-#ifndef QMGR_CLIENT_TRIGGERING_H
-#define QMGR_CLIENT_TRIGGERING_H
+#ifndef QMGR_CLIENT_TRIGGER_TRIGGERING_H
+#define QMGR_CLIENT_TRIGGER_TRIGGERING_H
 
 #include "qmgr/object/object.h"
 #include "qmgr/state/unit.h"

@@ -1,4 +1,4 @@
-#include "api/client/object.h"
+#include "api/client/verbs/object.h"
 
 #include "api/client/cause.h"
 #include "api/client/property/charv.h"

@@ -1,6 +1,6 @@
 /* object - opening and closing, for MQOPEN and MQCLOSE, and for MQPUT1 and distribution lists. */
-#ifndef API_CLIENT_OBJECT_H
-#define API_CLIENT_OBJECT_H
+#ifndef API_CLIENT_VERBS_OBJECT_H
+#define API_CLIENT_VERBS_OBJECT_H
 
 #include "api/client/conversation.h"
 #include "api/client/opened.h"

@@ -1,6 +1,6 @@
 /* expiry - discards messages whose time is up: when a get reaches one, and in a regular sweep. */
-#ifndef QMGR_CLIENT_EXPIRY_H
-#define QMGR_CLIENT_EXPIRY_H
+#ifndef QMGR_CLIENT_UPKEEP_EXPIRY_H
+#define QMGR_CLIENT_UPKEEP_EXPIRY_H
 
 #include "qmgr/queue/queue.h"
 

@@ -1,4 +1,4 @@
-#include "cli/printing.h"
+#include "cli/output/printing.h"
 
 #include "api/client/verbs.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* attend - what follows when a queue or a definition changes: gets wake, and triggers fire. */
-#ifndef QMGR_CLIENT_ATTEND_H
-#define QMGR_CLIENT_ATTEND_H
+#ifndef QMGR_CLIENT_UPKEEP_ATTEND_H
+#define QMGR_CLIENT_UPKEEP_ATTEND_H
 
 #include "qmgr/object/object.h"
 #include "qmgr/queue/queue.h"

@@ -1,6 +1,6 @@
 /* resolve - follows a queue's name through aliases and remote definitions to a local queue. */
-#ifndef QMGR_CLIENT_RESOLVE_H
-#define QMGR_CLIENT_RESOLVE_H
+#ifndef QMGR_CLIENT_OPEN_RESOLVE_H
+#define QMGR_CLIENT_OPEN_RESOLVE_H
 
 #include "qmgr/client/client.h"
 #include "qmgr/object/object.h"

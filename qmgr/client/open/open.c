@@ -2,11 +2,11 @@
 #include "base/text.h"
 #include "message/property/selector.h"
 #include "qmgr/client/authority.h"
-#include "qmgr/client/dynamic.h"
 #include "qmgr/client/get/marks.h"
+#include "qmgr/client/open/dynamic.h"
 #include "qmgr/client/router.h"
 #include "qmgr/client/topic/publish.h"
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/triggering.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdlib.h>

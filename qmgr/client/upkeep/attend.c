@@ -1,11 +1,11 @@
-#include "qmgr/client/attend.h"
+#include "qmgr/client/upkeep/attend.h"
 
-#include "qmgr/client/expiry.h"
 #include "qmgr/client/get/get.h"
 #include "qmgr/client/get/marks.h"
-#include "qmgr/client/initiation.h"
-#include "qmgr/client/poison.h"
-#include "qmgr/client/triggering.h"
+#include "qmgr/client/trigger/initiation.h"
+#include "qmgr/client/trigger/triggering.h"
+#include "qmgr/client/upkeep/expiry.h"
+#include "qmgr/client/upkeep/poison.h"
 #include "qmgr/exchange/queue/warden.h"
 #include "qmgr/object/catalog.h"
 

@@ -3,8 +3,8 @@
  * Promise: it is hidden in the step that backs it out, and counts in its queue's depth until one
  *          unit of work moves it. That it is due follows from its backout count alone, so nothing
  *          more is journalled, and a start finds it again without reading any message. */
-#ifndef QMGR_CLIENT_POISON_H
-#define QMGR_CLIENT_POISON_H
+#ifndef QMGR_CLIENT_UPKEEP_POISON_H
+#define QMGR_CLIENT_UPKEEP_POISON_H
 
 #include "qmgr/queue/queue.h"
 

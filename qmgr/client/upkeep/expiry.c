@@ -1,4 +1,4 @@
-#include "qmgr/client/expiry.h"
+#include "qmgr/client/upkeep/expiry.h"
 
 #include "base/clock.h"
 #include "qmgr/client/put/report.h"

@@ -1,10 +1,10 @@
 /* MQSUB and MQSUBRQ. */
 #include "api/client/cause.h"
-#include "api/client/object.h"
 #include "api/client/property/charv.h"
 #include "api/client/reconnect/keepsake.h"
 #include "api/client/structure.h"
 #include "api/client/verbs.h"
+#include "api/client/verbs/object.h"
 #include "wire/subscription.h"
 
 #include <string.h>

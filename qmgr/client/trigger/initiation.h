@@ -4,8 +4,8 @@
  * Of two that want the same queue, the one that started first has it.
  * Promise: a persistent message that can be neither answered nor dead-lettered stays on the queue,
  *          hidden for as long as the queue is served. */
-#ifndef QMGR_CLIENT_INITIATION_H
-#define QMGR_CLIENT_INITIATION_H
+#ifndef QMGR_CLIENT_TRIGGER_INITIATION_H
+#define QMGR_CLIENT_TRIGGER_INITIATION_H
 
 #include "qmgr/state/unit.h"
 

@@ -16,10 +16,13 @@
 #include <strings.h>
 
 /* In the advice, @ stands for the queue manager and # for the queue. */
+#define SEE_CLUSTER "See where its queues are: ferry cluster status -m @"
+
 static const struct {
     MQLONG reason;
     const char *advice;
 } next_steps[] = {
+    {MQRC_CLUSTER_RESOLUTION_ERROR, SEE_CLUSTER},
     {MQRC_SECURITY_ERROR,
      "See who may sign and read: echo 'DISPLAY POLICY(*) ALL' | ferry mqsc -m @"},
     {MQRC_Q_MGR_NAME_ERROR, "Choose one with -m NAME, or create one: ferry run @"},
@@ -104,7 +107,10 @@ static bool suggest_capitals(const struct attachment *attachment)
     MQHOBJ handle = MQHO_UNUSABLE_HOBJ; /* It closes with the connection. */
     if (verb_open(attachment->connection, &object, MQOO_INQUIRE, &handle) != MQRC_NONE)
         return false;
-    fprintf(stderr, "Did you mean %s? MQSC turns a name without quotes into capitals.\n", name);
+    if (text_equal(name, attachment->queue_name))
+        advise(attachment, SEE_CLUSTER);
+    else
+        fprintf(stderr, "Did you mean %s? MQSC turns a name without quotes into capitals.\n", name);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "cluster/cluster.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cluster/directory/advert.h"
@@ -13,13 +14,27 @@
 
 #include <stdlib.h>
 
-enum { TICK_MS = 200 };
+enum { TICK_MS = 200, REST_FACTOR = 5, LONGEST_REST_MS = 500 };
 
 /* Chores */
 
+static void on_rested(struct timer *timer)
+{
+    cluster_plan(QM_OWNER(timer, struct cluster, rest), 0);
+}
+
+/* A review looks at every object of a kind. Where there are many, changes that come one after
+ * another share a review, so that most of the core is left to programs. */
 static void on_turn_end(struct task *task)
 {
-    cluster_catch_up(QM_OWNER(task, struct cluster, doing));
+    struct cluster *cluster = QM_OWNER(task, struct cluster, doing);
+    if (cluster->rest.event != NULL)
+        return;
+    int64_t began_us = clock_steady_us();
+    cluster_catch_up(cluster);
+    int64_t rest_ms = (clock_steady_us() - began_us) * REST_FACTOR / 1000;
+    if (rest_ms > 0)
+        timer_set(&cluster->rest, cluster->qmgr->loop, QM_MIN(rest_ms, LONGEST_REST_MS), on_rested);
 }
 
 void cluster_plan(struct cluster *cluster, unsigned chores)
@@ -265,6 +280,7 @@ void cluster_free(struct cluster *cluster)
     loop_cancel_deferred(&cluster->doing);
     loop_cancel_deferred(&cluster->posting);
     commit_wait_cancel(&cluster->posted);
+    timer_cancel(&cluster->rest);
     timer_cancel(&cluster->tick);
     free(cluster);
 }

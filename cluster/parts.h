@@ -33,6 +33,7 @@ struct cluster {
     unsigned chores;
     bool has_stale_mirrors;
     struct task doing;
+    struct timer rest;
     struct timer tick;   /* Only while it is in a cluster, or has routes left. */
     uint64_t generation; /* Rises whenever the choice of a host may come out differently. */
 

@@ -242,6 +242,7 @@ static void check_displays(struct league *league)
     const char *dump = output_of("dmpmqcfg -m TILL");
     ASSERT_CONTAINS(dump, "TO.HUB");
     ASSERT_LACKS(dump, "TO.EAST");
+    ASSERT_CONTAINS(shell("ferry get -m TILL ORDERS").err, "ferry cluster status -m TILL");
     ASSERT_CONTAINS(output_of("ferry why -m TILL ORDERS"), "The queue at WEST has PUT(DISABLED).");
 }
 

@@ -165,6 +165,11 @@ static MQLONG resolve_here(struct client *client, const char *queue_name, bool m
     if (may_roam && (object == NULL || shares_load(client, object)) &&
         resolve_in_cluster(client, queue_name, path, &reason))
         return reason;
+    if (object == NULL && resolve_in_cluster(client, queue_name, &(struct path){0}, &reason))
+        return client_refuse(client, MQRC_UNKNOWN_OBJECT_NAME,
+                             "%s has no queue named %s. Other members of its cluster have; those "
+                             "can only be put to, and with no queue manager named",
+                             client->qmgr->name, queue_name);
     if (object == NULL) {
         client_keep_cause(client, "%s has no queue named %s", client->qmgr->name, queue_name);
         return may_roam ? doubt(client, MQRC_UNKNOWN_OBJECT_NAME) : MQRC_UNKNOWN_OBJECT_NAME;

@@ -6,33 +6,19 @@
  *   pick   gets 1,000 at random by CorrelId, backing out each; prints the median and p99 in ms
  *   drain  gets all, in order; prints the rate a second */
 #define _GNU_SOURCE
+#include "program.h"
+
 #include <cmqc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { BODY_WORDS = 1024 / sizeof(uint64_t), UNIT_MESSAGES = 256, PICKS = 1000 };
 
 static MQHCONN connection;
 static MQHOBJ queue;
 static MQLONG completion, reason;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
-static void check(const char *action, long problem)
-{
-    if (problem == 0)
-        return;
-    fprintf(stderr, "backlog: %s failed (%ld)\n", action, problem);
-    exit(1);
-}
 
 static void commit_if_due(uint64_t number, uint64_t count)
 {

@@ -2,6 +2,8 @@
  * for the end of its input. Then it checks that each still answers.
  * usage: idle QMGR QUEUE COUNT */
 #define _GNU_SOURCE
+#include "program.h"
+
 #include <cmqc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +13,6 @@ struct endpoint {
     MQHCONN connection;
     MQHOBJ queue;
 };
-
-static void check(const char *action, long problem)
-{
-    if (problem == 0)
-        return;
-    fprintf(stderr, "idle: %s failed (%ld)\n", action, problem);
-    exit(1);
-}
 
 static struct endpoint open_queue(char *qmgr, const char *name)
 {

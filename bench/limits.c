@@ -1,6 +1,8 @@
 /* limits - what the machine does with no broker in the way. It prints a rate a second.
  * usage: limits SECONDS sync FILE, or limits SECONDS unix|tcp|tcp-bytes */
 #define _GNU_SOURCE
+#include "program.h"
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -9,17 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MESSAGE_BYTES = 1024, BULK_BYTES = 256 * 1024, BLOCK_BYTES = 4096, FILE_BLOCKS = 4096 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static void require(const char *action, bool is_well)
 {

@@ -5,6 +5,8 @@
  *        members consume QMGR QUEUE PAUSE_US  gets messages until SIGTERM, pausing after each
  *        members await QUEUE QMGR...          prints a line once connected, and then the time by
  *                                             which each could open the queue */
+#include "program.h"
+
 #include <cmqc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -25,17 +27,7 @@ static void on_signal(int number)
 
 static long now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static void require(const char *verb, MQLONG reason)
-{
-    if (reason == MQRC_NONE)
-        return;
-    fprintf(stderr, "%s failed with reason %d\n", verb, (int)reason);
-    exit(1);
+    return (long)(seconds_by(CLOCK_REALTIME) * 1000);
 }
 
 static MQHCONN connect_to(char *qmgr)
@@ -45,7 +37,7 @@ static MQHCONN connect_to(char *qmgr)
     MQLONG completion, reason;
     options.Options = MQCNO_HANDLE_SHARE_BLOCK;
     MQCONNX(qmgr, &options, &connection, &completion, &reason);
-    require("MQCONNX", reason);
+    check("MQCONNX", reason);
     return connection;
 }
 
@@ -62,7 +54,7 @@ static void commit(MQHCONN connection)
 {
     MQLONG completion, reason;
     MQCMIT(connection, &completion, &reason);
-    require("MQCMIT", reason);
+    check("MQCMIT", reason);
 }
 
 static void feed(MQHCONN connection, const char *name, long count, long rate)
@@ -72,7 +64,7 @@ static void feed(MQHCONN connection, const char *name, long count, long rate)
         long count, last_ms;
     } hosts[MOST_HOSTS] = {0};
     MQHOBJ queue;
-    require("MQOPEN", open_queue(connection, name, MQOO_OUTPUT, &queue));
+    check("MQOPEN", open_queue(connection, name, MQOO_OUTPUT, &queue));
     for (long number = 1, start_ms = now_ms(); number <= count; number++) {
         MQMD descriptor = {MQMD_DEFAULT};
         MQPMO options = {MQPMO_DEFAULT};
@@ -82,7 +74,7 @@ static void feed(MQHCONN connection, const char *name, long count, long rate)
         descriptor.Persistence = MQPER_PERSISTENT;
         options.Options = MQPMO_SYNCPOINT;
         MQPUT(connection, queue, &descriptor, &options, BODY_BYTES, body, &completion, &reason);
-        require("MQPUT", reason);
+        check("MQPUT", reason);
         size_t i = 0;
         while (i + 1 < MOST_HOSTS && hosts[i].count > 0 &&
                memcmp(hosts[i].name, options.ResolvedQMgrName, sizeof(MQCHAR48)) != 0)
@@ -102,7 +94,7 @@ static void feed(MQHCONN connection, const char *name, long count, long rate)
 static void consume(MQHCONN connection, const char *name, long pause_us)
 {
     MQHOBJ queue;
-    require("MQOPEN", open_queue(connection, name, MQOO_INPUT_SHARED, &queue));
+    check("MQOPEN", open_queue(connection, name, MQOO_INPUT_SHARED, &queue));
     signal(SIGTERM, on_signal);
     for (long number = 1; !is_ending; number++) {
         MQMD descriptor = {MQMD_DEFAULT};
@@ -114,7 +106,7 @@ static void consume(MQHCONN connection, const char *name, long pause_us)
         MQGET(connection, queue, &descriptor, &options, sizeof body, body, &length, &completion,
               &reason);
         if (reason != MQRC_NO_MSG_AVAILABLE)
-            require("MQGET", reason);
+            check("MQGET", reason);
         if (number % BATCH == 0 || reason != MQRC_NONE)
             commit(connection);
         if (pause_us > 0)
@@ -125,7 +117,7 @@ static void consume(MQHCONN connection, const char *name, long pause_us)
 static void await_queue(const char *name, char **qmgrs, size_t count)
 {
     MQHCONN *connections = calloc(count, sizeof *connections);
-    require("calloc", connections == NULL ? MQRC_STORAGE_NOT_AVAILABLE : MQRC_NONE);
+    check("calloc", connections == NULL ? MQRC_STORAGE_NOT_AVAILABLE : MQRC_NONE);
     for (size_t i = 0; i < count; i++)
         connections[i] = connect_to(qmgrs[i]);
     puts("connected");
@@ -137,7 +129,7 @@ static void await_queue(const char *name, char **qmgrs, size_t count)
                    MQRC_UNKNOWN_OBJECT_NAME ||
                reason == MQRC_CLUSTER_RESOLUTION_ERROR)
             usleep(1000);
-        require("MQOPEN", reason);
+        check("MQOPEN", reason);
     }
     printf("%ld\n", now_ms());
     free(connections);

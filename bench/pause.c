@@ -2,12 +2,13 @@
  * It prints a line once it is working, and the pause in milliseconds when SIGTERM ends it. It fails
  * if a message is lost or repeated.
  * usage: pause QMGR USER PASSWORD      with MQSERVER and MQSSLKEYR set */
+#include "program.h"
+
 #include <cmqc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static volatile sig_atomic_t is_ending;
 
@@ -19,17 +20,7 @@ static void on_signal(int number)
 
 static long now_ms(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static void require(const char *verb, MQLONG reason)
-{
-    if (reason == MQRC_NONE)
-        return;
-    fprintf(stderr, "%s failed with reason %d\n", verb, (int)reason);
-    exit(1);
+    return (long)(now() * 1000);
 }
 
 static MQHCONN connect_as(char *qmgr, char *user, char *password)
@@ -47,7 +38,7 @@ static MQHCONN connect_as(char *qmgr, char *user, char *password)
     MQHCONN connection;
     MQLONG completion, reason;
     MQCONNX(qmgr, &options, &connection, &completion, &reason);
-    require("MQCONNX", reason);
+    check("MQCONNX", reason);
     return connection;
 }
 
@@ -61,10 +52,10 @@ static void put_and_get(MQHCONN connection, MQHOBJ queue, long number)
     descriptor.Persistence = MQPER_PERSISTENT;
     MQPUT(connection, queue, &descriptor, &put_options, sizeof number, &number, &completion,
           &reason);
-    require("MQPUT", reason);
+    check("MQPUT", reason);
     MQGET(connection, queue, &received, &get_options, sizeof got, &got, &length, &completion,
           &reason);
-    require("MQGET", reason);
+    check("MQGET", reason);
     if (got != number) {
         fprintf(stderr, "put %ld, and got %ld\n", number, got);
         exit(1);
@@ -84,7 +75,7 @@ int main(int argc, char **argv)
     MQHOBJ queue;
     MQLONG completion, reason;
     MQOPEN(connection, &object, MQOO_OUTPUT | MQOO_INPUT_SHARED, &queue, &completion, &reason);
-    require("MQOPEN", reason);
+    check("MQOPEN", reason);
     puts("working");
     fflush(stdout);
     long longest_ms = 0;

@@ -3,32 +3,18 @@
  * subscription must send the topic to QUEUE, where they are counted.
  * usage: publishing QMGR TOPIC QUEUE */
 #define _GNU_SOURCE
+#include "program.h"
+
 #include <cmqc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MESSAGE_BYTES = 128, PUTS_A_ROUND = 4000, ROUNDS = 25 };
 
 static MQHCONN connection;
 static MQLONG completion, reason;
 static char body[MESSAGE_BYTES];
-
-static void check(const char *action, long problem)
-{
-    if (problem == 0)
-        return;
-    fprintf(stderr, "publishing: %s failed (%ld)\n", action, problem);
-    exit(1);
-}
-
-static double now_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
 
 static MQHOBJ open_object(MQOD object, MQLONG options)
 {
@@ -40,7 +26,7 @@ static MQHOBJ open_object(MQOD object, MQLONG options)
 
 static double publish_round(MQHOBJ topic)
 {
-    double start_ns = now_ns();
+    double start = now();
     for (int i = 0; i < PUTS_A_ROUND; i++) {
         MQPMO options = {MQPMO_DEFAULT};
         options.Options = MQPMO_SYNCPOINT | MQPMO_ASYNC_RESPONSE;
@@ -50,7 +36,7 @@ static double publish_round(MQHOBJ topic)
     }
     MQCMIT(connection, &completion, &reason);
     check("MQCMIT", reason);
-    return now_ns() - start_ns;
+    return (now() - start) * 1e9;
 }
 
 static long drain(MQHOBJ queue)

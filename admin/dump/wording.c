@@ -33,7 +33,7 @@ bool wording_is_exact(const char *text)
     return is_exact;
 }
 
-bool word_quoted(const char *text, struct writer *out)
+static bool word_quoted(const char *text, struct writer *out)
 {
     bool is_exact = wording_is_exact(text);
     char *copy = memory_text(text[0] == '\0' ? " " : text);

@@ -17,7 +17,6 @@ struct wording {
 /* Whether the text would be read back from a saved file as it is. */
 bool wording_is_exact(const char *text);
 
-QM_MUST_USE bool word_quoted(const char *text, struct writer *out);
 QM_MUST_USE bool word_attribute(enum attribute_id id, struct value value, struct writer *out);
 
 /* `template` is that of the object's kind, or NULL. */

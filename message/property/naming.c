@@ -98,14 +98,14 @@ bool naming_conflicts(struct span first, struct span second)
            span_equal(one.folder, other.folder);
 }
 
-bool naming_is_wildcard(struct span pattern)
+static bool is_wildcard(struct span pattern)
 {
     return span_at(pattern, pattern.length - 1) == '%';
 }
 
 bool naming_matches(struct span pattern, struct span name)
 {
-    if (!naming_is_wildcard(pattern))
+    if (!is_wildcard(pattern))
         return span_equal(naming_canonical(pattern), name);
     pattern.length--;
     if (span_begins(name, pattern) || span_begins(naming_shown(name), pattern))

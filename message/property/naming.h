@@ -26,7 +26,6 @@ MQLONG naming_implied_type(struct span name);
 bool naming_conflicts(struct span first, struct span second);
 
 /* A pattern is a name in any spelling, or the start of one followed by a percent sign. */
-bool naming_is_wildcard(struct span pattern);
 bool naming_matches(struct span pattern, struct span name);
 
 /* Whether a character may be part of a name; a digit may not come first. */

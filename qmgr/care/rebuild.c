@@ -174,15 +174,7 @@ static void note_damage(void *context, const char *text)
 static qm_status begin_journal(const struct journal_options *options, struct journal_copy *copy,
                                struct fault *fault)
 {
-    struct shelf *shelf = NULL;
-    struct segment first = {0};
-    qm_status status = disk_make_folder(options->folder, 0700, fault);
-    if (status == QM_OK)
-        status = shelf_open(options->folder, options->segment_bytes, &shelf, fault);
-    if (status == QM_OK)
-        status = shelf_begin_segment(shelf, &first, copy->next_index, options->owner, fault);
-    segment_close(&first);
-    shelf_free(shelf);
+    qm_status status = journal_create_at(options, copy->next_index, fault);
     if (status != QM_OK)
         return status;
     return journal_open(options, copy->next_index, NULL, NULL, &copy->journal, fault);

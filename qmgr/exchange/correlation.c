@@ -180,9 +180,3 @@ bool correlation_restore(struct qmgr *qmgr, struct message *message)
     heading_set(&heading, BASIC_CORRELATION_ID, span_of(entry->text, entry->length));
     return mapping_attach(message, &heading);
 }
-
-struct correlation_counts correlations_count(const struct qmgr *qmgr)
-{
-    const struct correlations *all = qmgr->broker->correlations;
-    return (struct correlation_counts){all->by_id.count, all->evictions};
-}

@@ -17,9 +17,4 @@ void correlation_note(struct client *client, const struct message *message);
 /* For a message that is being put. False for want of memory. */
 QM_MUST_USE bool correlation_restore(struct qmgr *qmgr, struct message *message);
 
-struct correlation_counts {
-    size_t entries, evictions;
-};
-struct correlation_counts correlations_count(const struct qmgr *qmgr);
-
 #endif

@@ -14,13 +14,6 @@ void sheet_add(struct sheet *sheet, const char *name, bool is_heading, const cha
     *ARRAY_ADD(&sheet->items) = item;
 }
 
-void sheet_add_value(struct sheet *sheet, const char *name, bool is_heading, const char *value)
-{
-    char *text = memory_format("%s(%s)", name, value[0] == '\0' ? " " : value);
-    sheet_add(sheet, name, is_heading, text);
-    free(text);
-}
-
 static int in_order(const void *first, const void *second)
 {
     const struct sheet_item *one = first, *other = second;

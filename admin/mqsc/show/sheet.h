@@ -19,9 +19,6 @@ struct sheet {
 
 void sheet_add(struct sheet *sheet, const char *name, bool is_heading, const char *text);
 
-/* Adds NAME(value). */
-void sheet_add_value(struct sheet *sheet, const char *name, bool is_heading, const char *value);
-
 /* Writes the sheet, and frees it. */
 void sheet_finish(struct sheet *sheet, struct writer *out);
 

@@ -366,7 +366,9 @@ bench-%: all $(BENCHES)
 
 chosen = $(if $(ONLY),$(foreach test,$1,\
              $(if $(findstring $(ONLY),$(test:$(BUILD)/%=%)),$(test))),$1)
-CHOSEN_TESTS := $(call chosen,$(TESTS))
+# Those that wait longest start first, so that none is left running alone at the end.
+SLOW_TESTS := $(filter $(addprefix $(BUILD)/tests/,replica/% mta/% cluster/%),$(TESTS))
+CHOSEN_TESTS := $(call chosen,$(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(TESTS)))
 test-programs: all $(BENCHES) $(filter $(TEST_PROGRAMS),$(CHOSEN_TESTS))
 	@:
 

@@ -144,12 +144,21 @@ static MQLONG connect_here(struct attachment *attachment, const char *qmgr_name)
                   fault.text);
 }
 
-bool attach(struct attachment *attachment, const char *qmgr_name)
+static bool may_be_remote(void)
+{
+    return attachment_must_be_remote() || directory_is_given(&(MQCNO){MQCNO_DEFAULT});
+}
+
+MQLONG attach_quietly(struct attachment *attachment, const char *qmgr_name)
 {
     *attachment = (struct attachment){.connection = MQHC_UNUSABLE_HCONN, .queue_name = ""};
-    bool may_be_remote = attachment_must_be_remote() || directory_is_given(&(MQCNO){MQCNO_DEFAULT});
-    MQLONG reason = (may_be_remote ? connect_anywhere : connect_here)(attachment, qmgr_name);
-    if (reason == MQRC_Q_MGR_NOT_AVAILABLE && !may_be_remote &&
+    return (may_be_remote() ? connect_anywhere : connect_here)(attachment, qmgr_name);
+}
+
+bool attach(struct attachment *attachment, const char *qmgr_name)
+{
+    MQLONG reason = attach_quietly(attachment, qmgr_name);
+    if (reason == MQRC_Q_MGR_NOT_AVAILABLE && !may_be_remote() &&
         group_explain_unless_active(attachment->qmgr_name))
         return false;
     return reason == MQRC_NONE || explain(attachment, "cannot connect", reason);

@@ -20,6 +20,7 @@ struct attachment {
 /* A blank name means the default or only queue manager. If none of that name runs here, it uses
  * the channel that MQSERVER or a channel table gives. */
 QM_MUST_USE bool attach(struct attachment *attachment, const char *qmgr_name);
+MQLONG attach_quietly(struct attachment *attachment, const char *qmgr_name); /* The reason. */
 bool attachment_must_be_remote(void); /* MQ_CONNECT_TYPE=CLIENT rules out those that are here. */
 QM_MUST_USE bool attach_queue(struct attachment *attachment, const char *queue_name,
                               MQLONG options);

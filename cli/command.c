@@ -16,7 +16,7 @@ enum {
     CARRY_ON = -1,
 };
 
-static size_t option_count(const struct subcommand *command)
+size_t option_count(const struct subcommand *command)
 {
     size_t count = 0;
     while (count < MAX_OPTIONS && command->options[count].help != NULL)
@@ -24,15 +24,20 @@ static size_t option_count(const struct subcommand *command)
     return count;
 }
 
-static const char *dashes(const struct subcommand *command)
+const char *option_dashes(const struct subcommand *command)
 {
     return command->uses_one_dash ? "-" : "--";
 }
 
+bool subcommand_is_program(const struct subcommand *command)
+{
+    return command->usage_status != 0;
+}
+
 static void print_usage(const struct subcommand *command, FILE *out)
 {
-    fprintf(out, "usage: %s%s%s%s%s\n", command->usage_status == 0 ? "ferry " : "", command->name,
-            option_count(command) > 0 ? " [OPTION]..." : "",
+    fprintf(out, "usage: %s%s%s%s%s\n", subcommand_is_program(command) ? "" : "ferry ",
+            command->name, option_count(command) > 0 ? " [OPTION]..." : "",
             command->operands[0] == '\0' ? "" : " ", command->operands);
 }
 
@@ -45,8 +50,8 @@ static void print_help(const struct subcommand *command)
         int width = option->letter == 0 ? printf(command->uses_one_dash ? "  " : "      ")
                                         : printf("  -%c", option->letter);
         if (option->name != NULL)
-            width +=
-                printf("%s%s%s", option->letter == 0 ? "" : ", ", dashes(command), option->name);
+            width += printf("%s%s%s", option->letter == 0 ? "" : ", ", option_dashes(command),
+                            option->name);
         if (option->value != NULL)
             width += printf(" %s", option->value);
         printf("%*s%s\n", QM_MAX(26 - width, 2), "", option->help);
@@ -97,6 +102,13 @@ struct getopt_tables {
     struct option names[2 * MAX_OPTIONS + 2];
 };
 
+static int need_of_value(const struct option_def *option)
+{
+    if (option->value == NULL)
+        return no_argument;
+    return option->value[0] == '[' ? optional_argument : required_argument;
+}
+
 static struct getopt_tables make_tables(const struct subcommand *command)
 {
     struct getopt_tables tables = {":", {{"help", no_argument, NULL, HELP_CODE}}};
@@ -109,7 +121,7 @@ static struct getopt_tables make_tables(const struct subcommand *command)
         if (option->letter != 0 && option->value != NULL)
             *letter++ = ':';
         if (option->name != NULL)
-            *name++ = (struct option){option->name, option->value != NULL, NULL,
+            *name++ = (struct option){option->name, need_of_value(option), NULL,
                                       FIRST_LONG_CODE + (int)i};
     }
     for (int i = 0; i < MAX_OPTIONS && command->refused[i].name != NULL; i++)
@@ -142,7 +154,7 @@ static int refuse_option(const struct subcommand *command, int code, const char 
     if (suggestion.best == NULL)
         return complain_of_usage(command, "there is no option %s", word);
     return complain_of_usage(command, "there is no option %s; did you mean %s%s?", word,
-                             dashes(command), suggestion.best);
+                             option_dashes(command), suggestion.best);
 }
 
 static int explain_refusal(const struct subcommand *command, const struct refused_option *option)
@@ -155,6 +167,16 @@ static bool asks_for_help(int code, const char *argument)
 {
     return code == HELP_CODE ||
            (code == '?' && (optopt == 'h' || optopt == '?' || text_equal(argument, "-?")));
+}
+
+/* Left to itself, getopt takes a value that may be left out only after an equals sign. */
+static const char *take_value(const struct option_def *option, char **argv)
+{
+    if (optarg != NULL)
+        return optarg;
+    bool follows = need_of_value(option) == optional_argument && argv[optind] != NULL &&
+                   argv[optind][0] != '-';
+    return follows ? argv[optind++] : "";
 }
 
 /* Returns CARRY_ON, or the exit status. */
@@ -175,7 +197,7 @@ static int parse(struct arguments *arguments, int argc, char **argv)
             return complain_of_usage(command, "%s needs a value", argv[optind - 1]);
         if (def == NULL)
             return refuse_option(command, optopt, argv[optind - 1]);
-        *ARRAY_ADD(&arguments->options) = (struct given_option){def, optarg == NULL ? "" : optarg};
+        *ARRAY_ADD(&arguments->options) = (struct given_option){def, take_value(def, argv)};
     }
     arguments->operands = argv + optind;
     arguments->operand_count = argc - optind;
@@ -243,7 +265,7 @@ bool option_number(const struct arguments *arguments, const char *name, int64_t 
     if (text == NULL || text_to_number(text, minimum, maximum, number))
         return true;
     complain_of_usage(arguments->command, "%s%s must be a whole number from %lld to %lld, not '%s'",
-                      dashes(arguments->command), name, (long long)minimum, (long long)maximum,
-                      text);
+                      option_dashes(arguments->command), name, (long long)minimum,
+                      (long long)maximum, text);
     return false;
 }

@@ -14,7 +14,7 @@ enum { MAX_OPTIONS = 24, ANY_NUMBER = -1 };
 struct option_def {
     const char *name;  /* NULL for one that has only a letter. */
     char letter;       /* 0 for none. */
-    const char *value; /* What to call its value in the help; NULL if it takes none. */
+    const char *value; /* Its name in the help, in [] if it may be left out; NULL for none. */
     const char *help;
 };
 
@@ -62,6 +62,10 @@ struct arguments {
     char **operands;
     int operand_count;
 };
+
+size_t option_count(const struct subcommand *command);
+const char *option_dashes(const struct subcommand *command);  /* What comes before a name. */
+bool subcommand_is_program(const struct subcommand *command); /* It is typed without "ferry". */
 
 /* argv[0] is the subcommand's name. Returns the exit status. */
 int subcommand_run(const struct subcommand *command, int argc, char **argv);

@@ -83,6 +83,15 @@ static json_t *status_if(const char *qmgr_name, bool is_active)
     return NULL;
 }
 
+bool group_has_standby(const char *qmgr_name)
+{
+    json_t *status = status_if(qmgr_name, false);
+    bool stands_by = text_equal(group_text(status, "role"), "standby") &&
+                     group_text(status, "active")[0] != '\0';
+    json_decref(status);
+    return stands_by;
+}
+
 void group_print_members_if_active(const char *qmgr_name)
 {
     json_t *status = status_if(qmgr_name, true);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/version.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -13,7 +14,7 @@
 
 #define SEGMENT_MAGIC "FERRYJNL"
 #define SEGMENT_SUFFIX ".segment"
-enum { SEGMENT_VERSION = 1, MAGIC_BYTES = 8, INDEX_DIGITS = 16 };
+enum { MAGIC_BYTES = 8, INDEX_DIGITS = 16 };
 
 uint8_t *blocks_new(size_t bytes)
 {

@@ -247,9 +247,8 @@ qm_status credentials_check_files(const struct tls_files *files, struct fault *f
     return status;
 }
 
-static qm_status publish(const struct qmgr *qmgr, X509 *certificate, struct fault *fault)
+static qm_status publish_at(const char *path, X509 *certificate, struct fault *fault)
 {
-    char *path = memory_format("%s/" HOME_CERTIFICATE_FILE, qmgr->folder);
     struct writer current = {0}, published = {0};
     certificate_encode(certificate, &current);
     qm_status status = file_read(path, MIB, &published, fault);
@@ -257,6 +256,18 @@ static qm_status publish(const struct qmgr *qmgr, X509 *certificate, struct faul
         status = disk_replace_file(path, writer_span(&current), 0644, fault);
     writer_free(&current);
     writer_free(&published);
+    return status;
+}
+
+static qm_status publish(const struct credentials *credentials, X509 *certificate,
+                         struct fault *fault)
+{
+    char *path = memory_format("%s/" HOME_CERTIFICATE_FILE, credentials->qmgr->folder);
+    qm_status status = credentials->files.copy[0] == '\0'
+                           ? QM_OK
+                           : publish_at(credentials->files.copy, certificate, fault);
+    if (status == QM_OK)
+        status = publish_at(path, certificate, fault);
     free(path);
     return status;
 }
@@ -264,16 +275,15 @@ static qm_status publish(const struct qmgr *qmgr, X509 *certificate, struct faul
 qm_status credentials_publish(struct credentials *credentials, struct fault *fault)
 {
     credentials->is_published = true;
-    return publish(credentials->qmgr, credentials->identity.certificate, fault);
+    return publish(credentials, credentials->identity.certificate, fault);
 }
 
 /* Exchanges the two identities. */
 static qm_status adopt(struct credentials *credentials, struct identity *identity,
                        struct fault *fault)
 {
-    qm_status status = credentials->is_published
-                           ? publish(credentials->qmgr, identity->certificate, fault)
-                           : QM_OK;
+    qm_status status =
+        credentials->is_published ? publish(credentials, identity->certificate, fault) : QM_OK;
     if (status != QM_OK)
         return status;
     struct identity previous = credentials->identity;

@@ -13,6 +13,7 @@
 /* Each may be blank. A certificate without a key is for the queue manager's own key. */
 struct tls_files {
     char certificate[PATH_MAX], key[PATH_MAX], authorities[PATH_MAX], revocations[PATH_MAX];
+    char copy[PATH_MAX]; /* Written, not read: a second place to publish the certificate. */
 };
 
 struct credentials;

@@ -1,10 +1,15 @@
 #include "admin/admin.h"
+#include "base/clock.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
 #include "cli/group.h"
+#include "cli/output/printing.h"
 #include "cli/output/table.h"
 
+#include <poll.h>
 #include <stdio.h>
+
+enum { USUAL_WAIT_MS = 60000, PAUSE_MS = 50 };
 
 static const struct table_form tables[] = {
     {"queues",
@@ -49,7 +54,39 @@ static int print_for_people(const char *text)
     return EXIT_DONE;
 }
 
-static int run(const struct arguments *arguments)
+/* Even the certificate to trust may be missing or stale until the queue manager has started. */
+static bool may_pass(MQLONG reason)
+{
+    static const MQLONG passing[] = {
+        MQRC_Q_MGR_NAME_ERROR,      MQRC_Q_MGR_NOT_AVAILABLE,  MQRC_Q_MGR_QUIESCING,
+        MQRC_Q_MGR_STOPPING,        MQRC_CONNECTION_BROKEN,    MQRC_HOST_NOT_AVAILABLE,
+        MQRC_CHANNEL_NOT_AVAILABLE, MQRC_KEY_REPOSITORY_ERROR, MQRC_SSL_INITIALIZATION_ERROR};
+    for (size_t i = 0; i < QM_COUNT(passing); i++)
+        if (passing[i] == reason)
+            return true;
+    return false;
+}
+
+/* Explains a failure. */
+static bool await_readiness(const char *qmgr_name, MQLONG wait_ms)
+{
+    for (int64_t deadline_ms = clock_steady_ms() + wait_ms;; poll(NULL, 0, PAUSE_MS)) {
+        struct attachment attachment;
+        MQLONG reason = attach_quietly(&attachment, qmgr_name);
+        detach(&attachment);
+        if (reason == MQRC_NONE || (!attachment_must_be_remote() && group_has_standby(qmgr_name)))
+            return true;
+        if (!may_pass(reason))
+            return explain(&attachment, "cannot connect", reason);
+        if (clock_steady_ms() >= deadline_ms) {
+            complain("the queue manager is not ready after %g s", wait_ms / 1000.0);
+            return !group_explain_unless_active(qmgr_name) &&
+                   explain(&attachment, "cannot connect", reason);
+        }
+    }
+}
+
+static int show(const struct arguments *arguments)
 {
     if (!attachment_must_be_remote() &&
         group_print_unless_active(option_text(arguments, "qmgr", ""),
@@ -74,11 +111,25 @@ static int run(const struct arguments *arguments)
     return finish_output(status);
 }
 
+static int run(const struct arguments *arguments)
+{
+    const char *wait = option_text(arguments, "wait", NULL);
+    MQLONG wait_ms = USUAL_WAIT_MS;
+    if (wait != NULL && wait[0] != '\0' && !parse_wait(arguments, &wait_ms))
+        return EXIT_USAGE;
+    if (wait != NULL && !await_readiness(option_text(arguments, "qmgr", ""), wait_ms))
+        return EXIT_FAILED;
+    return show(arguments);
+}
+
 const struct subcommand status_command = {
     .name = "status",
     .summary = "show queues, channels and listeners at a glance",
     .operands = "",
-    .options = {QMGR_OPTION, JSON_OPTION},
+    .options = {QMGR_OPTION,
+                JSON_OPTION,
+                {"wait", 0, "[SECONDS]",
+                 "first wait until it is ready, by default for up to 60 s"}},
     .details =
         "Shows a queue manager's queues, channels and listeners. The exit status is 1 if it is\n"
         "not running.",

@@ -8,6 +8,7 @@
 #include "cli/daemon/member.h"
 #include "cli/daemon/presence.h"
 #include "cli/daemon/stages.h"
+#include "cli/daemon/supervisor.h"
 #include "cluster/cluster.h"
 #include "mta/channel.h"
 #include "mta/trust.h"
@@ -15,7 +16,6 @@
 #include <event2/event.h>
 #include <malloc.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -97,6 +97,8 @@ static qm_status prepare(struct admin *parts, struct config *config, struct faul
     }
     if (status == QM_OK)
         status = start_up_apply(&config->start_up, parts, fault);
+    if (status == QM_OK && config->sources != NULL)
+        user_file_apply(&config->sources->users, parts->qmgr);
     start_up_free(&config->start_up);
     return status;
 }
@@ -110,6 +112,7 @@ void daemon_quiesce(struct daemon *daemon)
 {
     struct qmgr *qmgr = daemon->parts.qmgr;
     log_info(qmgr->name, "stopping");
+    supervisor_tell("STOPPING=1\nSTATUS=Stopping");
     programs_stop(daemon->parts.programs);
     server_quiesce(daemon->parts.server,
                    daemon->lets_reconnect || !(daemon->is_patient || daemon->is_hurried));
@@ -154,8 +157,7 @@ qm_status daemon_open_doors(struct daemon *daemon, const struct config *config, 
     presence_announce(parts->qmgr->folder, PHASE_RUNNING);
     console_serve(parts->console, parts);
     programs_start(parts->programs);
-    printf("%s is ready (ferry " FERRY_VERSION ")\n", parts->qmgr->name);
-    fflush(stdout);
+    supervisor_tell_ready(parts->qmgr->name, false);
     return QM_OK;
 }
 
@@ -246,6 +248,7 @@ static qm_status run_alone(struct daemon *daemon, const struct abode *abode, str
 qm_status daemon_run(const struct abode *abode, struct config *config, struct fault *fault)
 {
     tune_process();
+    supervisor_find();
     spin_set_limit((int64_t)config->qmgr.spin_us);
     struct daemon daemon = {0};
     qm_status status = log_configure(&config->log, fault);

@@ -2,12 +2,11 @@
 
 #ifdef HAVE_LIBRAFT
 
-#include "base/version.h"
 #include "cli/daemon/presence.h"
+#include "cli/daemon/supervisor.h"
 #include "replica/overview.h"
 
 #include <signal.h>
-#include <stdio.h>
 
 /* Returns whether this member is to serve. */
 static bool stand_by(struct daemon *daemon, struct replica *replica, const struct config *config)
@@ -22,8 +21,7 @@ static bool stand_by(struct daemon *daemon, struct replica *replica, const struc
         if (qmgr->is_replicated)
             credentials_follow(qmgr, &config->tls, &key_label);
         if (cue == CUE_STAND_BY && key_label != 0 && !is_announced) {
-            printf("%s is ready, as a standby (ferry " FERRY_VERSION ")\n", qmgr->name);
-            fflush(stdout);
+            supervisor_tell_ready(qmgr->name, true);
             is_announced = true;
         }
     }
@@ -78,6 +76,7 @@ static qm_status live_once(struct daemon *daemon, const struct abode *abode,
     if (status == QM_OK) {
         daemon_watch_signals(daemon);
         presence_announce(abode->folder, PHASE_REPLICA);
+        supervisor_tell("STATUS=Waiting for its group");
         if (stand_by(daemon, replica, config))
             status = serve(daemon, replica, config, fault);
     }

@@ -3,6 +3,7 @@
 #include "base/file/file.h"
 #include "base/file/saved_text.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/thread/spin.h"
 #include "mta/channel.h"
 #include "mta/trust.h"
@@ -28,6 +29,8 @@ qm_status sources_read(const struct sources *sources, struct config *config, str
     free(usual_path);
     for (size_t i = 0; status == QM_OK && i < sources->scripts.count; i++)
         status = start_up_add(&config->start_up, sources->scripts.items[i], fault);
+    if (sources->certificate_copy != NULL)
+        TEXT_COPY(config->tls.copy, sources->certificate_copy);
     config->sources = sources;
     return status;
 }

@@ -3,6 +3,7 @@
 #ifndef CLI_DAEMON_RELOAD_H
 #define CLI_DAEMON_RELOAD_H
 
+#include "admin/authority/user_file.h"
 #include "cli/daemon/config.h"
 #include "wire/home.h"
 
@@ -14,6 +15,8 @@ struct sources {
     const struct abode *abode;
     const char *config_path; /* NULL for qm.ini in its folder, if there is one. */
     ARRAY(const char *) scripts;
+    const char *certificate_copy; /* Where to keep one, or NULL. */
+    struct user_file users; /* Read just once, as hashing takes too long for a running daemon. */
 };
 
 /* Adds to a default configuration, and checks the scripts. */

@@ -4,6 +4,7 @@
 #include "base/file/folder.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "qmgr/state/image.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DATA_VERSION = 1, FIRST_GENERATION = 1 };
+enum { FIRST_GENERATION = 1 };
 
 struct data_folder {
     int lock;

@@ -1,12 +1,12 @@
 #include "qmgr/state/image.h"
 
+#include "base/version.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/queue/pager.h"
 #include "qmgr/state/unit.h"
 
 #include <string.h>
 
-enum { IMAGE_VERSION = 1 };
 enum key_type { KEY_SUMMARY = 1, KEY_RECORD, KEY_RUN, KEY_UNITS, KEY_TYPE_LIMIT };
 
 struct loader {

@@ -3,11 +3,12 @@
 #include "base/file/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/version.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { PAPERS_VERSION = 1, CHECKSUM_BYTES = 8 };
+enum { CHECKSUM_BYTES = 8 };
 
 static struct writer begin_paper(void)
 {

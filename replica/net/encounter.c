@@ -2,11 +2,12 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "base/version.h"
 
 #include <event2/event.h>
 #include <stdlib.h>
 
-enum { PROTOCOL_VERSION = 1, MAX_ENCOUNTERS = 64, ELECTIONS_TO_GREET = 2 };
+enum { MAX_ENCOUNTERS = 64, ELECTIONS_TO_GREET = 2 };
 
 struct encounter {
     struct list_node node;
@@ -48,9 +49,9 @@ static qm_status check_hello(const struct encounter *encounter, const struct fra
     uint32_t version = read_u32(&in);
     READ_TEXT(&in, qmgr_name);
     read_text(&in, name, MEMBER_NAME_BYTES);
-    if (frame->type == PEER_HELLO && version != PROTOCOL_VERSION)
+    if (frame->type == PEER_HELLO && version != REPLICA_PROTOCOL_VERSION)
         return fault_set(fault, QM_TOO_NEW, "it speaks version %u, and this ferry version %d",
-                         version, PROTOCOL_VERSION);
+                         version, REPLICA_PROTOCOL_VERSION);
     if (frame->type != PEER_HELLO || !read_finished(&in) || member_name_check(name, fault) != QM_OK)
         return fault_set(fault, QM_MALFORMED, "its hello is malformed");
     if (!text_equal(qmgr_name, mesh->qmgr->name))
@@ -102,7 +103,7 @@ static void greet(struct encounter *encounter)
     link_attach(encounter->link, mesh->qmgr->loop, &handler, encounter);
     struct rope *out = link_output(encounter->link);
     struct frame_mark mark = frame_begin(out, PEER_HELLO);
-    write_u32(&out->own, PROTOCOL_VERSION);
+    write_u32(&out->own, REPLICA_PROTOCOL_VERSION);
     write_text(&out->own, mesh->qmgr->name);
     write_text(&out->own, mesh->settings->node);
     frame_end(out, mark);

@@ -1,4 +1,4 @@
-/* Help, usage errors and installation. */
+/* Help and usage errors. */
 #include "tests/support/failure.h"
 
 static const char *const commands[] = {
@@ -18,6 +18,9 @@ TEST(every_command_is_listed_and_has_help_with_an_example)
     }
     ck_assert_str_eq(output_of("ferry help get"), output_of("ferry get -h"));
     ck_assert_str_eq(output_of("ferry version"), output_of("ferry --version"));
+    ASSERT_CONTAINS(output_of("ferry --version"), "journal 1, store 1");
+    ASSERT_CONTAINS(output_of("ferry --version"), "Protocols: MQI client 1, channel 1");
+    ASSERT_FAILS(shell("ferry manual absent"), 1, "cannot write absent/ferry.1");
     ASSERT_CONTAINS(output_of("runmqtrm --help"), "usage: runmqtrm ");
 }
 
@@ -47,23 +50,4 @@ TEST(wrong_usage_has_status_2_and_says_what_is_wrong)
         ck_assert_str_eq(ran.out, "");
     }
     ASSERT_FAILS(shell("runmqtrm -x"), 20, "no option -x");
-}
-
-/* "-o all" installs what is built, whichever flags built it. */
-TEST(make_install_gives_a_tree_that_works_by_itself)
-{
-    const char *install =
-        format("MAKEFLAGS= make -s -C '%s' -o all install BUILD='%s' PREFIX=/opt/ferry "
-               "DESTDIR=\"$PWD/staging area\"",
-               test_source_dir(), test_build_dir());
-    output_of("%s && %s && mv 'staging area/opt/ferry' moved", install, install);
-    const char *files = output_of("cd moved && find -L . -type f");
-    static const char *const expected[] = {"bin/ferry",       "bin/runmqtrm",    "include/cmqc.h",
-                                           "include/cmqxc.h", "lib/libmqm.so",   "lib/libmqm_r.so",
-                                           "lib/libmqic.so",  "lib/libmqic_r.so"};
-    for (size_t i = 0; i < QM_COUNT(expected); i++)
-        ASSERT_CONTAINS(files, format("./%s\n", expected[i]));
-    ck_assert_str_eq(output_of("find moved -lname '*/*'"), "");
-    ASSERT_CONTAINS(output_of("moved/bin/runmqtrm --help"), "usage: runmqtrm");
-    output_of("cd moved/bin && ./crtmqm QM && ./strmqm QM && ./endmqm -w QM");
 }

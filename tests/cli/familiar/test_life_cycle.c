@@ -277,7 +277,8 @@ TEST(dspmq_keeps_the_usual_columns)
 
 TEST(dspmqver_gives_fields_by_number)
 {
-    ck_assert_str_eq(output_of("echo ferry $(dspmqver -b -f 2)"), output_of("ferry --version"));
+    ck_assert_str_eq(output_of("echo ferry $(dspmqver -b -f 2)"),
+                     output_of("ferry --version | sed 1!d"));
     ck_assert_str_eq(output_of("dspmqver -f 33"), "Name:        ferry\nMode:        64-bit\n");
     ck_assert_str_eq(output_of("dspmqver -b -f 4096"), output_of("echo \"$FERRY_HOME\""));
     output_of("test -x \"$(dspmqver | sed -n 's/^InstPath: *//p')/bin/dspmq\"");

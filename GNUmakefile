@@ -23,7 +23,15 @@ make test-replicas   kill, pause and partition three replicas; SEED= and ROUNDS=
 make docs            generate docs/mqsc-reference.md from the table of attributes
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
-make install         copy the program and all of the MQI to DESTDIR/PREFIX ($(PREFIX))
+make install         copy the program, the MQI and the manual to DESTDIR/PREFIX ($(PREFIX));
+                     LAYOUT=mqm adds inc/, lib64/ and samp/bin/, for PREFIX=/opt/mqm
+make uninstall       remove what that copied
+make deb             make Debian packages, in $(BUILD)/packages
+make dist            make a tarball of the last commit, there too
+make test-packages   install from the packages, the tarball and a clone, and run the demo on each
+make check-clang     build with clang, and fail on a warning
+make check-arm64     cross-compile for arm64, and fail on a warning
+make coverage        run the tests under gcov, and fail if they reach under 85% of the lines
 make clean           remove $(BUILD)
 
 BUILD=DIR            put all output in DIR
@@ -45,7 +53,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 CORE_FOLDERS := base message security journal trigger wire qmgr mta amqp replica cluster admin
 HEADERS := cmqc.h cmqxc.h cmqcfc.h cmqpsc.h cmqstrc.h
-LIBRARIES := libmqm libmqic libmqmcb libmqicb
+# An _r name is a library of its own, as ldconfig would not list a link that has another's soname.
+LIBRARIES := $(foreach name,libmqm libmqic libmqmcb libmqicb,$(name) $(name)_r)
+ABI := 1
 # A familiar command's file has the command's name; runmqtmc shares runmqtrm's.
 COMMAND_LINKS := $(basename $(notdir $(wildcard cli/familiar/commands/*.c))) runmqtmc
 
@@ -90,8 +100,8 @@ ARCHIVE        := $(BUILD)/objects/libferry.a
 PROGRAM        := $(BUILD)/bin/ferry
 SABOTAGED_PROGRAM := $(BUILD)/tests/faults/bin/ferry
 PROGRAM_LINKS  := $(COMMAND_LINKS:%=$(BUILD)/bin/%)
-SHARED         := $(LIBRARIES:%=$(BUILD)/lib/%.so)
-SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%_r.so)
+SHARED         := $(LIBRARIES:%=$(BUILD)/lib/%.so.$(ABI))
+SHARED_LINKS   := $(LIBRARIES:%=$(BUILD)/lib/%.so)
 SAMPLES        := $(SAMPLE_SOURCES:api/%.c=$(BUILD)/%)
 SAMPLE_LINKS   := $(addprefix $(BUILD)/bin/,amqsput amqsget amqsbcg amqspub amqssub)
 BENCHES        := $(BENCH_SOURCES:%.c=$(BUILD)/%)
@@ -143,7 +153,8 @@ $(BUILD)/objects/api/samples/% $(BUILD)/lint/api/samples/%: PRIVATE =
 $(call objects,$(BENCH_SOURCES)) $(BENCH_SOURCES:%.c=$(BUILD)/lint/%.ok): PRIVATE = -pthread
 $(BUILD)/objects/tests/% $(BUILD)/lint/tests/%: PRIVATE += $(TEST_PATHS)
 
-RAFT_USERS := $(RAFT_SOURCES) replica/settings.c cli/daemon/member.c tests/replica/rig/trio.c
+RAFT_USERS := $(RAFT_SOURCES) replica/settings.c cli/daemon/member.c cli/help/version.c \
+              tests/replica/rig/trio.c
 $(call objects,$(RAFT_USERS)) $(RAFT_USERS:%.c=$(BUILD)/lint/%.ok): \
     private PRIVATE += $(if $(RAFT_LIBS),-DHAVE_LIBRAFT -isystem $(LIBRAFT)/include)
 
@@ -185,7 +196,7 @@ $(BUILD)/state/dependencies: tools/install-deps
 
 # ---- Products ----
 
-.PHONY: all headers docs install clean help FORCE
+.PHONY: all headers docs clean help FORCE
 
 all: headers $(PROGRAM) $(PROGRAM_LINKS) $(SHARED) $(SHARED_LINKS) $(SAMPLES) $(SAMPLE_LINKS)
 headers: $(GENERATED) $(COPYBOOKS)
@@ -236,21 +247,22 @@ $(PROGRAM_LINKS): | $(PROGRAM)
 	$(call step,LN)
 	$(Q)ln -sf ferry $@
 
+libraries = $(BUILD)/lib/$1.so.$(ABI) $(BUILD)/lib/$1_r.so.$(ABI)
 CLIENT_OBJECTS := $(call objects,$(CLIENT_SOURCES))
 MQIC_OBJECTS := $(CLIENT_OBJECTS:%/client/binding.o=%/client/binding.mqic.o)
-$(BUILD)/lib/libmqm.so: $(CLIENT_OBJECTS)
-$(BUILD)/lib/libmqic.so: $(MQIC_OBJECTS)
+$(call libraries,libmqm): $(CLIENT_OBJECTS)
+$(call libraries,libmqic): $(MQIC_OBJECTS)
 COBOL_OBJECTS := $(call objects,$(COBOL_SOURCES))
-$(BUILD)/lib/libmqmcb.so: $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(CLIENT_OBJECTS))
-$(BUILD)/lib/libmqicb.so: $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(MQIC_OBJECTS))
+$(call libraries,libmqmcb): $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(CLIENT_OBJECTS))
+$(call libraries,libmqicb): $(COBOL_OBJECTS) $(filter-out %/entry_points.o,$(MQIC_OBJECTS))
 $(SHARED): $(ARCHIVE) $(EXPORTS)
 	$(call step,LINK)
 	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-z,defs,-z,nodelete,--version-script=$(EXPORTS) \
 	    $(filter %.o,$^) $(ARCHIVE) $(CLIENT_LIBS) $(LDLIBS) -o $@
 
-$(SHARED_LINKS): $(BUILD)/lib/%_r.so: | $(BUILD)/lib/%.so
+$(SHARED_LINKS): %: %.$(ABI)
 	$(call step,LN)
-	$(Q)ln -sf $*.so $@
+	$(Q)ln -sf $(<F) $@
 
 $(SAMPLES): $(BUILD)/%: $(BUILD)/objects/api/%.o $(BUILD)/lib/libmqm.so
 	$(call step,LINK)
@@ -313,16 +325,6 @@ $(SIMULATIONS): private DAEMON_LIBS += $(SIMULATED:%=-Wl,--wrap=%)
 
 # This test puts verbs of its own behind the COBOL convention.
 $(BUILD)/tests/api/cobol/test_translation: $(filter-out %/entry_points.o,$(COBOL_OBJECTS))
-
-DESTINATION = $(DESTDIR)$(PREFIX)
-install: all
-	$(Q)install -D -m 755 -t "$(DESTINATION)/bin" $(PROGRAM) $(SAMPLE_LINKS)
-	$(Q)install -D -m 755 -t "$(DESTINATION)/lib" $(SHARED)
-	$(Q)install -D -m 644 -t "$(DESTINATION)/include" $(PUBLIC_HEADERS)
-	$(Q)install -D -m 644 -t "$(DESTINATION)/include/cobcpy64" $(COPYBOOK_DIR)/*
-	$(Q)cp -P --remove-destination $(PROGRAM_LINKS) "$(DESTINATION)/bin"
-	$(Q)cp -P --remove-destination $(SHARED_LINKS) "$(DESTINATION)/lib"
-	@echo "Installed ferry in $(DESTINATION)"
 
 clean:
 	$(Q)rm -rf $(BUILD)
@@ -472,6 +474,8 @@ test-console:
 lint-javascript: $(CONSOLE_PACKAGES)
 	$(Q)NODE_PATH=$(abspath $(<D))/node_modules $(<D)/node_modules/.bin/eslint --max-warnings 0 \
 	    --config tests/console/clients/eslint.config.cjs $(PAGE) tests/console/clients
+
+include tools/packaging/rules.mk
 
 # ---- Lint. A stamp for each source file keeps it parallel and incremental. ----
 

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 60, SKIP_REASON_BYTES = 256 };
+enum { TIMEOUT_SECONDS = 60, EXIT_LIMIT_MS = 3000, SKIP_REASON_BYTES = 256 };
 enum outcome { PASSED, FAILED, SKIPPED, OUTCOME_COUNT };
 
 static struct test_entry *entries;
@@ -112,11 +112,25 @@ static void restore_default_signals(void)
     signal(SIGALRM, SIG_DFL);
 }
 
+/* A process that is killed never writes its coverage counts. SIGUSR2 ends a daemon at once, but
+ * cleanly, and anything else outright. */
+static void let_daemons_exit(void)
+{
+    signal(SIGUSR2, SIG_IGN);
+    kill(0, SIGUSR2);
+    kill(0, SIGCONT);
+    pid_t ended;
+    for (int waited_ms = 0; waited_ms < EXIT_LIMIT_MS && (ended = waitpid(0, NULL, WNOHANG)) >= 0;)
+        if (ended == 0 && usleep(1000) == 0)
+            waited_ms++;
+}
+
 static SRunner *runner_for(const struct test_entry *entry, int index)
 {
     TCase *test_case = tcase_create(entry->test.name);
     tcase_set_timeout(test_case, TIMEOUT_SECONDS);
-    tcase_add_checked_fixture(test_case, restore_default_signals, NULL);
+    tcase_add_checked_fixture(test_case, restore_default_signals,
+                              getenv("TEST_COVERAGE") == NULL ? NULL : let_daemons_exit);
     tcase_add_loop_test(test_case, &entry->test, index, index + 1);
     Suite *suite = suite_create(entry->test.file);
     suite_add_tcase(suite, test_case);

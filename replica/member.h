@@ -19,7 +19,8 @@ struct fellow {
 
     uint64_t goal_index; /* That it must reach to get a vote. */
     struct loan *loan;
-    int64_t lent_ms;
+    int64_t lent_ms; /* When the last loan ended, and the entry that it reached. */
+    uint64_t lent_index;
 };
 
 struct replica {

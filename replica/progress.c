@@ -112,6 +112,12 @@ static uint64_t index_before(const struct replica *replica, size_t kept_bytes)
     return shelf_start_of_last(shelf, kept_bytes / JOURNAL_SEGMENT_BYTES + 1) - 1;
 }
 
+static bool is_opening_its_copy(const struct fellow *fellow)
+{
+    return fellow->lent_ms != 0 && clock_steady_ms() - fellow->lent_ms < REOPENING_MS &&
+           fellow->report.applied_index <= fellow->lent_index;
+}
+
 static bool is_needed_by_another(struct replica *replica, uint64_t index)
 {
     for (size_t i = 0; i < replica->mesh.peer_count; i++) {
@@ -119,10 +125,8 @@ static bool is_needed_by_another(struct replica *replica, uint64_t index)
         uint64_t match_index = fellow_is_of_group(fellow)
                                    ? consensus_match_index(replica->consensus, fellow->report.id)
                                    : 0;
-        if (fellow->loan != NULL ||
-            (match_index >= replica->logbook.base.index && match_index < index) ||
-            (match_index < index && fellow->lent_ms != 0 &&
-             clock_steady_ms() - fellow->lent_ms < REOPENING_MS))
+        if (fellow->loan != NULL || is_opening_its_copy(fellow) ||
+            (match_index >= replica->logbook.base.index && match_index < index))
             return true;
     }
     return false;

@@ -174,6 +174,7 @@ static void conclude(struct fellow *fellow)
     peer_send(fellow->peer, PEER_LENT, writer_span(&out));
     writer_free(&out);
     fellow->lent_ms = clock_steady_ms();
+    fellow->lent_index = base.index;
     loan_end(fellow);
 }
 

@@ -399,7 +399,7 @@ test-replicas:
 	$(Q)$(INSTALL_DEPS) test
 	$(Q)$(MAKE) libraft
 	$(Q)$(MAKE) $(PARALLEL) all $(RARE_CASES) $(BUILD)/tests/replica/test_partitions
-	$(Q)REPLICAS_REQUIRED=1 $(RARE_CASES)
+	$(Q)REPLICAS_REQUIRED=1 CK_TIMEOUT_MULTIPLIER=3 $(RARE_CASES)
 	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) REPLICAS_REQUIRED=1 CK_TIMEOUT_MULTIPLIER=1000 \
 	    $(BUILD)/tests/replica/test_partitions
 

@@ -4,17 +4,18 @@
 #define SCRIPT "DEFINE QLOCAL(Q) MAXDEPTH(999999)\n"
 #define SHORT_HISTORY "history = 0\n[qmgr]\ncheckpoint = 1M"
 
+/* The founder is the one that leaves, as history is kept a while for any that has just copied. */
 TEST(a_member_that_is_far_behind_copies_the_store)
 {
     struct trio trio = trio_start(SCRIPT, SHORT_HISTORY);
-    struct member *first = trio_await(&trio, 2), *late = trio_other(&trio, first, 1);
+    struct member *late = &trio.members[0];
     member_stop(late);
     output_of("for i in $(seq 12); do printf '%%0400000d\\n' $i; done >sent");
     run_at(trio_await(&trio, 1), "ferry put Q <sent");
-    for (int step = 0; step < TRIO; step += 2)
+    for (int step = 1; step < TRIO; step++)
         AWAIT(run_at(trio_await(&trio, 1), "printf '%0400000d\\n' 0 | tee -a sent | ferry put Q") &&
               shell("test -e home-%s/QM/data/*/journal/000000000000000[12].segment",
-                    trio_other(&trio, first, step)->name)
+                    trio.members[step].name)
                       .status != 0);
     write_file(format("%s.log", late->name), "");
     member_launch(late);

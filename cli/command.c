@@ -44,7 +44,7 @@ static void print_usage(const struct subcommand *command, FILE *out)
 static void print_help(const struct subcommand *command)
 {
     print_usage(command, stdout);
-    printf("\n%s\n\n", command->details);
+    printf("\n%s\n%s", command->details, option_count(command) > 0 ? "\n" : "");
     for (size_t i = 0; i < option_count(command); i++) {
         const struct option_def *option = &command->options[i];
         int width = option->letter == 0 ? printf(command->uses_one_dash ? "  " : "      ")

@@ -19,8 +19,10 @@ command_runner run_start_channel, run_stop_channel, run_start_listener, run_stop
 void report_harmless(struct execution *execution, const struct command *command,
                      const struct object *draft);
 
-extern const char *const channel_status_columns[],
-    *const listener_status_columns[], *const qmgr_status_columns[], *const queue_status_columns[],
-                                                                        *const connection_columns[];
+extern const char *const channel_status_columns[];
+extern const char *const listener_status_columns[];
+extern const char *const qmgr_status_columns[];
+extern const char *const queue_status_columns[];
+extern const char *const connection_columns[];
 
 #endif

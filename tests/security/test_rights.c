@@ -152,6 +152,10 @@ static const char *right_for(const struct command_def *def)
                                             {"DELETE POLICY", NULL},
                                             {"SET", NULL},
                                             {"START CHINIT", NULL},
+                                            {"REFRESH CLUSTER", NULL},
+                                            {"RESET CLUSTER", NULL},
+                                            {"RESUME", NULL},
+                                            {"SUSPEND", NULL},
                                             {"DEFINE", "CRT"},
                                             {"ALTER", "CHG"},
                                             {"DELETE", "DLT"},
@@ -184,6 +188,9 @@ static const char *example_of(const struct command_def *def)
         {"DELETE AUTHREC", " OBJTYPE(QMGR) GROUP(X)"},
         {"DISPLAY AUTHREC", ""},
         {"DISPLAY ENTAUTH", " OBJTYPE(QMGR) GROUP(X)"},
+        {"RESET CLUSTER", "(X) QMNAME(X) ACTION(FORCEREMOVE)"},
+        {"RESUME QMGR", " CLUSTER(X)"},
+        {"SUSPEND QMGR", " CLUSTER(X)"},
         {"SET CHLAUTH", "(X) TYPE(BLOCKUSER) USERLIST(X)"}};
     const char *start = format("%s %s", def->verb, def->target);
     for (size_t i = 0; i < QM_COUNT(endings); i++)
@@ -227,8 +234,7 @@ TEST_BOTH(each_command_needs_its_right)
         const char *script = "";
         for (const struct command_def *def = command_defs; def < command_defs + command_def_count;
              def++)
-            if (def->run != NULL && def->run != run_unsupported &&
-                text_equal(right_for(def), rights[i]))
+            if (def->run != NULL && text_equal(right_for(def), rights[i]))
                 script = format("%s%s\n", script, example_of(def));
         write_file("commands", script);
         grant_everywhere(&venue, rights[i], false);

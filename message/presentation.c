@@ -51,6 +51,22 @@ size_t transmission_length(const struct message *message)
     return message->body.span.length + (message->route == NULL ? 0 : sizeof(MQXQH));
 }
 
+bool transmission_wrap(struct message *message)
+{
+    struct presentation wrapped;
+    struct slice body;
+    present(message, &message->descriptor, PROPERTIES_APART, MQMD_VERSION_2, &wrapped);
+    write_bytes(&wrapped.front, wrapped.body.bytes, wrapped.body.length);
+    bool is_kept = !wrapped.front.failed && slice_keep(&body, writer_span(&wrapped.front), NULL);
+    writer_free(&wrapped.front);
+    if (!is_kept)
+        return false;
+    blob_release(message->body.blob);
+    message->body = body;
+    message->descriptor = wrapped.descriptor;
+    return message_set_route(message, NULL);
+}
+
 bool transmission_unwrap(struct message *message)
 {
     MQXQH header;

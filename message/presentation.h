@@ -27,6 +27,9 @@ void present(const struct message *message, const MQMD *descriptor, enum propert
 /* What counts against MAXMSGL: the body, and the MQXQH that a route stands for. */
 size_t transmission_length(const struct message *message);
 
+/* Makes its route an MQXQH at the start of the body; false for want of memory. */
+QM_MUST_USE bool transmission_wrap(struct message *message);
+
 /* Takes route and descriptor from the MQXQH that the body starts with; false if it has none. */
 QM_MUST_USE bool transmission_unwrap(struct message *message);
 

@@ -105,6 +105,32 @@ TEST(a_backlog_on_disk_is_paged_through_and_moved_whole)
     daemon_stop(&site.daemon);
 }
 
+TEST(a_move_loses_neither_an_address_nor_a_publication)
+{
+    struct site site = site_start("DEFINE QLOCAL(FAR) USAGE(XMITQ)\nDEFINE QLOCAL(X) USAGE(XMITQ)\n"
+                                  "DEFINE QREMOTE(THERE) RNAME(Z) RQMNAME(FAR)\n"
+                                  "DEFINE QREMOTE(OTHER) RNAME(Y) RQMNAME(FAR)\n"
+                                  "DEFINE TOPIC(T) TOPICSTR('t')\n"
+                                  "DEFINE QALIAS(T) TARGTYPE(TOPIC) TARGET(T)\n",
+                                  "");
+    const char *before = output_of("ferry put THERE routed >&2 && ferry export FAR");
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'FAR', 'to': 'A'}"), "done", "1");
+    ASSERT_AT(open_first(&site, "A"), "headers.0.fields.RemoteQName", "Z");
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'A', 'to': 'FAR'}"), "done", "1");
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'FAR', 'to': 'X'}"), "done", "1");
+    ck_assert_str_eq(output_of("ferry export X"), before);
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'X', 'to': 'OTHER'}"), "done", "1");
+    ck_assert_str_eq(output_of("ferry get FAR"), "routed\n");
+
+    output_of("ferry put A news");
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'A', 'to': 'T'}"), "failures.0.error",
+              "no subscription matches");
+    mqsc(&site.daemon, "DEFINE SUB(S) TOPICSTR('t') DEST(B)");
+    ASSERT_AT(site_post(&site, "/api/move", "{'queue': 'A', 'to': 'T'}"), "done", "1");
+    ck_assert_str_eq(output_of("ferry get B"), "news\n");
+    daemon_stop(&site.daemon);
+}
+
 static void check_retries(const struct site *site)
 {
     site_bury(site, "first", "B", MQRC_Q_FULL);

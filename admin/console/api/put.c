@@ -27,7 +27,8 @@ MQLONG web_put(struct handle *handle, MQLONG options, struct message *message)
     else
         reason = put_message(handle, options, MQHO_NONE, message);
     message_release(message);
-    return reason_completion(reason) == MQCC_FAILED ? reason : MQRC_NONE;
+    return reason_completion(reason) == MQCC_FAILED || reason == MQRC_NO_SUBS_MATCHED ? reason
+                                                                                      : MQRC_NONE;
 }
 
 static struct message *message_of(const struct whole_message *whole)

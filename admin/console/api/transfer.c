@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "message/dead_letter.h"
+#include "message/presentation.h"
 #include "qmgr/client/audit.h"
 #include "qmgr/client/authority.h"
 #include "qmgr/object/catalog.h"
@@ -52,9 +53,23 @@ static MQLONG open_destination(const struct transfer *transfer, const struct rou
     return reason;
 }
 
+/* Takes the copy. A publication that nobody hears would be lost. */
+static MQLONG pass_on(struct handle *destination, struct message *copy)
+{
+    MQLONG caution = destination->topic == NULL ? 0 : MQPMO_WARN_IF_NO_SUBS_MATCHED;
+    return web_put(destination, PUT_OPTIONS | caution, copy);
+}
+
+/* What was on a transmission queue keeps its address, unless the destination gives it a new one. */
 static MQLONG put_to_destination(struct transfer *transfer, const struct message *message)
 {
-    return web_put(transfer->destination, PUT_OPTIONS, copy_to_pass_on(message));
+    struct message *copy = copy_to_pass_on(message);
+    if (copy != NULL && copy->route != NULL && !transfer->destination->path.is_remote &&
+        !transmission_wrap(copy)) {
+        message_release(copy);
+        copy = NULL;
+    }
+    return pass_on(transfer->destination, copy);
 }
 
 static MQLONG put_back(struct transfer *transfer, const struct message *message)
@@ -74,7 +89,7 @@ static MQLONG put_back(struct transfer *transfer, const struct message *message)
         struct message *copy = copy_to_pass_on(message);
         if (copy != NULL)
             dead_letter_remove_header(&header, &copy->descriptor, &copy->body.span);
-        reason = web_put(handle, PUT_OPTIONS, copy);
+        reason = pass_on(handle, copy);
     }
     if (handle != NULL)
         handle_free(handle);

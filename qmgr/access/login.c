@@ -125,7 +125,8 @@ static struct verdict seek_verdict(struct login *login, const struct channel_rul
     if (login->channel_kind == NO_CHANNEL)
         policy = (struct login_policy){.remote = CHECKING_REQUIRED, .adopts_user = true};
     const struct object *channel = channel_of(login);
-    struct principal local = local_user_principal(&from->local);
+    struct principal local =
+        from->is_local ? local_user_principal(&from->local) : (struct principal){0};
     struct login_facts facts = {
         .checking = from->is_local ? policy.local : policy.remote,
         .adopts_user = policy.adopts_user,
@@ -285,6 +286,22 @@ struct login *login_start(struct qmgr *qmgr, struct credentials *credentials,
     explicit_bzero(credentials, sizeof *credentials);
     loop_defer(qmgr->loop, &login->start, on_start);
     return login;
+}
+
+bool login_still_stands(const struct client *client)
+{
+    struct login login = {
+        .qmgr = client->qmgr, .channel_kind = NO_CHANNEL, .password = PASSWORD_RIGHT};
+    TEXT_COPY(login.credentials.user, client->proved_user);
+    TEXT_COPY(login.credentials.asserted_user, client->proved_user);
+    TEXT_COPY(login.credentials.channel, client->channel);
+    TEXT_COPY(login.credentials.address, client->address);
+    struct channel_rules rules = login_policy_rules(client->qmgr);
+    struct verdict verdict = seek_verdict(&login, &rules);
+    free(rules.items);
+    return verdict.outcome == VERDICT_ADMIT &&
+           text_equal(verdict.principal.name, client->principal.name) &&
+           verdict.principal.is_administrator == client->principal.is_administrator;
 }
 
 qm_status login_partner(struct qmgr *qmgr, const struct credentials *credentials,

@@ -47,6 +47,9 @@ struct login *login_start(struct qmgr *qmgr, struct credentials *credentials,
                           enum kind channel_kind, login_callback *finished, void *owner);
 void login_cancel(struct login *login);
 
+/* Whether the channel rules would still let in this client of NO_CHANNEL, as the same user. */
+bool login_still_stands(const struct client *client);
+
 /* For a queue manager whose certificate is trusted. Its name is in `asserted_user`. */
 QM_MUST_USE qm_status login_partner(struct qmgr *qmgr, const struct credentials *credentials,
                                     struct principal *out, struct fault *fault);

@@ -28,6 +28,22 @@ static struct site with(struct site site, const char *options)
     return site;
 }
 
+static void check_changes_of_rules(struct site browser)
+{
+    struct site script = browser;
+    script.options = "-u ann:other";
+    log_in(&browser, "ann", "other");
+    mqsc(&browser.daemon, "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('ann') AUTHADD(CONNECT)\n"
+                          "SET CHLAUTH(CONSOLE) TYPE(BLOCKUSER) USERLIST('bob')");
+    ASSERT_AT(site_get(&browser, "/api/status"), "is_administrator", "true");
+    ASSERT_AT(site_get(&script, "/api/status"), "is_administrator", "true");
+    mqsc(&browser.daemon, "SET CHLAUTH(CONSOLE) TYPE(USERMAP) CLNTUSER('ann') ACTION(REMOVE)");
+    ASSERT_ANSWER(site_get(&browser, "/api/status"), 401, "log in first");
+    ASSERT_AT(site_get(&script, "/api/status"), "is_administrator", "false");
+    mqsc(&browser.daemon, "SET CHLAUTH(CONSOLE) TYPE(BLOCKUSER) USERLIST('ann')");
+    ASSERT_ANSWER(site_get(&script, "/api/status"), 401, "refused");
+}
+
 TEST(a_session_needs_its_cookie_and_its_token_and_ends_when_it_should)
 {
     struct site site = site_start("", "");
@@ -57,6 +73,7 @@ TEST(a_session_needs_its_cookie_and_its_token_and_ends_when_it_should)
     log_in(&site, "ann", "sesame");
     output_of("echo other | ferry user add ann");
     ASSERT_ANSWER(site_get(&site, "/api/status"), 401, "log in first");
+    check_changes_of_rules(site);
     daemon_stop(&site.daemon);
 }
 

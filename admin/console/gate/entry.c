@@ -17,7 +17,6 @@
 
 #define BASIC_SCHEME "Basic "
 #define TOKEN_HEADER "X-CSRF-Token"
-#define REFUSAL "the login was refused; the queue manager's log says why"
 
 /* A browser would answer a challenge with a dialogue of its own, so the page gets none. */
 static void turn_away(struct web_request *request, const char *cause)
@@ -50,6 +49,15 @@ static void check_password(struct web_request *request, struct span user, struct
     }
 }
 
+/* Gives false if it has turned the caller away. */
+static bool conclude_login(struct web_request *request, MQLONG reason)
+{
+    request->login = NULL;
+    if (reason != MQRC_NONE)
+        turn_away(request, "the login was refused; the queue manager's log says why");
+    return reason == MQRC_NONE;
+}
+
 static void proceed(struct web_request *request, const struct web_session *session)
 {
     web_request_act_as(request, session->client);
@@ -74,11 +82,8 @@ static void derive_key(const struct web_request *request, uint8_t key[SESSION_KE
 static void on_program_judged(void *owner, struct client *client, MQLONG reason)
 {
     struct web_request *request = owner;
-    request->login = NULL;
-    if (reason != MQRC_NONE) {
-        turn_away(request, REFUSAL);
+    if (!conclude_login(request, reason))
         return;
-    }
     uint8_t key[SESSION_KEY_BYTES];
     derive_key(request, key);
     proceed(request, web_session_begin(request->console, client, key));
@@ -165,11 +170,8 @@ void entry_admit(struct web_request *request)
 static void on_browser_judged(void *owner, struct client *client, MQLONG reason)
 {
     struct web_request *request = owner;
-    request->login = NULL;
-    if (reason != MQRC_NONE) {
-        turn_away(request, REFUSAL);
+    if (!conclude_login(request, reason))
         return;
-    }
     uint8_t key[SESSION_KEY_BYTES];
     char digits[SESSION_TEXT_BYTES];
     random_fill(key, sizeof key);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "qmgr/access/login.h"
 #include "qmgr/access/users.h"
 #include "qmgr/client/audit.h"
 #include "qmgr/client/authority.h"
@@ -85,6 +86,7 @@ static bool still_holds(const struct web_session *session)
     struct user user;
     return users_find(session->console->qmgr, session->client->proved_user, &user) &&
            memcmp(&user.hash, &session->hash, sizeof user.hash) == 0 &&
+           login_still_stands(session->client) &&
            authority_allows(session->client, OBJTYPE_QMGR, "", RIGHT_CONNECT);
 }
 
@@ -94,7 +96,7 @@ struct web_session *web_session_find(struct console *console, const uint8_t key[
         if (CRYPTO_memcmp(session->key, key, sizeof session->key) != 0)
             continue;
         if (!still_holds(session)) {
-            evict(session, "its user's password or rights have changed");
+            evict(session, "its user's password, rights or channel rules have changed");
             return NULL;
         }
         note_use(session);

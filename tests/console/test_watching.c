@@ -2,6 +2,7 @@
 #include "tests/console/rig/site.h"
 #include "tests/support/league.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 enum { MANY = 2500 }; /* More than a slice. */
@@ -90,6 +91,21 @@ TEST(channels_and_connections_are_listed_and_stopped)
     ck_assert_str_eq(output_of("ferry get A"), "waiting\n");
     ASSERT_ANSWER(site_get(&site, "/api/replicas"), 404, "has no replicas");
     daemon_stop(&site.daemon);
+}
+
+TEST(health_says_when_it_waits_for_programs_to_go)
+{
+    int port = free_port();
+    struct site site = {.url = format("http://127.0.0.1:%d", port), .options = ""};
+    site.daemon = daemon_start_with(
+        "HUB", "", format("quiesce = 10min\n[console]\nlisten = 127.0.0.1:%d", port));
+    MQHCONN connection = mq_connect(&site.daemon);
+    ASSERT_AT(site_get(&site, "/healthz"), "status", "ok");
+    kill(site.daemon.process, SIGTERM);
+    AWAIT(site_get(&site, "/healthz").status != 200);
+    ASSERT_ANSWER(site_get(&site, "/healthz"), 503, "\"status\":\"stopping\"");
+    mq_disconnect(connection);
+    ck_assert_int_eq(await_exit(site.daemon.process), 0);
 }
 
 TEST(a_clusters_queues_are_paged_and_can_be_moved_to)

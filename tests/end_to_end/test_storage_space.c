@@ -18,6 +18,7 @@
 
 static struct daemon qm;
 static struct queue_handle queue;
+static int console_port;
 static bool is_transient;
 static uint32_t last_put, last_got;
 
@@ -55,8 +56,17 @@ static void open_queue(void)
 static void start(void)
 {
     make_disk();
-    qm = daemon_start_with("DEPOT", SCRIPT, SETTINGS);
+    console_port = free_port();
+    qm = daemon_start_with(
+        "DEPOT", SCRIPT,
+        format(SETTINGS "\n[console]\nlisten = 127.0.0.1:%d\n[qmgr]", console_port));
     open_queue();
+}
+
+/* It must come with the status 200. */
+static const char *health(void)
+{
+    return output_of("curl -q -sSf --noproxy '*' http://127.0.0.1:%d/healthz", console_port);
 }
 
 /* As another program would. It may be done again, to take what has come free since. */
@@ -160,6 +170,8 @@ TEST_EACH(a_disk_that_another_program_fills_can_be_drained, shortages)
     shortages[_i].take_all();
     AWAIT(strstr(output_of("ferry status -m DEPOT"), shortages[_i].words) != NULL);
     ASSERT_CONTAINS(shell("ferry why -m DEPOT A").out, "fail with 2056");
+    ASSERT_CONTAINS(health(), "\"status\":\"degraded\"");
+    ASSERT_CONTAINS(health(), "is short of");
     ASSERT_CONTAINS(daemon_log(&qm), REFUSED);
     mqsc(&qm, "DEFINE QLOCAL(C)");
     get_up_to(last_put);
@@ -169,6 +181,7 @@ TEST_EACH(a_disk_that_another_program_fills_can_be_drained, shortages)
     ASSERT_CONTAINS(daemon_log(&qm), ACCEPTED);
     ASSERT_LACKS(output_of("ferry status -m DEPOT"), "2056");
     ASSERT_LACKS(shell("ferry why -m DEPOT A").out, "2056");
+    ASSERT_CONTAINS(health(), "\"status\":\"ok\"");
     finish();
 }
 

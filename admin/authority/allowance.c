@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "message/amqp/alias.h"
 #include "qmgr/access/access.h"
+#include "qmgr/exchange/routing/exchange.h"
+#include "qmgr/object/defaults.h"
 #include "qmgr/state/unit.h"
 #include "security/authority/profile.h"
 
@@ -23,12 +25,16 @@ static const struct {
     {NULL, OBJTYPE_TOPIC, RIGHT_PUB | RIGHT_SUB},
 };
 
-static void add_rights(struct qmgr *qmgr, const struct grant *grant)
+static void add_rights(struct qmgr *qmgr, const char *user, const char *profile,
+                       enum object_type type, unsigned rights)
 {
-    const struct grant *old = grants_find(&qmgr->access->grants, grant);
+    struct grant grant = {.type = type};
+    TEXT_COPY(grant.holder, user);
+    TEXT_COPY(grant.profile, profile);
+    const struct grant *old = grants_find(&qmgr->access->grants, &grant);
     struct writer key = {0}, value = {0};
-    grant_encode_key(grant, &key);
-    write_number(&value, grant->rights | (old == NULL ? 0 : old->rights));
+    grant_encode_key(&grant, &key);
+    write_number(&value, rights | (old == NULL ? 0 : old->rights));
     if (key.failed || value.failed)
         qm_fatal("out of memory for an authority record");
     struct span bytes = writer_span(&value);
@@ -37,12 +43,20 @@ static void add_rights(struct qmgr *qmgr, const struct grant *grant)
     writer_free(&value);
 }
 
+bool allowance_opens_tree(const char *profile)
+{
+    return text_starts_with(profile, "amq.") && profile_matches(profile, TOPIC_TREE_EXCHANGE);
+}
+
+/* amq.topic is the tree by another name, so rights to either are of no use without the other. */
 void allowance_grant(struct qmgr *qmgr, const char *user, const char *profile)
 {
-    for (size_t i = 0; i < QM_COUNT(needs); i++) {
-        struct grant grant = {.type = needs[i].type, .rights = needs[i].rights};
-        TEXT_COPY(grant.holder, user);
-        TEXT_COPY(grant.profile, needs[i].profile == NULL ? profile : needs[i].profile);
-        add_rights(qmgr, &grant);
-    }
+    for (size_t i = 0; i < QM_COUNT(needs); i++)
+        add_rights(qmgr, user, needs[i].profile == NULL ? profile : needs[i].profile, needs[i].type,
+                   needs[i].rights);
+    if (!profile_matches(profile, TOPIC_TREE_EXCHANGE))
+        add_rights(qmgr, user, TOPIC_TREE_EXCHANGE, OBJTYPE_EXCHANGE,
+                   RIGHT_DSP | RIGHT_PUB | RIGHT_SUB);
+    if (allowance_opens_tree(profile))
+        add_rights(qmgr, user, ROOT_TOPIC, OBJTYPE_TOPIC, RIGHT_PUB | RIGHT_SUB);
 }

@@ -5,8 +5,11 @@
 #include "qmgr/qmgr.h"
 
 /* Lets the user connect; declare, use and delete the queues and exchanges that match the profile;
- * publish and subscribe to such topics; and make and answer to queues that the server names. It
- * takes no right away. */
+ * publish and subscribe to such topics, through amq.topic too; and make and answer to queues that
+ * the server names. It takes no right away. */
 void allowance_grant(struct qmgr *qmgr, const char *user, const char *profile);
+
+/* Whether the profile asks for amq.topic itself, and so gets every topic. */
+bool allowance_opens_tree(const char *profile);
 
 #endif

@@ -23,8 +23,9 @@ static void allow(struct client *client, const char *name, struct reader profile
     for (uint64_t count = read_number(&profiles), i = 0; i < count; i++) {
         READ_TEXT(&profiles, profile);
         allowance_grant(client->qmgr, name, profile);
-        write_format(answer, "%s'%s'",
-                     i == 0 ? ", who may use the queues, exchanges and topics " : ", ", profile);
+        write_format(answer, "%s'%s'%s",
+                     i == 0 ? ", who may use the queues, exchanges and topics " : ", ", profile,
+                     allowance_opens_tree(profile) ? " (which is every topic)" : "");
     }
 }
 

@@ -129,7 +129,7 @@ SCENE(topic_objects_govern_keys)
 SCENE(a_user_needs_the_topics_rights_too)
 {
     mqsc(&hutch->daemon, "DEFINE TOPIC('shop.topic') TOPICSTR('shop')");
-    output_of("echo secret | ferry user add shop --allow 'shop.**' --allow amq.topic");
+    output_of("echo secret | ferry user add shop --allow 'shop.**'");
     declare_bound(speaker, "payroll", "payroll.#");
     struct speaker shop = speaker_log_in(hutch->port, "shop", "secret");
     speaker_open(&shop, 0);
@@ -158,6 +158,46 @@ SCENE(a_user_needs_the_topics_rights_too)
     speaker_close(&shop);
 }
 
+SCENE(allowing_the_exchange_allows_every_key)
+{
+    ASSERT_CONTAINS(output_of("echo secret | ferry user add news --allow amq.topic"),
+                    "'amq.topic' (which is every topic)");
+    struct speaker news = speaker_log_in(hutch->port, "news", "secret");
+    speaker_open(&news, 0);
+    const char *queue = text_of(CALL(&news, QUEUE_DECLARE, .exclusive = true).method.queue);
+    bind_queue(&news, "amq.topic", "#", queue);
+    static const char *const keys[] = {"any.key", "a.#.+", "\xff", ""};
+    for (size_t i = 0; i < QM_COUNT(keys); i++)
+        publish(&news, "amq.topic", keys[i], format("%zu", i));
+    ck_assert_int_eq(count_messages(&news, queue), QM_COUNT(keys));
+    publish(speaker, "amq.topic", "other", "4");
+    CALL(speaker, BASIC_QOS);
+    ck_assert_str_eq(get_all(&news, queue), "0,1,2,3,4");
+
+    mqsc(&hutch->daemon,
+         "SET AUTHREC PROFILE('amq.topic') OBJTYPE(EXCHANGE) PRINCIPAL('news') AUTHRMV(PUB)");
+    publish(&news, "amq.topic", "any.key", "m");
+    expect_refusal(&news, 403, "ACCESS_REFUSED");
+    speaker_close(&news);
+}
+
+SCENE(a_right_to_a_queue_ends_at_once_though_it_was_remembered)
+{
+    declare_queue(speaker, "till", "");
+    output_of("echo secret | ferry user add clerk -g tills --allow none && "
+              "setmqaut -t q -n till -g tills +put");
+    struct speaker clerk = speaker_log_in(hutch->port, "clerk", "secret");
+    speaker_open(&clerk, 0);
+    CALL(&clerk, CONFIRM_SELECT);
+    publish(&clerk, "", "till", "first");
+    EXPECT(&clerk, BASIC_ACK);
+    output_of("echo secret | ferry user add clerk -g others");
+    publish(&clerk, "", "till", "second");
+    expect_refusal(&clerk, 403, "ACCESS_REFUSED");
+    ck_assert_str_eq(get_all(speaker, "till"), "first");
+    speaker_close(&clerk);
+}
+
 TEST(the_exchange_and_the_tree_are_one)
 {
     static const struct scene scenes[] = {
@@ -168,7 +208,9 @@ TEST(the_exchange_and_the_tree_are_one)
         NAMED(a_copy_that_is_refused_fails_the_whole_publication),
         NAMED(one_publications_correlation_id_is_not_given_to_the_next),
         NAMED(topic_objects_govern_keys),
-        NAMED(a_user_needs_the_topics_rights_too)};
+        NAMED(a_user_needs_the_topics_rights_too),
+        NAMED(allowing_the_exchange_allows_every_key),
+        NAMED(a_right_to_a_queue_ends_at_once_though_it_was_remembered)};
     struct hutch hutch = hutch_start("", "");
     play_scenes(&hutch, scenes, QM_COUNT(scenes));
 }

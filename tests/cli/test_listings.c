@@ -44,6 +44,12 @@ TEST(every_listing_can_be_json)
     ASSERT_CONTAINS(compact(output_of("ferry dlq --from A --json")), "\"length\":3},{");
     ASSERT_CONTAINS(compact(output_of("ferry journal --json | grep '\"put\"' | tail -n 1")),
                     "\"type\":\"put\",\"queue\":\"A\"");
+    ASSERT_CONTAINS(compact(output_of("ferry dspmq --json")),
+                    "[{\"name\":\"HUB\",\"status\":\"Running\",\"is_default\":true,");
+    ck_assert_str_eq(
+        output_of("setmqaut -t q -n A -g x +put +get >&2 && dspmqaut -t q -n A -p zed --json"),
+        "{\"entity\":\"zed\",\"is_group\":false,\"object\":\"A\",\"rights\":[\"get\",\"put\"]}\n");
+    ASSERT_FAILS(shell("dspmq --json -x"), 36, "-x is not for -json");
     ASSERT_FAILS(shell("ferry user remove zed --json"), 2, "only with list");
     ASSERT_FAILS(shell("ferry trust --json"), 2, "only with --list");
     ASSERT_FAILS(shell("ferry dlq --retry --json"), 2, "not for --retry");

@@ -2,8 +2,10 @@
 #include "base/version.h"
 #include "cli/daemon/presence.h"
 #include "cli/familiar/familiar.h"
+#include "cli/output/table.h"
 
 #include <ctype.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -25,6 +27,7 @@ struct listing {
     const struct arguments *arguments;
     unsigned items;
     char default_folder[PATH_MAX];
+    json_t *rows; /* NULL unless it is to be JSON. */
 };
 
 static void print_item(const struct listing *listing, const char *name, const char *value)
@@ -45,12 +48,8 @@ static void print_instance(const struct listing *listing, enum phase phase)
     putchar('\n');
 }
 
-static void print_qmgr(void *context, const struct abode *abode)
+static void print_qmgr(const struct listing *listing, const struct abode *abode, enum phase phase)
 {
-    const struct listing *listing = context;
-    enum phase phase = presence_of(abode).phase;
-    if (!phase_is_live(phase) && option_given(listing->arguments, "a"))
-        return;
     int width = printf("QMNAME(%s)", abode->name);
     printf("%*s", NAME_COLUMN_WIDTH - width, "");
     if (listing->items & SHOWS_STATUS)
@@ -65,6 +64,22 @@ static void print_qmgr(void *context, const struct abode *abode)
     putchar('\n');
     if (phase_is_live(phase) && option_given(listing->arguments, "x"))
         print_instance(listing, phase);
+}
+
+static void list_qmgr(void *context, const struct abode *abode)
+{
+    const struct listing *listing = context;
+    enum phase phase = presence_of(abode).phase;
+    if (!phase_is_live(phase) && option_given(listing->arguments, "a"))
+        return;
+    if (listing->rows == NULL)
+        print_qmgr(listing, abode, phase);
+    else
+        json_array_append_new(listing->rows,
+                              json_pack("{ss ss sb so}", "name", abode->name, "status",
+                                        phase_name(phase), "is_default",
+                                        text_equal(abode->folder, listing->default_folder),
+                                        "folder", json_text(abode->folder)));
 }
 
 static unsigned items_of(const char *word)
@@ -82,21 +97,27 @@ static int list(struct listing *listing, const char *name)
     if (home_find("", &abode, &fault) == QM_OK)
         TEXT_COPY(listing->default_folder, abode.folder);
     qm_status status =
-        name[0] == '\0' ? home_each(print_qmgr, listing, &fault) : home_find(name, &abode, &fault);
+        name[0] == '\0' ? home_each(list_qmgr, listing, &fault) : home_find(name, &abode, &fault);
     if (status == QM_NOT_FOUND || status == QM_INVALID)
         return familiar_fail(EXIT_BAD_NAME, "%s", fault.text);
     if (status != QM_OK)
         return familiar_fail_with(status, &fault);
     if (name[0] != '\0')
-        print_qmgr(listing, &abode);
+        list_qmgr(listing, &abode);
+    if (listing->rows != NULL)
+        print_json(json_incref(listing->rows), JSON_INDENT(2));
     return finish_output(EXIT_DONE) == EXIT_DONE ? EXIT_DONE : EXIT_UNEXPECTED;
 }
 
 static int run(const struct arguments *arguments)
 {
     struct listing listing = {.arguments = arguments};
+    bool is_json = option_given(arguments, "json");
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *option = &arguments->options.items[i];
+        if (is_json && option->def->letter != 0 && strchr("nsox", option->def->letter) != NULL)
+            return complain_of_usage(arguments->command, "-%c is not for -json",
+                                     option->def->letter);
         if (!option_is(option, "o"))
             continue;
         if (items_of(option->value) == 0)
@@ -108,7 +129,10 @@ static int run(const struct arguments *arguments)
     }
     if (listing.items == 0 || option_given(arguments, "s"))
         listing.items |= SHOWS_STATUS;
-    return list(&listing, option_text(arguments, "m", ""));
+    listing.rows = is_json ? json_array() : NULL;
+    int status = list(&listing, option_text(arguments, "m", ""));
+    json_decref(listing.rows);
+    return status;
 }
 
 const struct subcommand dspmq_command = {
@@ -121,7 +145,8 @@ const struct subcommand dspmq_command = {
                 {NULL, 's', NULL, "the same as -o status"},
                 {NULL, 'o', "ITEM",
                  "status, default, standby, installation or all; may be repeated"},
-                {NULL, 'x', NULL, "add the host of each active one"}},
+                {NULL, 'x', NULL, "add the host of each active one"},
+                JSON_OPTION},
     .refused = {{"c", "ferry keeps no record of the queue managers that it has deleted"}},
     .details = "Prints QMNAME(name) STATUS(status) for each queue manager in FERRY_HOME.\n"
                "The exit status is 72 if the one that -m names does not exist.",

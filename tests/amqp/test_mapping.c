@@ -1,6 +1,7 @@
 /* Requests and replies between AMQP clients and MQI programs. */
 #include "base/text.h"
 #include "message/name.h"
+#include "tests/support/desk.h"
 #include "tests/support/pair.h"
 #include "tests/support/speaker.h"
 
@@ -125,17 +126,11 @@ TEST(the_correlation_id_comes_back_from_another_queue_manager)
     publish_with(&speaker, &heading, T("order"), false);
 
     MQHCONN connection = mq_connect(&pair.depot);
-    struct letter request = letter_of(""), reply = letter_of("answer");
+    struct letter request = letter_of("");
     request.gmo.Options = MQGMO_WAIT;
     request.gmo.WaitInterval = 30000;
     ASSERT_REASON(try_get(mq_open(connection, "ORDERS", MQOO_INPUT_SHARED), &request), MQRC_NONE);
-    MQOD back = object_named("");
-    struct queue_handle way_back;
-    memcpy(back.ObjectName, request.md.ReplyToQ, sizeof back.ObjectName);
-    memcpy(back.ObjectQMgrName, request.md.ReplyToQMgr, sizeof back.ObjectQMgrName);
-    memcpy(reply.md.CorrelId, request.md.MsgId, MQ_CORREL_ID_LENGTH);
-    ASSERT_REASON(try_open(connection, &back, MQOO_OUTPUT, &way_back), MQRC_NONE);
-    ASSERT_REASON(try_put(way_back, &reply), MQRC_NONE);
+    put_reply(connection, &request, "answer");
     mq_disconnect(connection);
     ck_assert_str_eq(text_of(EXPECT(&speaker, BASIC_DELIVER).heading.values[BASIC_CORRELATION_ID]),
                      id);

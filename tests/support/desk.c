@@ -48,6 +48,16 @@ MQLONG try_put1(MQHCONN connection, MQOD *object, struct letter *letter)
     return reason;
 }
 
+void put_reply(MQHCONN connection, const struct letter *request, const char *text)
+{
+    struct letter reply = letter_of(text);
+    MQOD back = object_named("");
+    memcpy(back.ObjectName, request->md.ReplyToQ, sizeof back.ObjectName);
+    memcpy(back.ObjectQMgrName, request->md.ReplyToQMgr, sizeof back.ObjectQMgrName);
+    memcpy(reply.md.CorrelId, request->md.MsgId, MQ_CORREL_ID_LENGTH);
+    ASSERT_REASON(try_put1(connection, &back, &reply), MQRC_NONE);
+}
+
 MQLONG try_put_text(struct queue_handle queue, const char *text)
 {
     struct letter letter = letter_of(text);

@@ -22,6 +22,9 @@ MQLONG reason_of_open(MQHCONN connection, MQOD object, MQLONG options);
 
 MQLONG try_put1(MQHCONN connection, MQOD *object, struct letter *letter);
 
+/* As legacy servers do: the reply's CorrelId is the request's MsgId. */
+void put_reply(MQHCONN connection, const struct letter *request, const char *text);
+
 /* With the default descriptor and options. */
 MQLONG try_put_text(struct queue_handle queue, const char *text);
 

@@ -1,5 +1,6 @@
 /* Celery and pika, as Debian has them. `make test-amqp` installs them, and runs this. */
 #include "base/text.h"
+#include "tests/support/desk.h"
 #include "tests/support/hutch.h"
 
 static const char *python(const char *url)
@@ -37,20 +38,12 @@ static struct letter await_letter(struct queue_handle queue, const MQBYTE24 corr
     return letter;
 }
 
-/* As legacy servers do: the reply's CorrelId is the request's MsgId. */
 static void answer_one(const struct daemon *daemon, const char *queue)
 {
     MQHCONN connection = mq_connect(daemon);
     struct letter request =
         await_letter(mq_open(connection, queue, MQOO_INPUT_SHARED), (const MQBYTE *)MQCI_NONE);
-    struct letter reply = letter_of(format("%s to %s", daemon->name, request.body));
-    MQOD back = object_named("");
-    struct queue_handle way_back;
-    memcpy(back.ObjectName, request.md.ReplyToQ, sizeof back.ObjectName);
-    memcpy(back.ObjectQMgrName, request.md.ReplyToQMgr, sizeof back.ObjectQMgrName);
-    memcpy(reply.md.CorrelId, request.md.MsgId, MQ_CORREL_ID_LENGTH);
-    ASSERT_REASON(try_open(connection, &back, MQOO_OUTPUT, &way_back), MQRC_NONE);
-    ASSERT_REASON(try_put(way_back, &reply), MQRC_NONE);
+    put_reply(connection, &request, format("%s to %s", daemon->name, request.body));
     mq_disconnect(connection);
 }
 

@@ -15,8 +15,8 @@ static struct daemon run_with(const char *path)
 static const char *const ini_forms[] = {
     "; Comment\n# Comment\n\n[qmgr] ; Comment\nmemory = 1536K ; Comment\nmqsc = a.mqsc, b c.mqsc",
     "\xef\xbb\xbf[ QMGR ]\r\n\tMemory=1.5 MiB # Comment\r\n\tMQSC: a.mqsc\r\n\tmqsc = b c.mqsc\r\n",
-    "[qmgr]\nmemory = \"1572864\"\nmax_queues = '200'\nmqsc = \"\"\nmqsc = \"a.mqsc\", 'b "
-    "c.mqsc'\n",
+    ("[qmgr]\nmemory = \"1572864\"\nmax_queues = '200'\nmqsc = \"\"\n"
+     "mqsc = \"a.mqsc\", 'b c.mqsc'\n"),
 };
 
 TEST_EACH(settings_may_be_written_in_the_usual_ways, ini_forms)

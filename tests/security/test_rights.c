@@ -272,8 +272,8 @@ TEST(what_a_user_is_allowed_to_declare_leads_to_no_other_queue)
 {
     static const char *const commands[] = {
         "DEFINE QALIAS(MY.Q) TARGET(A)", "DEFINE QREMOTE(MY.Q) RNAME(A) RQMNAME(HUB)",
-        "DEFINE QLOCAL(MY.Q) AMQPARGS('{\"x-max-length\":0,\"x-dead-letter-exchange\":\"\","
-        "\"x-dead-letter-routing-key\":\"A\"}')"};
+        ("DEFINE QLOCAL(MY.Q) AMQPARGS('{\"x-max-length\":0,\"x-dead-letter-exchange\":\"\","
+         "\"x-dead-letter-routing-key\":\"A\"}')")};
     struct venue venue = guarded_start("");
     guarded_add_user(&venue, "nobody --allow 'MY.**'");
     const char *ferry = ferry_as_nobody(&venue, OVER_TLS);

@@ -35,7 +35,7 @@ enum {
     {                                                                                             \
         NULL, 'u', "USER", "log in with a password, from the terminal or the first line of input" \
     }
-#define NO_STANDBY "ferry has no standby instances"
+#define NO_STANDBY "ferry's standbys are replicas; see [replica] in qm.ini, and 'ferry replica'"
 #define NO_COMMAND_SERVER "ferry has no command server; -c reaches a remote queue manager directly"
 
 /* Prints the message with the number that goes with that exit status, and returns the status. */

@@ -155,7 +155,7 @@ const struct subcommand crtmqm_command = {
          {"iv", "ferry's scripts have no variables"},
          {"g", "rights go to the owner, to the group mqm and by authority records"},
          {"oa", "there is only one model of authority"},
-         {"lr", "ferry has no native high availability of that kind"},
+         {"lr", NO_STANDBY},
          {"sx", NO_STANDBY}},
     .details = "Creates queue manager NAME in $FERRY_HOME/NAME, with the usual SYSTEM objects.\n"
                "The exit status is 8 if it exists already.",

@@ -89,7 +89,7 @@ TEST(mistakes_have_the_usual_statuses_and_create_nothing)
         {"touch 'a #1' && crtmqm -ic 'a #1' QM", 39, "give it a plainer path"},
         {"strmqm QM", 16, "AMQ8118E: There is no queue manager QM"},
         {"strmqm", 16, "AMQ8118E"},
-        {"strmqm -x QM", 39, "-x is not supported: ferry has no standby"},
+        {"strmqm -x QM", 39, "-x is not supported: ferry's standbys are replicas"},
         {"strmqm -ns QM", 39, "-ns is not supported"},
         {"endmqm QM", 16, "AMQ8118E"},
         {"endmqm 'Q M'", 72, "AMQ7048E"},

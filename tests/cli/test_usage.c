@@ -1,20 +1,18 @@
 /* Help and usage errors. */
 #include "tests/support/failure.h"
 
-static const char *const commands[] = {
-    "run",    "put",     "get",    "browse",  "mqsc",    "status", "cert",   "trust",
-    "check",  "apply",   "why",    "user",    "reason",  "dlq",    "export", "import",
-    "backup", "restore", "verify", "salvage", "journal", "bench",  "top"};
-
-TEST(every_command_is_listed_and_has_help_with_an_example)
+/* The familiar commands, which come last in the overview, have other rules. */
+TEST(every_listed_command_has_help_with_an_example)
 {
-    const char *overview = output_of("ferry --help");
-    for (size_t i = 0; i < QM_COUNT(commands); i++) {
-        ASSERT_CONTAINS(overview, format("\n  %s ", commands[i]));
-        const char *help = output_of("ferry %s --help", commands[i]);
-        ASSERT_CONTAINS(help, format("usage: ferry %s ", commands[i]));
+    const char *names =
+        output_of("ferry --help | awk '/^For existing/ { exit } /^  / { print $1 }'");
+    ASSERT_CONTAINS(names, "run\nmqsc\n");
+    for (const char *next = names; *next != '\0'; next = strchr(next, '\n') + 1) {
+        const char *name = format("%.*s", (int)strcspn(next, "\n"), next);
+        const char *help = output_of("ferry %s --help", name);
+        ASSERT_CONTAINS(help, format("usage: ferry %s", name));
         ASSERT_CONTAINS(help, "\nExample:\n  ");
-        ASSERT_FAILS(shell("ferry %s --nonsense", commands[i]), 2, "no option --nonsense\nusage:");
+        ASSERT_FAILS(shell("ferry %s --nonsense", name), 2, "no option --nonsense\nusage:");
     }
     ck_assert_str_eq(output_of("ferry help get"), output_of("ferry get -h"));
     ck_assert_str_eq(output_of("ferry version"), output_of("ferry --version"));

@@ -9,7 +9,7 @@
 static const char introduction[] =
     "# MQSC reference\n\n"
     "The attributes of every type of object. `make docs` generates this page from\n"
-    "`qmgr/object/attributes/`. The commands are in [Commands](commands.md).\n\n"
+    "`qmgr/object/attributes/`. The commands are in the [guide](administration.md#mqsc).\n\n"
     "| Class | What ferry does |\n|---|---|\n"
     "| honoured | What the attribute says. |\n"
     "| harmless | Stores and displays it. Any value but the default brings a note that it has no "

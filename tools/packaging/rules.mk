@@ -16,6 +16,11 @@ $(COMPLETION): $(NATIVE_FERRY)
 	$(call step,GEN)
 	$(Q)$< completion >$@
 
+# So that `sudo make install` has nothing left to write in $(BUILD).
+ifneq ($(filter $(shell uname -m)-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+all: $(MANUAL) $(COMPLETION)
+endif
+
 .PHONY: installables install uninstall deb dist test-packages
 installables: all $(MANUAL) $(COMPLETION)
 

@@ -1,4 +1,5 @@
 #include "admin/admin.h"
+#include "api/client/verbs.h"
 #include "base/clock.h"
 #include "cli/attachment.h"
 #include "cli/command.h"
@@ -86,28 +87,48 @@ static bool await_readiness(const char *qmgr_name, MQLONG wait_ms)
     }
 }
 
-static int show(const struct arguments *arguments)
+/* An application's user may wait for the queue manager, though not look into it. */
+static int print_readiness(const char *qmgr_name, bool is_json)
 {
-    if (!attachment_must_be_remote() &&
-        group_print_unless_active(option_text(arguments, "qmgr", ""),
-                                  option_given(arguments, "json")))
-        return finish_output(EXIT_DONE);
-    struct attachment attachment;
+    if (is_json)
+        print_json(json_pack("{so}", "name", json_text(qmgr_name)), JSON_INDENT(2));
+    else
+        printf("%s is ready. Only its administrators may see more.\n", qmgr_name);
+    return EXIT_DONE;
+}
+
+static int print_status(struct attachment *attachment, const struct arguments *arguments)
+{
+    bool is_json = option_given(arguments, "json");
     struct writer answer = {0};
     int32_t outcome;
-    int status = EXIT_FAILED;
-    if (attach(&attachment, option_text(arguments, "qmgr", "")) &&
-        attachment_call(&attachment, SERVICE_STATUS, span_of(NULL, 0), &outcome, &answer)) {
-        status = EXIT_DONE;
-        if (option_text(arguments, "json", NULL) != NULL)
-            puts(writer_text(&answer));
-        else
-            status = print_for_people(writer_text(&answer));
+    int status = EXIT_DONE;
+    MQLONG reason =
+        verb_service(attachment->connection, SERVICE_STATUS, span_of(NULL, 0), &outcome, &answer);
+    if (reason == MQRC_NOT_AUTHORIZED && option_given(arguments, "wait")) {
+        status = print_readiness(attachment->qmgr_name, is_json);
+    } else if (reason != MQRC_NONE) {
+        explain(attachment, "the request failed", reason);
+        status = EXIT_FAILED;
+    } else if (is_json) {
+        puts(writer_text(&answer));
+    } else if ((status = print_for_people(writer_text(&answer))) == EXIT_DONE) {
+        group_print_members_if_active(attachment->qmgr_name);
     }
-    if (status == EXIT_DONE && !option_given(arguments, "json"))
-        group_print_members_if_active(attachment.qmgr_name);
-    detach(&attachment);
     writer_free(&answer);
+    return status;
+}
+
+static int show(const struct arguments *arguments)
+{
+    const char *qmgr_name = option_text(arguments, "qmgr", "");
+    if (!attachment_must_be_remote() &&
+        group_print_unless_active(qmgr_name, option_given(arguments, "json")))
+        return finish_output(EXIT_DONE);
+    struct attachment attachment;
+    int status =
+        attach(&attachment, qmgr_name) ? print_status(&attachment, arguments) : EXIT_FAILED;
+    detach(&attachment);
     return finish_output(status);
 }
 

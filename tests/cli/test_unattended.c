@@ -56,7 +56,11 @@ TEST(one_command_readies_a_queue_manager_for_a_remote_client)
     daemon = run("", options);
     ck_assert_int_eq(await_exit(waiter), 1); /* It waited for the start, but not for a password. */
     ASSERT_CONTAINS(read_file("said"), "2035");
-    output_of("%s put SHOP.IN two", as_client(port, "shop", "changed"));
+    shop = as_client(port, "shop", "changed");
+    ASSERT_CONTAINS(output_of("%s status --wait", shop), "QM is ready");
+    ck_assert_str_eq(output_of("%s status --wait --json | tr -d ' \\n'", shop),
+                     "{\"name\":\"QM\"}");
+    ASSERT_FAILS(shell("%s status", shop), 1, "2035");
     ck_assert_str_eq(output_of("ferry user list"), "ann\nshop\n");
     daemon_stop(&daemon);
     ck_assert_int_eq(shell("grep -r -e 'se:cr' -e secret QM.log out home").status, 1);

@@ -20,6 +20,7 @@ make bench           install what is missing, and measure ferry beside RabbitMQ,
 make bench-NAME      another of the benchmarks in tools/benchmarks
 make libraft         fetch the library that replicas need, for the next build; demo and test do so
 make test-replicas   kill, pause and partition three replicas; SEED= and ROUNDS= (200) vary it
+make test-cluster    kill the members of a busy cluster at random; SEED= and ROUNDS= (200) vary it
 make docs            generate docs/mqsc-reference.md from the table of attributes
 make lint            install what is missing; check format, warnings, includes and scripts
 make format          format the C source in place
@@ -337,7 +338,7 @@ help:
 .PHONY: demo bench bench-channels bench-delay test test-programs test-sanitize test-threads test-node
 .PHONY: torture torture-mutant fixture
 
-.PHONY: libraft test-replicas
+.PHONY: libraft test-replicas test-cluster
 libraft:
 	$(Q)CC=$(call quote,$(CC)) CPPFLAGS=$(call quote,$(CPPFLAGS)) tools/fetch-libraft $(LIBRAFT)
 
@@ -402,6 +403,9 @@ test-replicas:
 	$(Q)REPLICAS_REQUIRED=1 CK_TIMEOUT_MULTIPLIER=3 $(RARE_CASES)
 	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) REPLICAS_REQUIRED=1 CK_TIMEOUT_MULTIPLIER=1000 \
 	    $(BUILD)/tests/replica/test_partitions
+
+test-cluster: all $(BUILD)/tests/cluster/test_failure
+	$(Q)SEED=$(SEED) ROUNDS=$(ROUNDS) CK_TIMEOUT_MULTIPLIER=1000 $(lastword $^) random_kills
 
 KILLS ?= 1000
 torture: all $(BUILD)/tests/faults/test_torture

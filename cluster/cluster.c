@@ -173,6 +173,8 @@ void cluster_catch_up(struct cluster *cluster)
         ways_update(cluster);
         ways_tend(cluster);
     }
+    if (take_chore(cluster, CHORE_REFUSED))
+        registry_invite_refused(cluster);
     keep_ticking(cluster);
 }
 
@@ -210,6 +212,8 @@ static void on_heard(struct talk *talk, struct span bytes)
 {
     struct note note;
     struct fault fault;
+    if (talk->is_swamped)
+        return;
     talk->cluster->received.notes++;
     talk->cluster->received.bytes += bytes.length;
     if (!talk->may_speak) {
@@ -256,8 +260,14 @@ struct cluster *cluster_new(struct mta *mta)
     cluster->qmgr = mta->qmgr;
     cluster->mta = mta;
     cluster->generation = 1;
-    cluster->router = (struct router){pool_find_queue, pool_find_qmgr, pool_steer,
-                                      unheard_cluster, broadcast_send, on_definition};
+    cluster->router = (struct router){.find_queue = pool_find_queue,
+                                      .find_qmgr = pool_find_qmgr,
+                                      .steer = pool_steer,
+                                      .rejoin_group = pool_rejoin_group,
+                                      .note_group = pool_note_group,
+                                      .unheard_cluster = unheard_cluster,
+                                      .broadcast = broadcast_send,
+                                      .notice = on_definition};
     cluster->liaison = (struct liaison){registry_vouch, on_opened,         on_heard,
                                         on_closed,      broadcast_receive, on_trust_changed};
     mta->qmgr->router = &cluster->router;

@@ -5,6 +5,7 @@
 #define CLUSTER_PARTS_H
 
 #include "cluster/directory/directory.h"
+#include "cluster/routing/affinity.h"
 #include "mta/liaison.h"
 #include "mta/mta.h"
 #include "qmgr/client/router.h"
@@ -17,7 +18,8 @@ enum chore {
     CHORE_MIRRORS = 8,
     CHORE_SUBSCRIPTIONS = 16,
     CHORE_ROUTES = 32,
-    EVERY_CHORE = 63,
+    CHORE_REFUSED = 64, /* Those that could not register may try again. */
+    EVERY_CHORE = 127,
 };
 
 struct note_tally {
@@ -47,6 +49,7 @@ struct cluster {
     struct map ways;                    /* By channel name. */
     struct map queue_pools, qmgr_pools; /* By name. */
     struct map backlogs;                /* Of its own queues, as last reported. */
+    struct affinities affinities;
 };
 
 void cluster_plan(struct cluster *cluster, unsigned chores);

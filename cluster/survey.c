@@ -60,18 +60,58 @@ static int by_queue(const void *first, const void *second)
                   ((const struct queue_view *)second)->definition->name);
 }
 
+static struct queue_view view_of(const struct listing *queue, const struct map *reports)
+{
+    struct backlog backlog = backlog_of(reports, queue->name);
+    return (struct queue_view){queue->object, backlog.level, backlog.is_full};
+}
+
+struct queue_view survey_queue(const struct member_view *member, const char *name)
+{
+    const struct listing *queue = member_listing(member->host, LISTING_QUEUE, name);
+    return queue == NULL ? (struct queue_view){0} : view_of(queue, reports_of(member->host));
+}
+
+static void keep_first(struct queue_views *views, size_t most)
+{
+    if (views->first.count > 1)
+        qsort(views->first.items, views->first.count, sizeof(struct queue_view), by_queue);
+    views->first.count = QM_MIN(views->first.count, most);
+}
+
+/* Once it has twice as many as it needs, it keeps the first half, and lets no later name in. */
+struct queue_views survey_queues(const struct member_view *member, name_filter *passes,
+                                 const void *context, size_t most)
+{
+    struct queue_views views = {0};
+    if (member->host == NULL)
+        return views;
+    const struct map *queues = &member->host->listings[LISTING_QUEUE];
+    const struct map *reports = reports_of(member->host);
+    const char *last = most == 0 ? "" : NULL;
+    struct map_cursor cursor = {0};
+    if (passes == NULL && most == 0)
+        return (struct queue_views){.total = queues->count};
+    for (const struct listing *queue; (queue = map_next(queues, &cursor)) != NULL;) {
+        if (passes != NULL && !passes(context, queue->name))
+            continue;
+        views.total++;
+        if (last != NULL && strcmp(queue->name, last) > 0)
+            continue;
+        *ARRAY_ADD(&views.first) = view_of(queue, reports);
+        if (views.first.count / 2 == most) {
+            keep_first(&views, most);
+            last = views.first.items[most - 1].definition->name;
+        }
+    }
+    keep_first(&views, most);
+    return views;
+}
+
 static void describe_holdings(struct member_view *view, const struct member *member)
 {
-    const struct map *reports = reports_of(member);
-    struct map_cursor queues = {0}, topics = {0};
-    for (const struct listing *listing;
-         (listing = map_next(&member->listings[LISTING_QUEUE], &queues)) != NULL;) {
-        struct backlog backlog = backlog_of(reports, listing->name);
-        *ARRAY_ADD(&view->queues) =
-            (struct queue_view){listing->object, backlog.level, backlog.is_full};
-    }
-    if (view->queues.count > 1)
-        qsort(view->queues.items, view->queues.count, sizeof(struct queue_view), by_queue);
+    struct map_cursor topics = {0};
+    view->host = member;
     for (const struct listing *listing;
          (listing = map_next(&member->listings[LISTING_TOPIC], &topics)) != NULL;)
         *ARRAY_ADD(&view->topics) = listing->object;
@@ -104,29 +144,48 @@ static void add_member(struct survey *survey, const struct member *member)
         view->is_name_server = card->is_name_server;
         view->is_suspended = card->suspension != SUSPENSION_NONE;
         view->channel = receiver->object;
-        if (!view->is_self)
+        if (!view->is_self && receiver_is_taken(receiver))
+            view->problem = "another channel here has that name, so the member cannot be reached";
+        else if (!view->is_self)
             describe_way(view, directory->cluster, way_find(directory->cluster, receiver->name));
         if (count++ == 0)
             describe_holdings(view, member);
     }
 }
 
-static void add_unanswered(struct survey *survey, const struct directory *directory,
+/* The view of a member that has been removed, or else a new one. */
+static struct member_view *view_of_departed(struct survey *survey,
+                                            const struct directory *directory, const char *name,
+                                            size_t first_view)
+{
+    for (size_t i = first_view; i < survey->members.count; i++) {
+        struct member_view *view = &survey->members.items[i];
+        if (view->channel == NULL && view->sender == NULL && text_equal(view->name, name))
+            return view;
+    }
+    return add_view(survey, directory, name, "LEFT");
+}
+
+/* The senders that lead to no CLUSRCVR that is listed. */
+static void add_other_ways(struct survey *survey, const struct directory *directory,
                            size_t first_view)
 {
     const struct cluster *cluster = directory->cluster;
     struct map_cursor cursor = {0};
     for (const struct way *way; (way = map_next(&cluster->ways, &cursor)) != NULL;) {
         const struct object *channel = catalog_find(cluster->qmgr, FAMILY_CHANNEL, way->channel);
-        bool is_left_out = channel != NULL && !object_is_automatic(channel) &&
-                           name_list_has(clusters_of(cluster->qmgr, channel), directory->name);
+        bool is_left_out =
+            channel != NULL && name_list_has(clusters_of(cluster->qmgr, channel), directory->name);
         for (size_t i = first_view; is_left_out && i < survey->members.count; i++)
             is_left_out = survey->members.items[i].sender != channel;
         if (!is_left_out)
             continue;
-        struct member_view *view = add_view(survey, directory, "", "UNKNOWN");
-        view->channel = channel;
-        view->is_name_server = true;
+        bool is_automatic = object_is_automatic(channel);
+        struct member_view *view =
+            is_automatic ? view_of_departed(survey, directory, way->member, first_view)
+                         : add_view(survey, directory, "", "UNKNOWN");
+        view->channel = is_automatic ? NULL : channel;
+        view->is_name_server = !is_automatic;
         describe_way(view, cluster, way);
     }
 }
@@ -163,7 +222,7 @@ struct survey cluster_survey(struct cluster *cluster)
             for (enum listing_kind kind = 0; kind < LISTING_KIND_COUNT; kind++)
                 view.listings += member->listings[kind].count;
         }
-        add_unanswered(&survey, directory, first_view);
+        add_other_ways(&survey, directory, first_view);
         *ARRAY_ADD(&survey.clusters) = view;
     }
     if (survey.members.count > 1)
@@ -173,10 +232,8 @@ struct survey cluster_survey(struct cluster *cluster)
 
 void survey_free(struct survey *survey)
 {
-    for (size_t i = 0; i < survey->members.count; i++) {
-        free(survey->members.items[i].queues.items);
+    for (size_t i = 0; i < survey->members.count; i++)
         free((void *)survey->members.items[i].topics.items);
-    }
     free(survey->members.items);
     free(survey->clusters.items);
 }

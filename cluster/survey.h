@@ -14,11 +14,11 @@ struct queue_view {
 };
 
 /* One way to a member: it has a view for each of its CLUSRCVRs. So has a name server that has yet
- * to answer, with a blank name, and a member that was removed, with no channel. */
+ * to answer, with a blank name, and a member that was removed or has left, with no channel. */
 struct member_view {
     const char *cluster, *name, *id;
     bool is_self, is_name_server, is_suspended;
-    const char *state;   /* UP, DOWN, FULL, SUSPENDED, UNKNOWN or REMOVED. */
+    const char *state;   /* UP, DOWN, FULL, SUSPENDED, UNKNOWN, REMOVED or LEFT. */
     const char *problem; /* Or blank. */
 
     const struct object
@@ -28,7 +28,7 @@ struct member_view {
     size_t waiting, in_doubt;     /* Messages for it. */
 
     /* Only in the member's first view. */
-    ARRAY(struct queue_view) queues;
+    const struct member *host;
     ARRAY(const struct object *) topics;
     size_t subscriptions;
 };
@@ -48,5 +48,17 @@ struct survey {
 bool cluster_is_in_any(const struct cluster *cluster); /* Cheap, unlike a survey. */
 struct survey cluster_survey(struct cluster *cluster);
 void survey_free(struct survey *survey);
+
+/* A member may have very many queues, so they are looked at only on request. */
+struct queue_views {
+    ARRAY(struct queue_view) first; /* In the order of their names. The caller frees it. */
+    size_t total;
+};
+typedef bool name_filter(const void *context, const char *name);
+
+/* Counts those that pass the filter, which may be NULL, and gives at most that many. */
+struct queue_views survey_queues(const struct member_view *member, name_filter *passes,
+                                 const void *context, size_t most);
+struct queue_view survey_queue(const struct member_view *member, const char *name); /* Or zeros. */
 
 #endif

@@ -76,6 +76,14 @@ struct object *channel_supply_queue(struct qmgr *qmgr, const struct object *chan
     return catalog_save(qmgr, draft);
 }
 
+bool channel_queue_is_used(const struct qmgr *qmgr, const struct object *channel)
+{
+    const struct object *object =
+        catalog_find(qmgr, FAMILY_QUEUE, channel_queue_name(channel).text);
+    const struct queue *queue = object == NULL ? NULL : object->queue;
+    return queue != NULL && queue->depth + queue->uncommitted + queue->output_handles > 0;
+}
+
 /* A batch is stored in one unit of work, where each message may be followed by a trigger. */
 uint32_t channel_most_storable(const struct mta *mta)
 {
@@ -189,6 +197,10 @@ qm_status channel_retire(struct mta *mta, const struct object *channel, struct f
     channel_each_status(mta, channel, note_obstacle, (void *)&obstacle);
     if (obstacle != NULL)
         return fault_set(fault, QM_IN_USE, "channel %s %s", channel->name, obstacle);
+    if (channel->kind == KIND_CLUSSDR && channel_queue_is_used(mta->qmgr, channel))
+        return fault_set(fault, QM_IN_USE,
+                         "channel %s has messages or open handles on %s, which it would strand",
+                         channel->name, channel_queue_name(channel).text);
     pings_end(mta, channel->name, "the channel was deleted");
     sender_forget(mta, channel->name);
     requester_stop(mta, channel->name);

@@ -77,6 +77,9 @@ struct queue_name channel_queue_name(const struct object *channel);
 /* The object of that name, or NULL. A cluster sender's is made if it is missing. */
 struct object *channel_supply_queue(struct qmgr *qmgr, const struct object *channel);
 
+/* Whether it holds messages, even uncommitted ones, or is open for more. */
+bool channel_queue_is_used(const struct qmgr *qmgr, const struct object *channel);
+
 /* Borrows the texts until it is next called. A blank cause ends the pause. */
 void pause_notice_set(struct pause_notice *notice, struct mta *mta, const char *channel,
                       const char *cause);

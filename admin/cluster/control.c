@@ -86,8 +86,11 @@ enum outcome run_refresh_cluster(struct execution *execution, const struct comma
     for (size_t i = 0; is_for_all && status == QM_OK && i < survey.clusters.count; i++)
         status = cluster_refresh(cluster, survey.clusters.items[i].name, &fault);
     survey_free(&survey);
-    return status == QM_OK ? report_done(execution, 8558, "REFRESH CLUSTER accepted")
-                           : report_failure(execution, 8101, "%s", fault.text);
+    if (status != QM_OK)
+        return report_failure(execution, 8101, "%s", fault.text);
+    if (says(command, "REPOS", "YES"))
+        write_format(execution->out, "Note: REPOS(YES) makes no difference in ferry.\n");
+    return report_done(execution, 8558, "REFRESH CLUSTER accepted");
 }
 
 static bool find_by_id(struct cluster *cluster, const struct command *command,
@@ -116,5 +119,7 @@ enum outcome run_reset_cluster(struct execution *execution, const struct command
     if (cluster_set_removed(cluster, command->name, member == NULL ? found : member,
                             says(command, "ACTION", "FORCEREMOVE"), &fault) != QM_OK)
         return report_failure(execution, 8101, "%s", fault.text);
+    if (says(command, "QUEUES", "NO") && says(command, "ACTION", "FORCEREMOVE"))
+        write_format(execution->out, "Note: ferry removes a member's queues with it.\n");
     return report_done(execution, 8559, "RESET CLUSTER accepted");
 }

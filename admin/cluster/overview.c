@@ -4,10 +4,13 @@
 #include "base/text.h"
 #include "cluster/survey.h"
 
+#include <stdlib.h>
+
 static json_t *describe_member(const struct member_view *member)
 {
     static const struct object none = {.kind = KIND_CLUSRCVR};
-    const struct object *channel = member->channel == NULL ? &none : member->channel;
+    const struct object *known = member->channel == NULL ? member->sender : member->channel;
+    const struct object *channel = known == NULL ? &none : known;
     return json_pack("{ss ss sb sb ss ss ss so si sI sI sI sI so}", "cluster", member->cluster,
                      "name", member->name, "is_self", member->is_self, "is_name_server",
                      member->is_name_server, "state", member->state, "channel", channel->name,
@@ -43,6 +46,26 @@ static json_t *describe_cluster(const struct cluster_view *cluster)
                      (json_int_t)cluster->listings, "bytes", (json_int_t)cluster->bytes);
 }
 
+static bool is_admitted(const void *paging, const char *name)
+{
+    return paging_admits(paging, name);
+}
+
+/* Returns how many there are, on the page or off it. */
+static size_t add_queues(json_t *rows, const struct member_view *member,
+                         const struct paging *paging, size_t position)
+{
+    size_t end = paging->offset + paging->limit;
+    struct queue_views queues =
+        survey_queues(member, paging->filter[0] == '\0' ? NULL : is_admitted, paging,
+                      end - QM_MIN(end, position));
+    for (size_t i = 0; i < queues.first.count; i++)
+        if (paging_includes(paging, position + i))
+            json_array_append_new(rows, describe_queue(member, &queues.first.items[i]));
+    free(queues.first.items);
+    return queues.total;
+}
+
 json_t *cluster_overview(const struct admin *admin, const struct paging *paging)
 {
     size_t total = 0;
@@ -54,10 +77,7 @@ json_t *cluster_overview(const struct admin *admin, const struct paging *paging)
     for (size_t i = 0; i < survey.members.count; i++) {
         const struct member_view *member = &survey.members.items[i];
         json_array_append_new(members, describe_member(member));
-        for (size_t j = 0; j < member->queues.count; j++)
-            if (paging_admits(paging, member->queues.items[j].definition->name) &&
-                paging_includes(paging, total++))
-                json_array_append_new(queues, describe_queue(member, &member->queues.items[j]));
+        total += add_queues(queues, member, paging, total);
         for (size_t j = 0; j < member->topics.count; j++)
             json_array_append_new(topics, describe_topic(member, member->topics.items[j]));
     }

@@ -15,9 +15,9 @@ const char *const member_columns[] = {
     "USEDLQ",   "XMITQ",     NULL};
 
 const char *const cluster_queue_columns[] = {
-    "BACKLOG",  "CLUSQMGR", "CLUSQT",   "CLUSTER", "CLUSTER()", "CLWLPRTY",
-    "CLWLRANK", "DEFBIND",  "DEFPRESP", "DEFPRTY", "DEFPSIST",  "DESCR",
-    "PUT",      "QMID",     "QUEUE",    "TYPE",    NULL};
+    "BACKLOG",  "CLUSQMGR", "CLUSQT",   "CLUSTER", "CLUSTER()",      "CLWLPRTY",
+    "CLWLRANK", "DEFBIND",  "DEFPRESP", "DEFPRTY", "DEFPSIST",       "DESCR",
+    "PUT",      "QMID",     "QUEUE",    "TYPE",    "TYPE(QCLUSTER)", NULL};
 
 const char *const cluster_topic_columns[] = {
     "CAPEXPRY", "CLROUTE",  "CLSTATE", "CLUSQMGR", "CLUSTER", "CLUSTER()", "DEFPRESP", "DEFPRTY",
@@ -107,23 +107,32 @@ static void show_host(struct showing *showing, const struct member_view *member)
     show_text(showing, "QMID", detail_of(showing->command), member->id);
 }
 
+static bool is_asked_for(const void *command, const char *name)
+{
+    return is_named(command, name);
+}
+
+/* DISPLAY QUEUE is judged for each queue, and DISPLAY QCLUSTER on the queue manager. */
 static void show_queues(struct showing *showing, const struct member_view *member)
 {
-    enum prominence detail = detail_of(showing->command);
-    for (size_t i = 0; i < member->queues.count; i++) {
-        const struct object *queue = member->queues.items[i].definition;
+    const struct command *command = showing->command;
+    enum prominence detail = detail_of(command);
+    struct queue_views queues = survey_queues(member, is_asked_for, command, SIZE_MAX);
+    for (size_t i = 0; i < queues.first.count; i++) {
+        const struct object *queue = queues.first.items[i].definition;
         bool is_qmgr_alias =
             queue->kind == KIND_QREMOTE && object_text(queue, ATTR_RNAME)[0] == '\0';
-        if (!is_named(showing->command, queue->name))
+        if (command->family == FAMILY_QUEUE && !execution_may_display(showing->execution, queue))
             continue;
         show_text(showing, "QUEUE", ITEM_HEADING, queue->name);
         show_text(showing, "TYPE", ITEM_HEADING, "QCLUSTER");
         show_text(showing, "CLUSQT", detail, is_qmgr_alias ? "QMGR" : kind_defs[queue->kind].word);
-        show_count(showing, "BACKLOG", detail, member->queues.items[i].backlog);
+        show_count(showing, "BACKLOG", detail, queues.first.items[i].backlog);
         show_host(showing, member);
         show_shared(showing, LISTING_QUEUE, queue);
         showing_next(showing);
     }
+    free(queues.first.items);
 }
 
 static void show_topics(struct showing *showing, const struct member_view *member)
@@ -142,13 +151,23 @@ static void show_topics(struct showing *showing, const struct member_view *membe
     }
 }
 
+static void show_each(struct showing *showing, view_shower *show)
+{
+    struct survey survey = cluster_survey(showing->execution->admin->cluster);
+    for (size_t i = 0; i < survey.members.count; i++)
+        if (is_chosen(showing->command, "CLUSTER", survey.members.items[i].cluster))
+            show(showing, &survey.members.items[i]);
+    survey_free(&survey);
+}
+
+void show_cluster_queues(struct showing *showing)
+{
+    show_each(showing, show_queues);
+}
+
 static enum outcome display(struct showing showing, view_shower *show, const char *noun)
 {
-    struct survey survey = cluster_survey(showing.execution->admin->cluster);
-    for (size_t i = 0; i < survey.members.count; i++)
-        if (is_chosen(showing.command, "CLUSTER", survey.members.items[i].cluster))
-            show(&showing, &survey.members.items[i]);
-    survey_free(&survey);
+    show_each(&showing, show);
     if (showing.count > 0)
         return OUTCOME_DONE;
     return report_failure(showing.execution, 8147, "cluster %s %s not found", noun,

@@ -3,14 +3,6 @@
 #include "base/text.h"
 #include "cluster/survey.h"
 
-static const struct queue_view *queue_at(const struct member_view *member, const char *name)
-{
-    for (size_t i = 0; i < member->queues.count; i++)
-        if (text_equal(member->queues.items[i].definition->name, name))
-            return &member->queues.items[i];
-    return NULL;
-}
-
 static void examine_waiting(struct diagnosis *diagnosis, const struct member_view *host)
 {
     if (host->in_doubt > 0)
@@ -60,13 +52,31 @@ void examine_hosts(struct diagnosis *diagnosis, struct writer *description)
     struct survey survey = cluster_survey(diagnosis->admin->cluster);
     for (size_t i = 0; i < survey.members.count; i++) {
         const struct member_view *member = &survey.members.items[i];
-        const struct queue_view *queue = queue_at(member, name);
-        if (queue == NULL && !(names_qmgr && text_equal(member->name, name)))
+        struct queue_view found = survey_queue(member, name);
+        const struct queue_view *queue = found.definition == NULL ? NULL : &found;
+        if (queue == NULL &&
+            !(names_qmgr && member->channel != NULL && text_equal(member->name, name)))
             continue;
         write_format(description, "%s of cluster %s %s %s, and is %s.\n", member->name,
                      member->cluster, queue == NULL ? "is the member named" : "has", name,
                      member->state);
         examine_host(diagnosis, member, queue);
+    }
+    survey_free(&survey);
+}
+
+void examine_departed(struct diagnosis *diagnosis)
+{
+    struct survey survey = cluster_survey(diagnosis->admin->cluster);
+    for (size_t i = 0; i < survey.members.count; i++) {
+        const struct member_view *member = &survey.members.items[i];
+        if (member->channel != NULL || member->waiting + member->in_doubt == 0)
+            continue;
+        diagnosis_cause(diagnosis,
+                        "Channel %s, to %s, is no longer in cluster %s, and has messages left, "
+                        "which may be for this queue.",
+                        member->sender->name, member->name, member->cluster);
+        examine_waiting(diagnosis, member);
     }
     survey_free(&survey);
 }

@@ -52,6 +52,9 @@ void examine_dead_end(struct diagnosis *diagnosis, const char *name, MQLONG reas
 /* For one that leads through a cluster. */
 void examine_hosts(struct diagnosis *diagnosis, struct writer *description);
 
+/* For one that is not here: what was sent towards members that have since gone. */
+void examine_departed(struct diagnosis *diagnosis);
+
 /* For one that leads to a local queue. */
 typedef void examination(struct diagnosis *diagnosis);
 examination examine_attributes, examine_units, examine_readers, examine_trigger, examine_channel;

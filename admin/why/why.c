@@ -99,6 +99,8 @@ int32_t why_serve(void *admin, struct client *client, struct span request, struc
                         client_cause(client));
         examine_dead_end(&diagnosis, name, reason);
     }
+    if (is_shared || reason != MQRC_NONE)
+        examine_departed(&diagnosis);
     for (size_t i = 0; diagnosis.queue != NULL && i < QM_COUNT(examinations); i++)
         examinations[i](&diagnosis);
     diagnosis_finish(&diagnosis, answer);

@@ -216,6 +216,8 @@ static void finish(struct unit *unit, const struct member *member)
 
 static void erase(struct unit *unit, struct listing *listing)
 {
+    if (listing->kind == LISTING_RECEIVER) /* Another may be waiting for its name. */
+        cluster_plan(listing->member->directory->cluster, CHORE_REFUSED);
     record(unit, listing->member, listing, NULL);
     withdraw(listing);
 }

@@ -34,6 +34,7 @@ struct directory {
     struct member *self;
     struct list topics;
     struct topic_tree *subscriptions[SCHEME_COUNT]; /* Other members', as listings. */
+    struct map_walk measured; /* How far the look for backlogs has come among its own queues. */
 };
 
 void directories_load(struct cluster *cluster);

@@ -81,6 +81,7 @@ static void send_summary(struct talk *talk, const struct directory *directory)
             note_add(&note, (struct item){HELD_STANDING, cursor.key, member->standing, {0}});
     }
     talk_finish(talk, &note);
+    talk_enrolment(talk, directory->name)->unanswered++;
 }
 
 void registry_greet(struct talk *talk)
@@ -153,6 +154,35 @@ static qm_status on_summary(struct hearing *hearing)
     return QM_OK;
 }
 
+/* Its channels end, and are judged again when they connect. */
+static void expel(const struct member *member, const char *cause)
+{
+    struct cluster *cluster = member->directory->cluster;
+    struct object_list channels = catalog_list(cluster->qmgr, FAMILY_CHANNEL, "*");
+    for (size_t i = 0; i < channels.count; i++) {
+        const struct object *channel = channels.items[i];
+        if (!name_list_has(clusters_of(cluster->qmgr, channel), member->directory->name))
+            continue;
+        if (channel->kind == KIND_CLUSRCVR)
+            receivers_expel(cluster->mta, channel->name, member->name, cause);
+        else if (text_equal(initiator_status(cluster->mta, channel).partner, member->name))
+            sender_renew(cluster->mta, channel->name, cause);
+    }
+    free((void *)channels.items);
+}
+
+/* The speaker's epoch may not end here. */
+static void forget_doubted(struct directory *directory, const char *speaker)
+{
+    struct map_cursor cursor = {0};
+    for (struct member *member; (member = map_next(&directory->members, &cursor)) != NULL;) {
+        if (member->is_doubted && !text_equal(member->name, speaker))
+            expel(member, "the name server does not know the member");
+        if (member->is_doubted)
+            member_discard(member);
+    }
+}
+
 static qm_status on_welcome(struct hearing *hearing)
 {
     struct directory *directory = hearing->directory;
@@ -166,10 +196,9 @@ static qm_status on_welcome(struct hearing *hearing)
     if (!hearing->enrolment->is_welcome)
         log_info(directory->name, "registered with name server %s", hearing->talk->partner);
     hearing->enrolment->is_welcome = true;
-    struct map_cursor cursor = {0};
-    for (struct member *member; (member = map_next(&directory->members, &cursor)) != NULL;)
-        if (member->is_doubted)
-            member_discard(member);
+    hearing->enrolment->unanswered -= hearing->enrolment->unanswered > 0;
+    if (hearing->enrolment->unanswered == 0)
+        forget_doubted(directory, hearing->talk->partner);
     attendance_set(member_find(directory, hearing->talk->partner), ATTENDANCE_PRESENT);
     return QM_OK;
 }
@@ -196,6 +225,7 @@ static qm_status on_refusal(struct hearing *hearing)
     free(enrolment->refusal);
     enrolment->refusal =
         memory_copy(item.body.bytes, QM_MIN(item.body.length, sizeof(struct fault)));
+    enrolment->unanswered = 0;
     end_enrolment(hearing->talk, enrolment);
     text_make_printable(enrolment->refusal);
     log_error(enrolment->cluster, "cannot register with %s, which said: %s", hearing->talk->partner,
@@ -256,27 +286,9 @@ static qm_status on_want(struct hearing *hearing)
     if (member != NULL && hearing->enrolment->is_welcome &&
         (hearing->talk->role == TALK_CALLED || member == hearing->directory->self))
         tell_whole(hearing->talk, member);
+    else if (hearing->enrolment->refusal != NULL)
+        registry_greet(hearing->talk);
     return QM_OK;
-}
-
-/* Its channels end, and are judged again when they connect. */
-static void expel(const struct member *member)
-{
-    struct cluster *cluster = member->directory->cluster;
-    struct object_list channels = catalog_list(cluster->qmgr, FAMILY_CHANNEL, "*");
-    struct fault cause;
-    fault_set(&cause, QM_NOT_AUTHORIZED, REMOVED, member->name, member->directory->name);
-    log_warning(member->directory->name, "%s", cause.text);
-    for (size_t i = 0; i < channels.count; i++) {
-        const struct object *channel = channels.items[i];
-        if (!name_list_has(clusters_of(cluster->qmgr, channel), member->directory->name))
-            continue;
-        if (channel->kind == KIND_CLUSRCVR)
-            receivers_expel(cluster->mta, channel->name, member->name, cause.text);
-        else if (text_equal(initiator_status(cluster->mta, channel).partner, member->name))
-            sender_renew(cluster->mta, channel->name, cause.text);
-    }
-    free((void *)channels.items);
 }
 
 void registry_set_standing(struct member *member, uint64_t standing)
@@ -286,18 +298,33 @@ void registry_set_standing(struct member *member, uint64_t standing)
     member_set_standing(member, standing);
     registry_spread(member, note_written(&note), NULL);
     writer_free(&note);
-    if (member_is_removed(member))
-        expel(member);
+    cluster_plan(member->directory->cluster, CHORE_REFUSED);
+    if (!member_is_removed(member))
+        return;
+    struct fault cause;
+    fault_set(&cause, QM_NOT_AUTHORIZED, REMOVED, member->name, member->directory->name);
+    log_warning(member->directory->name, "%s", cause.text);
+    expel(member, cause.text);
 }
 
-/* The member is not the speaker, whose epoch may not end here. */
+/* The member is not the speaker, whose epoch may not end here. Of one that is readmitted, what is
+ * held may date from before a removal that was missed, and what came since was passed over. */
 static qm_status on_standing(struct hearing *hearing)
 {
-    struct member *member = member_supply(hearing->directory, hearing->note->member);
-    if (member != hearing->directory->self && !text_equal(member->name, hearing->talk->partner) &&
-        hearing->note->to > member->standing)
-        registry_set_standing(member, hearing->note->to);
-    return QM_OK;
+    struct directory *directory = hearing->directory;
+    struct member *member = member_supply(directory, hearing->note->member);
+    if (member == directory->self || text_equal(member->name, hearing->talk->partner) ||
+        hearing->note->to <= member->standing)
+        return QM_OK;
+    qm_status status = member_apply(member, &(struct note){.type = NOTE_CHANGE}, &hearing->fault);
+    registry_set_standing(member, hearing->note->to);
+    LIST_EACH (talk, &directory->cluster->talks, struct talk, node) {
+        bool is_its_own = talk->role == TALK_CALLED && text_equal(talk->partner, member->name) &&
+                          talk_is_welcome(talk, directory);
+        if (!member_is_removed(member) && (talk == hearing->talk || is_its_own))
+            tell(talk, member, NOTE_WANT, 0);
+    }
+    return status;
 }
 
 static qm_status on_attendance(struct hearing *hearing)
@@ -318,8 +345,24 @@ static void refuse(struct hearing *hearing)
     note_begin(&head, &note);
     note_add(&note, (struct item){.body = span_of_text(hearing->fault.text)});
     talk_finish(talk, &note);
-    if (hearing->enrolment != NULL)
-        end_enrolment(talk, hearing->enrolment);
+    if (hearing->enrolment == NULL)
+        return;
+    hearing->enrolment->is_turned_away = true;
+    end_enrolment(talk, hearing->enrolment);
+}
+
+void registry_invite_refused(struct cluster *cluster)
+{
+    LIST_EACH (talk, &cluster->talks, struct talk, node) {
+        LIST_EACH (directory, &cluster->directories, struct directory, node) {
+            struct enrolment *enrolment = talk_enrolment(talk, directory->name);
+            if (enrolment == NULL || !enrolment->is_turned_away)
+                continue;
+            enrolment->is_turned_away = false;
+            if (!enrolment->is_welcome)
+                tell(talk, directory->self, NOTE_WANT, 0);
+        }
+    }
 }
 
 void registry_hear(struct talk *talk, const struct note *note)

@@ -12,6 +12,9 @@ void registry_greet(struct talk *talk);
 void registry_hear(struct talk *talk, const struct note *note);
 void registry_part(struct talk *talk);
 
+/* At a name server, once the cause of a refusal may have gone: has them register again. */
+void registry_invite_refused(struct cluster *cluster);
+
 /* Passes on a change that has been applied here. `source` may be NULL. */
 void registry_spread(const struct member *member, struct span change, const struct talk *source);
 

@@ -2,9 +2,13 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "mta/receiving/receiver.h"
 #include "mta/transport/bundle.h"
 
 #include <stdlib.h>
+
+/* What may wait for a caller, beside twice the directories. */
+#define SLACK_BYTES (2 * NOTE_MAX_BYTES)
 
 struct letter {
     struct list_node node;
@@ -78,6 +82,7 @@ static void post(struct cluster *cluster)
     LIST_EACH (letter, &cluster->outbox, struct letter, node) {
         if (appender_await(cluster->qmgr->appender, &cluster->posted, letter->index, on_committed))
             return;
+        letter->talk->outbox_bytes -= letter->note.span.length;
         cluster->sent.notes++;
         cluster->sent.bytes += letter->note.span.length;
         struct packet packet = {.type = PACKET_NOTE, .note = letter->note};
@@ -94,13 +99,36 @@ static void on_committed(struct commit_wait *wait)
 
 static void on_turn_end(struct task *task)
 {
-    post(QM_OWNER(task, struct cluster, posting));
+    static const char cause[] = "it does not read the notes that it is sent";
+    struct cluster *cluster = QM_OWNER(task, struct cluster, posting);
+    post(cluster);
+    LIST_EACH (talk, &cluster->talks, struct talk, node)
+        if (talk->is_swamped)
+            receivers_expel(cluster->mta, talk->channel, talk->partner, cause);
+}
+
+static bool is_far_behind(const struct talk *talk)
+{
+    size_t bytes = talk->outbox_bytes + bundle_report(talk->bundle).first.unsent_note_bytes;
+    size_t limit = SLACK_BYTES;
+    LIST_EACH (directory, &talk->cluster->directories, struct directory, node) {
+        struct map_cursor cursor = {0};
+        for (const struct member *member;
+             bytes > limit && (member = map_next(&directory->members, &cursor)) != NULL;)
+            limit += 2 * member->bytes;
+    }
+    return bytes > limit;
 }
 
 /* A change goes to many in a row, and they share one copy. */
 void talk_send(struct talk *talk, struct span note)
 {
     struct cluster *cluster = talk->cluster;
+    loop_defer(cluster->qmgr->loop, &cluster->posting, on_turn_end);
+    talk->is_swamped |= talk->role == TALK_CALLED && is_far_behind(talk);
+    if (talk->is_swamped)
+        return;
+    talk->outbox_bytes += note.length;
     const struct letter *last = LIST_OWNER(cluster->outbox.last, struct letter, node);
     struct letter *letter = NEW(struct letter);
     letter->talk = talk;
@@ -110,7 +138,6 @@ void talk_send(struct talk *talk, struct span note)
     else if (!slice_keep(&letter->note, note, NULL))
         qm_fatal("out of memory for a cluster's note");
     list_append(&cluster->outbox, &letter->node);
-    loop_defer(cluster->qmgr->loop, &cluster->posting, on_turn_end);
 }
 
 struct span note_written(const struct writer *note)

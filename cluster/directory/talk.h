@@ -1,6 +1,7 @@
 /* talk - the notes of one epoch of a cluster channel. Who sent one is known from the channel alone.
  * Promise: notes leave in order, and only once all that was committed before them is on disk. None
- *          is kept for a partner that is not connected. */
+ *          is kept for a partner that is not connected, and a caller that reads too few is cut off.
+ */
 #ifndef CLUSTER_DIRECTORY_TALK_H
 #define CLUSTER_DIRECTORY_TALK_H
 
@@ -15,8 +16,10 @@ enum talk_role {
 /* A registration in one cluster. */
 struct enrolment {
     char cluster[NAME_BYTES];
-    bool is_welcome; /* Both ends are up to date, and hear of changes. */
-    char *refusal;   /* The name server's, or NULL. */
+    bool is_welcome;     /* Both ends are up to date, and hear of changes. */
+    char *refusal;       /* The name server's, or NULL. */
+    size_t unanswered;   /* Summaries that it has yet to welcome. */
+    bool is_turned_away; /* At the name server: refused, and not yet invited again. */
 };
 
 struct talk {
@@ -29,6 +32,8 @@ struct talk {
     bool is_only_vouched_for;
     bool awaits_trust; /* For that reason it was not registered. */
     bool may_speak;
+    size_t outbox_bytes;
+    bool is_swamped; /* Notes have been left out, so its epoch is to end. */
     ARRAY(struct enrolment) enrolments;
     struct map backlogs; /* The partner's. */
 };

@@ -2,7 +2,7 @@
 
 #include "cluster/routing/choice.h"
 
-enum { REPORT_COUNT = 64 };
+enum { REPORT_COUNT = 64, QUEUES_A_REVIEW = 2048 };
 
 /* A report is twice the level, and one more for a full queue. Maps point into this. */
 static const uint8_t possible_reports[REPORT_COUNT];
@@ -39,16 +39,36 @@ static unsigned measure(const struct qmgr *qmgr, const char *name, unsigned weig
     return 2 * backlog_level(queue->depth, age_ms, weight) + (queue->depth >= limit - limit / 10);
 }
 
-static void measure_all(const struct directory *directory, struct map *reports)
+struct measuring {
+    const struct qmgr *qmgr;
+    unsigned weight;
+    struct map *reports;
+};
+
+static void measure_listed(void *context, void *listing)
 {
-    const struct map *listings = directory->self->listings;
+    const struct measuring *measuring = context;
+    const char *name = ((const struct listing *)listing)->name;
+    add_report(measuring->reports, span_of_text(name),
+               measure(measuring->qmgr, name, measuring->weight));
+}
+
+/* Those that had a backlog, and a slice of the others, so that idle queues cost little. */
+static void measure_some(struct directory *directory, struct map *reports)
+{
+    const struct map *listings = directory->self->listings, *queues = &listings[LISTING_QUEUE];
     const struct listing *receiver = map_next(&listings[LISTING_RECEIVER], &(struct map_cursor){0});
+    if (receiver == NULL)
+        return;
+    struct measuring measuring = {directory->cluster->qmgr,
+                                  (unsigned)object_number(receiver->object, ATTR_CLWLWGHT),
+                                  reports};
     struct map_cursor cursor = {0};
-    for (const struct listing *queue;
-         receiver != NULL && (queue = map_next(&listings[LISTING_QUEUE], &cursor)) != NULL;)
-        add_report(reports, cursor.key,
-                   measure(directory->cluster->qmgr, queue->name,
-                           (unsigned)object_number(receiver->object, ATTR_CLWLWGHT)));
+    while (map_next(&directory->cluster->backlogs, &cursor) != NULL)
+        if (map_get(queues, cursor.key) != NULL)
+            measure_listed(&measuring, map_get(queues, cursor.key));
+    if (!map_walk_on(queues, &directory->measured, QUEUES_A_REVIEW, measure_listed, &measuring))
+        directory->measured = (struct map_walk){0};
 }
 
 static bool are_alike(const struct map *first, const struct map *second)
@@ -64,7 +84,7 @@ void backlogs_review(struct cluster *cluster)
 {
     struct map reports = {0};
     LIST_EACH (directory, &cluster->directories, struct directory, node)
-        measure_all(directory, &reports);
+        measure_some(directory, &reports);
     bool has_changed = !are_alike(&reports, &cluster->backlogs);
     map_free(&cluster->backlogs);
     cluster->backlogs = reports;

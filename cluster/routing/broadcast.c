@@ -106,7 +106,18 @@ static bool is_shared_with(const struct cluster *cluster, const char *partner, s
     return false;
 }
 
-/* One whose topic has left the cluster meanwhile has no subscribers here, and so goes nowhere. */
+/* Its topic, or its publisher, may have left the cluster while it was on its way. */
+static MQLONG refuse_if_wanted(struct client *partner, struct span topic)
+{
+    struct topic_matches matches = {0};
+    subscriptions_match(partner->qmgr, topic, &matches);
+    free((void *)matches.items);
+    return matches.count == 0 ? MQRC_NONE
+                              : client_refuse(partner, MQRC_PUBLICATION_FAILURE,
+                                              "its topic is not one that is shared with %s",
+                                              partner->principal.partner);
+}
+
 MQLONG broadcast_receive(struct liaison *liaison, struct client *partner, struct message *message)
 {
     const struct cluster *cluster = QM_OWNER(liaison, struct cluster, liaison);
@@ -124,6 +135,8 @@ MQLONG broadcast_receive(struct liaison *liaison, struct client *partner, struct
         reason =
             publish_message(&handle, MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT | MQPMO_SCOPE_QMGR,
                             MQHO_NONE, message);
+    else
+        reason = refuse_if_wanted(partner, topic);
     free(handle.topic);
     return reason_completion(reason) == MQCC_FAILED ? reason : MQRC_NONE;
 }

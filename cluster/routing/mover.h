@@ -1,6 +1,6 @@
 /* mover - takes messages off the transmission queue of a host that is stuck, and routes them anew.
  * Promise: each move is a get and a put in one unit of work. A message that is bound to the host
- *          stays, and so does one in doubt, which its batch keeps hidden. */
+ *          goes to no other, nor does one in doubt, which its batch keeps hidden. */
 #ifndef CLUSTER_ROUTING_MOVER_H
 #define CLUSTER_ROUTING_MOVER_H
 
@@ -10,7 +10,7 @@
 /* Zeroed means at rest. */
 struct mover {
     struct cluster *cluster;
-    uint64_t queue_id;
+    uint64_t queue_id, successor_id;
     struct timer slice;
     struct search search;
     bool has_finished;
@@ -19,8 +19,10 @@ struct mover {
     uint64_t generation;       /* as of this. */
 };
 
-/* Goes through the queue, a slice at a time. It does so again only if that could move more. */
-void mover_run(struct mover *mover, struct cluster *cluster, struct queue *queue);
+/* Goes through the queue, a slice at a time. It does so again only if that could move more.
+ * Bound messages go to `successor`, another queue to the same host, unless that is NULL. */
+void mover_run(struct mover *mover, struct cluster *cluster, struct queue *queue,
+               const struct queue *successor);
 void mover_stop(struct mover *mover);
 
 #endif

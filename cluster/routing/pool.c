@@ -224,15 +224,27 @@ static void try_the_doubtful(struct pool_of_hosts *pool)
     }
 }
 
-MQLONG pool_steer(struct client *client, struct path *path, enum steering steering)
+/* Whether the host whose turn it is has yet to show that it is there. If so, it is called. */
+static bool awaits_answer(struct pool_of_hosts *pool)
+{
+    size_t count = pool->hosts.count;
+    struct fault fault;
+    if (count < 2)
+        return false;
+    struct contender *spare = memory_copy(pool->contenders.items, count * sizeof *spare);
+    size_t place = choose_host(spare, count, true);
+    free(spare);
+    const struct host *host = &pool->hosts.items[place];
+    if (place == count || host->is_self || receiver_is_tried(host->receiver))
+        return false;
+    if (pool->has_doubtful)
+        try_the_doubtful(pool);
+    return way_open(host->receiver, &fault) != NULL;
+}
+
+static MQLONG steer_to(struct client *client, struct path *path, size_t place, bool is_loose)
 {
     struct pool_of_hosts *pool = path->hosts;
-    refresh(pool);
-    if (steering == STEER_CHECK)
-        return check(client, path);
-    size_t place = choose_host(pool->contenders.items, pool->hosts.count, steering == STEER_BOUND);
-    if (place == pool->hosts.count)
-        return refuse_all(client, pool);
     const struct host *host = &pool->hosts.items[place];
     struct fault fault;
     struct object *queue = host->is_self ? catalog_find(client->qmgr, FAMILY_QUEUE, pool->name)
@@ -242,7 +254,7 @@ MQLONG pool_steer(struct client *client, struct path *path, enum steering steeri
                              host->is_self ? "the local queue has just been deleted" : fault.text);
     path->objects[path->count - 1] = queue;
     path->is_remote = !host->is_self;
-    path->is_loose = steering == STEER_LOOSE && pool->stand_in != NULL;
+    path->is_loose = is_loose && pool->stand_in != NULL;
     if (pool->stand_in != NULL)
         TEXT_COPY(path->route.qmgr, host->member);
     if (pool->has_doubtful)
@@ -250,9 +262,40 @@ MQLONG pool_steer(struct client *client, struct path *path, enum steering steeri
     return MQRC_NONE;
 }
 
+MQLONG pool_steer(struct client *client, struct path *path, enum steering steering)
+{
+    struct pool_of_hosts *pool = path->hosts;
+    refresh(pool);
+    if (steering == STEER_CHECK)
+        return check(client, path);
+    if (steering == STEER_SURE && awaits_answer(pool))
+        return MQRC_CALL_IN_PROGRESS;
+    size_t place = choose_host(pool->contenders.items, pool->hosts.count, steering != STEER_LOOSE);
+    return place == pool->hosts.count ? refuse_all(client, pool)
+                                      : steer_to(client, path, place, steering == STEER_LOOSE);
+}
+
+MQLONG pool_rejoin_group(struct client *client, struct path *path, const MQBYTE24 group)
+{
+    struct pool_of_hosts *pool = path->hosts;
+    const char *member = affinity_find(&pool->cluster->affinities, pool->name, group);
+    refresh(pool);
+    size_t place = member == NULL ? pool->hosts.count : place_of(pool, member);
+    if (place == pool->hosts.count)
+        return pool_steer(client, path, STEER_BOUND);
+    MQLONG reason = steer_to(client, path, place, false);
+    return reason == MQRC_NONE ? check(client, path) : reason;
+}
+
+void pool_note_group(struct router *router, const struct path *path, const MQBYTE24 group)
+{
+    affinity_note(&QM_OWNER(router, struct cluster, router)->affinities, &path->route, group);
+}
+
 void pools_free(struct cluster *cluster)
 {
     struct map *maps[] = {&cluster->queue_pools, &cluster->qmgr_pools};
+    affinities_free(&cluster->affinities);
     for (size_t i = 0; i < QM_COUNT(maps); i++) {
         struct map_cursor cursor = {0};
         for (struct pool_of_hosts *pool; (pool = map_next(maps[i], &cursor)) != NULL;)

@@ -11,6 +11,8 @@ struct pool_of_hosts *pool_find_queue(struct router *router, const char *name,
                                       struct object **stand_in);
 struct pool_of_hosts *pool_find_qmgr(struct router *router, const char *name);
 MQLONG pool_steer(struct client *client, struct path *path, enum steering steering);
+MQLONG pool_rejoin_group(struct client *client, struct path *path, const MQBYTE24 group);
+void pool_note_group(struct router *router, const struct path *path, const MQBYTE24 group);
 
 enum fitness pool_best_fitness(const struct pool_of_hosts *pool);
 

@@ -62,14 +62,31 @@ void ways_free(struct cluster *cluster)
     map_free(&cluster->ways);
 }
 
-static bool is_taken(const struct listing *receiver)
+/* Until a name server has answered, only the directories of the channel's clusters say who it is.
+ */
+static bool leads_to(const struct way *way, const struct object *channel, const char *member)
+{
+    const char *clusters = clusters_of(way->cluster->qmgr, channel);
+    if (way->member[0] != '\0')
+        return text_equal(way->member, member);
+    for (char name[PRINCIPAL_BYTES]; name_list_next(&clusters, name);) {
+        const struct directory *directory = directory_find(way->cluster, name);
+        if (directory != NULL &&
+            member_listing(member_find(directory, member), LISTING_RECEIVER, way->channel) != NULL)
+            return true;
+    }
+    return false;
+}
+
+bool receiver_is_taken(const struct listing *receiver)
 {
     const struct cluster *cluster = receiver->member->directory->cluster;
     const struct object *channel = channel_named(cluster, receiver->name);
     const struct way *way = way_find(cluster, receiver->name);
-    return (channel != NULL && channel->kind != KIND_CLUSSDR) ||
-           (way != NULL && way->member[0] != '\0' &&
-            !text_equal(way->member, receiver->member->name));
+    if (channel == NULL)
+        return false;
+    return channel->kind != KIND_CLUSSDR ||
+           (way != NULL && !leads_to(way, channel, receiver->member->name));
 }
 
 /* What the channel shows counts for more than what a name server has said. */
@@ -79,11 +96,17 @@ enum fitness receiver_fitness(const struct listing *receiver)
                                                  [ATTENDANCE_PRESENT] = FITNESS_READY,
                                                  [ATTENDANCE_ABSENT] = FITNESS_DOWN};
     const struct way *way = way_find(receiver->member->directory->cluster, receiver->name);
-    if (is_taken(receiver))
+    if (receiver_is_taken(receiver))
         return FITNESS_DOWN;
     return way == NULL || way->fitness == FITNESS_UNHEARD
                ? by_attendance[receiver->member->attendance]
                : way->fitness;
+}
+
+bool receiver_is_tried(const struct listing *receiver)
+{
+    const struct way *way = way_find(receiver->member->directory->cluster, receiver->name);
+    return way != NULL && way->fitness != FITNESS_UNHEARD;
 }
 
 const struct listing *receiver_to_use(const struct member *member)
@@ -114,7 +137,7 @@ static struct object *define_after(const struct listing *receiver)
 struct object *way_open(const struct listing *receiver, struct fault *fault)
 {
     struct cluster *cluster = receiver->member->directory->cluster;
-    if (is_taken(receiver)) {
+    if (receiver_is_taken(receiver)) {
         fault_set(fault, QM_IN_USE, "channel %s of member %s has the name of another channel of %s",
                   receiver->name, receiver->member->name, cluster->qmgr->name);
         return NULL;
@@ -226,12 +249,6 @@ static enum fitness judge(struct way *way, const struct channel_status *status)
     return may_yet_connect ? FITNESS_UNHEARD : FITNESS_DOWN;
 }
 
-static bool is_unused(const struct object *queue)
-{
-    return queue == NULL || queue->queue == NULL ||
-           queue->queue->depth + queue->queue->uncommitted + queue->queue->output_handles == 0;
-}
-
 static void dismantle(struct way *way, struct object *channel)
 {
     struct cluster *cluster = way->cluster;
@@ -247,18 +264,35 @@ static void dismantle(struct way *way, struct object *channel)
     way_free(way);
 }
 
+/* The transmission queue to the same member, if that has replaced its CLUSRCVR with another. None
+ * may overtake what is in doubt. */
+static struct queue *successor_of(const struct way *way, const struct object *channel,
+                                  const struct channel_status *status)
+{
+    const struct directory *directory =
+        directory_find(way->cluster, object_text(channel, ATTR_CLUSTER));
+    const struct member *member = directory == NULL ? NULL : member_find(directory, way->member);
+    const struct listing *receiver = member == NULL ? NULL : receiver_to_use(member);
+    struct fault fault;
+    if (receiver == NULL || status->batches_in_doubt > 0)
+        return NULL;
+    const struct object *queue = way_open(receiver, &fault);
+    return queue == NULL ? NULL : queue->queue;
+}
+
 static void tend(struct way *way, struct object *channel)
 {
     struct cluster *cluster = way->cluster;
     struct object *queue = channel_supply_queue(cluster->qmgr, channel);
     bool is_automatic = object_is_automatic(channel);
     bool is_orphan = is_automatic && receiver_of(way, channel) == NULL;
-    if (is_orphan && is_unused(queue)) {
+    bool is_used = channel_queue_is_used(cluster->qmgr, channel);
+    if (is_orphan && !is_used) {
         dismantle(way, channel);
         return;
     }
     bool is_needed =
-        way->is_called_for || !is_unused(queue) || (!is_automatic && object_is_in_cluster(channel));
+        way->is_called_for || is_used || (!is_automatic && object_is_in_cluster(channel));
     if (way_status(cluster, channel).state == CHANNEL_INACTIVE &&
         (way->is_called_for ||
          (is_needed && channel_wish(cluster->mta, way->channel) == WISH_NONE)))
@@ -271,7 +305,8 @@ static void tend(struct way *way, struct object *channel)
     bool is_stuck = is_orphan || fitness == FITNESS_DOWN ||
                     (fitness == FITNESS_FULL && clock_steady_ms() - way->since_ms > PATIENCE_MS);
     if (is_stuck && queue->queue != NULL)
-        mover_run(&way->mover, cluster, queue->queue);
+        mover_run(&way->mover, cluster, queue->queue,
+                  is_orphan ? successor_of(way, channel, &status) : NULL);
     else
         mover_stop(&way->mover);
 }

@@ -34,8 +34,12 @@ void ways_tend(struct cluster *cluster);
 
 struct way *way_find(const struct cluster *cluster, const char *channel); /* Or NULL. */
 
-/* How one of a member's receivers can be reached. If its name is taken here, it is down. */
+/* Whether a channel of its name leads elsewhere from here. */
+bool receiver_is_taken(const struct listing *receiver);
+
+/* How one of a member's receivers can be reached. If its name is taken, it is down. */
 enum fitness receiver_fitness(const struct listing *receiver);
+bool receiver_is_tried(const struct listing *receiver); /* That is no mere hearsay. */
 
 /* The member's fittest, and among those the one with the highest NETPRTY; or NULL. */
 const struct listing *receiver_to_use(const struct member *member);

@@ -18,7 +18,9 @@ static bool same_route(const struct route *first, const struct route *second)
     return text_equal(first->queue, second->queue) && text_equal(first->qmgr, second->qmgr);
 }
 
-/* Keeps the handle from one message to the next while the destination stays the same. */
+/* Keeps the handle from one message to the next while the destination stays the same. It
+ * lasts for one batch, so to bind it to one of a cluster's hosts would only stop messages moving.
+ * A blank name would let a partner reach those hosts without a route that is defined for it. */
 static MQLONG open_destination(struct intake *intake, const struct route *route)
 {
     if (intake->handle != NULL && same_route(route, &intake->open_route))
@@ -26,10 +28,12 @@ static MQLONG open_destination(struct intake *intake, const struct route *route)
     handle_free(intake->handle);
     intake->handle = NULL;
     intake->open_route = *route;
+    const char *qmgr_name = route->qmgr[0] == '\0' ? intake->client->qmgr->name : route->qmgr;
     struct open_request request = {.object_type = MQOT_Q,
                                    .name = route->queue,
-                                   .qmgr_name = route->qmgr,
-                                   .options = MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT,
+                                   .qmgr_name = qmgr_name,
+                                   .options =
+                                       MQOO_OUTPUT | MQOO_SET_ALL_CONTEXT | MQOO_BIND_NOT_FIXED,
                                    .takes_topic_alias = true};
     return handle_open(intake->client, &request, &intake->handle);
 }

@@ -40,6 +40,7 @@ struct carrier {
     /* Which the core may read. */
     _Atomic int64_t last_heard_ms;
     atomic_size_t send_buffer_bytes, receive_buffer_bytes;
+    atomic_size_t unsent_note_bytes; /* The core adds to it. */
 };
 
 /* One hand-over between the core and the transmit thread. */
@@ -207,10 +208,15 @@ static void on_timer(struct timer *timer)
     timer_set(timer, carrier->transmit, carrier->heartbeat_ms / 2, on_timer);
 }
 
+static void on_link_drained(void *owner)
+{
+    ((struct carrier *)owner)->unsent_note_bytes = 0;
+}
+
 static void on_start(struct task *task)
 {
-    static const struct link_handler handler = {.readable = on_link_readable,
-                                                .ended = on_link_ended};
+    static const struct link_handler handler = {
+        .readable = on_link_readable, .ended = on_link_ended, .drained = on_link_drained};
     struct carrier *carrier = QM_OWNER(task, struct carrier, start);
     link_attach(carrier->link, carrier->transmit, &handler, carrier);
     timer_set(&carrier->timer, carrier->transmit, LOGIN_TIME_MS, on_timer);
@@ -336,6 +342,7 @@ void carrier_expect_notes(struct carrier *carrier)
 void carrier_send(struct carrier *carrier, struct packet *packet)
 {
     struct parcel *parcel = parcel_new(carrier);
+    carrier->unsent_note_bytes += packet->note.span.length;
     parcel->packet = *packet;
     *packet = (struct packet){0};
     loop_post(carrier->transmit, &parcel->task, on_send);
@@ -350,7 +357,7 @@ struct carrier_report carrier_report(const struct carrier *carrier)
 {
     int64_t last_heard_ms = carrier->last_heard_ms;
     return (struct carrier_report){carrier->send_buffer_bytes, carrier->receive_buffer_bytes,
-                                   clock_steady_ms() - last_heard_ms};
+                                   clock_steady_ms() - last_heard_ms, carrier->unsent_note_bytes};
 }
 
 void carrier_close(struct carrier *carrier, struct farewell farewell)

@@ -22,6 +22,7 @@ struct carrier_handler {
 struct carrier_report {
     size_t send_buffer_bytes, receive_buffer_bytes; /* As the kernel tells them. */
     int64_t silent_ms;
+    size_t unsent_note_bytes; /* At most: all since it last had nothing left to send. */
 };
 
 /* Each takes over a detached link. */

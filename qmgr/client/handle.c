@@ -147,12 +147,22 @@ MQLONG handle_close(struct handle *handle, MQLONG options)
 }
 
 /* A group, or the segments of a message, would be of no use if they were parted. */
-MQLONG handle_steer(struct handle *handle, const MQMD *descriptor)
+static MQLONG steer(struct handle *handle, const MQMD *descriptor, bool is_logical)
 {
-    enum steering steering = STEER_CHECK;
-    if (handle->is_roaming && !grouping_is_open(&handle->putting.now))
-        steering = descriptor->MsgFlags & (GROUP_FLAGS | SEGMENT_FLAGS) ? STEER_BOUND : STEER_LOOSE;
-    MQLONG reason = handle->client->qmgr->router->steer(handle->client, &handle->path, steering);
+    struct client *client = handle->client;
+    const struct router *router = client->qmgr->router;
+    if (!handle->is_roaming || (is_logical && grouping_is_open(&handle->putting.now)))
+        return router->steer(client, &handle->path, STEER_CHECK);
+    if (!(descriptor->MsgFlags & (GROUP_FLAGS | SEGMENT_FLAGS)))
+        return router->steer(client, &handle->path, STEER_LOOSE);
+    if (is_logical || (descriptor->MsgSeqNumber == 1 && descriptor->Offset == 0))
+        return router->steer(client, &handle->path, STEER_BOUND);
+    return router->rejoin_group(client, &handle->path, descriptor->GroupId);
+}
+
+MQLONG handle_steer(struct handle *handle, const MQMD *descriptor, bool is_logical)
+{
+    MQLONG reason = steer(handle, descriptor, is_logical);
     handle->queue->object->open_handles--;
     handle->queue->output_handles--;
     handle->queue = path_last(&handle->path)->queue;

@@ -23,6 +23,7 @@ struct open_request {
     bool is_managed;            /* A subscriber's own queue, for which it needs no authority. */
     bool takes_topic_alias;     /* The caller can do with a handle that has no queue. */
     bool is_vouched_for;        /* By a binding, whose maker had the right. */
+    bool can_wait;              /* The caller asks again after MQRC_CALL_IN_PROGRESS. */
 };
 
 /* A message's position on its queue. */
@@ -106,7 +107,7 @@ void handle_free(struct handle *handle);
 QM_MUST_USE MQLONG handle_check(struct handle *handle, MQLONG needed, MQLONG reason);
 
 /* Before a put along a path through a cluster: takes the handle to the message's host. */
-QM_MUST_USE MQLONG handle_steer(struct handle *handle, const MQMD *descriptor);
+QM_MUST_USE MQLONG handle_steer(struct handle *handle, const MQMD *descriptor, bool is_logical);
 
 /* Its part in a back-out of the client's unit of work. */
 void handle_back_out(struct handle *handle);

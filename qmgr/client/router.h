@@ -16,6 +16,7 @@
 enum steering {
     STEER_CHECK, /* Only makes sure that the host, or before there is one any host, takes puts. */
     STEER_BOUND, /* Chooses a host, which messages must wait for. */
+    STEER_SURE, /* The same, but gives MQRC_CALL_IN_PROGRESS while that host has yet to be tried. */
     STEER_LOOSE, /* Chooses one for a message that may yet move to another. */
 };
 
@@ -28,6 +29,10 @@ struct router {
                                         struct object **stand_in);
     struct pool_of_hosts *(*find_qmgr)(struct router *router, const char *name);
     MQLONG (*steer)(struct client *client, struct path *path, enum steering steering);
+
+    /* Binds to the host that was last noted for the group or, if there is none, to a new one. */
+    MQLONG (*rejoin_group)(struct client *client, struct path *path, const MQBYTE24 group);
+    void (*note_group)(struct router *router, const struct path *path, const MQBYTE24 group);
 
     /* A cluster that may have names that are not known here, for want of a name server; or NULL. */
     const char *(*unheard_cluster)(struct router *router);

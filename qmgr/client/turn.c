@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "qmgr/object/catalog.h"
 
+enum { POLL_INTERVAL_MS = 5, POLL_PATIENCE_MS = 10000 };
+
 struct object *turn_limiting_channel(const struct client *client)
 {
     struct object *channel = client->channel[0] == '\0'
@@ -82,6 +84,19 @@ bool turn_keeps_pace(struct turn *turn, struct queue *queue, size_t message_byte
     turn->called = called;
     timer_set(&turn->timer, queue->qmgr->loop, PACE_SLICE_MS, on_timer);
     return false;
+}
+
+bool turn_can_poll(const struct turn *turn)
+{
+    return turn->deadline_ms == 0 || clock_steady_ms() < turn->deadline_ms;
+}
+
+void turn_poll(struct turn *turn, struct loop *loop, void (*called)(struct turn *))
+{
+    if (turn->deadline_ms == 0)
+        turn->deadline_ms = clock_steady_ms() + POLL_PATIENCE_MS;
+    turn->called = called;
+    timer_set(&turn->timer, loop, POLL_INTERVAL_MS, on_timer);
 }
 
 bool turn_is_awaited(const struct turn *turn)

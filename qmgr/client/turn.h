@@ -12,7 +12,7 @@ struct turn {
     struct room_wait room;
     void (*called)(struct turn *turn);
     bool has_paid;
-    int64_t deadline_ms; /* Of the wait for room; 0 before it begins. */
+    int64_t deadline_ms; /* Of the wait for room, or of polling; 0 before it begins. */
 };
 
 /* Whether the call may go ahead; if not, `called` will be. `queue` is a put's, or else NULL. */
@@ -22,6 +22,10 @@ bool turn_has_come(struct turn *turn, struct client *client, struct queue *queue
 /* The same for a put that wants no reply, which first lets fast consumers catch up. */
 bool turn_keeps_pace(struct turn *turn, struct queue *queue, size_t message_bytes,
                      void (*called)(struct turn *));
+
+/* For a call that waits for something that gives no signal: calls again shortly, for 10 seconds. */
+bool turn_can_poll(const struct turn *turn);
+void turn_poll(struct turn *turn, struct loop *loop, void (*called)(struct turn *));
 
 bool turn_is_awaited(const struct turn *turn);
 void turn_cancel(struct turn *turn);

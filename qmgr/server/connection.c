@@ -200,6 +200,11 @@ bool connection_keeps_pace(struct connection *connection, struct queue *queue, s
     return turn_keeps_pace(&connection->turn, queue, message_bytes, on_turn);
 }
 
+void connection_poll(struct connection *connection)
+{
+    turn_poll(&connection->turn, connection->server->qmgr->loop, on_turn);
+}
+
 static void on_ended(void *owner, const struct link_end *end)
 {
     struct connection *connection = owner;

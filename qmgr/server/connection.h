@@ -99,6 +99,7 @@ void connection_read_slate(struct connection *connection);
 bool connection_has_turn(struct connection *connection, struct queue *queue);
 bool connection_keeps_pace(struct connection *connection, struct queue *queue,
                            size_t message_bytes);
+void connection_poll(struct connection *connection); /* As after false. */
 
 /* Whether the program is waiting for an answer, or for its request to be read. */
 bool connection_keeps_waiting(const struct connection *connection);

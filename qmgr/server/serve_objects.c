@@ -8,7 +8,7 @@
 #include "qmgr/client/topic/publish.h"
 
 MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct span selection,
-                     struct handle **out)
+                     bool can_wait, struct handle **out)
 {
     char name[NAME_BYTES], qmgr_name[NAME_BYTES], dynamic_name[NAME_BYTES];
     TEXT_FROM_FIELD(name, asked->names.queue);
@@ -24,7 +24,8 @@ MQLONG open_as_asked(struct client *client, const struct mqi_open *asked, struct
                                    .selection = selection,
                                    .alternate_user = alternate_user,
                                    .topic = asked->topic,
-                                   .takes_topic_alias = true};
+                                   .takes_topic_alias = true,
+                                   .can_wait = can_wait};
     MQLONG reason = handle_open(client, &request, out);
     if (reason == MQRC_NONE && (reason = protection_adopt(*out)) != MQRC_NONE) {
         handle_free(*out);
@@ -67,7 +68,12 @@ bool serve_open(struct connection *connection, struct request *request)
     if (!read_finished(&request->in))
         return false;
     struct handle *handle = NULL;
-    MQLONG reason = open_as_asked(connection->client, &asked, selection, &handle);
+    bool can_wait = turn_can_poll(&connection->turn);
+    MQLONG reason = open_as_asked(connection->client, &asked, selection, can_wait, &handle);
+    if (reason == MQRC_CALL_IN_PROGRESS) {
+        connection_poll(connection);
+        return true;
+    }
     struct rope *out = connection_begin_reply(connection, reason);
     if (reason == MQRC_NONE) {
         struct mqi_opened opened = describe_opened(handle);

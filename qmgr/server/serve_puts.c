@@ -113,7 +113,7 @@ static MQLONG open_for_put1(struct client *client, struct mqi_open asked, MQLONG
 {
     asked.options = put_open_options(put_options);
     TEXT_TO_FIELD(asked.dynamic_name, "");
-    MQLONG reason = open_as_asked(client, &asked, span_of(NULL, 0), out);
+    MQLONG reason = open_as_asked(client, &asked, span_of(NULL, 0), false, out);
     return reason == MQRC_DYNAMIC_Q_NAME_ERROR
                ? client_refuse(client, MQRC_Q_TYPE_ERROR, "MQPUT1 cannot put to a model queue")
                : reason;

@@ -14,6 +14,20 @@ static void publish(MQHCONN connection, const char *topic, const char *text, MQL
     ASSERT_REASON(publish_text(connection, topic, text, options), MQRC_NONE);
 }
 
+static void check_topic_that_goes_meanwhile(const struct node *hub, const struct node *east,
+                                            const struct node *west)
+{
+    mqsc(&west->daemon, "DELETE AUTHREC PROFILE(PRICES) OBJTYPE(TOPIC) PRINCIPAL('qmgr:EAST')\n"
+                        "DEFINE QLOCAL(NUTS)\nDEFINE SUB(NUTS) TOPICSTR('prices/nuts') DEST(NUTS)");
+    AWAIT_FACT(*east, "WEST", "subscriptions", "1");
+    mqsc(&east->daemon, "STOP CHANNEL(TO.WEST)");
+    output_of("ferry publish -m EAST prices/nuts late");
+    mqsc(&hub->daemon, "DELETE TOPIC(PRICES)");
+    AWAIT(try_mqsc(&west->daemon, "DISPLAY TOPIC(PRICES)").status != 0);
+    mqsc(&east->daemon, "START CHANNEL(TO.WEST)");
+    AWAIT(depth_of(&west->daemon, "SYSTEM.DEAD.LETTER.QUEUE") == 2);
+}
+
 /* A channel keeps its order, so the last publication shows that no other is still to come. */
 TEST(a_publication_crosses_once_to_each_member_with_a_subscriber)
 {
@@ -63,8 +77,7 @@ TEST(a_publication_crosses_once_to_each_member_with_a_subscriber)
     AWAIT_FACT(east, "WEST", "subscriptions", "0");
     ASSERT_REASON(publish_text(publisher, "prices/nuts", "x", MQPMO_WARN_IF_NO_SUBS_MATCHED),
                   MQRC_NO_SUBS_MATCHED);
-    mqsc(&hub.daemon, "DELETE TOPIC(PRICES)");
-    AWAIT(try_mqsc(&west.daemon, "DISPLAY TOPIC(PRICES)").status != 0);
+    check_topic_that_goes_meanwhile(&hub, &east, &west);
     mq_disconnect(publisher);
     daemon_stop(&east.daemon);
     daemon_stop(&west.daemon);

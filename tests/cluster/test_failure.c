@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
+enum { MOST_A_ROUND = 300, GETS_A_COMMIT = 1000 };
+
 struct league {
     struct node hub, till, east, west;
     struct checker *checker;
@@ -39,6 +41,7 @@ static int put_through(struct league *league, struct queue_handle orders, int co
     for (int i = 0; i < count; i++) {
         struct letter letter = letter_of("");
         letter.length = 16;
+        letter.md.MsgFlags = MQMF_SEGMENTATION_ALLOWED;
         letter.pmo.Options |= MQPMO_SYNCPOINT;
         checker_put(league->checker, unit, CHECKER_UNORDERED, (uint8_t *)letter.body, 16);
         ASSERT_REASON(try_put(orders, &letter), MQRC_NONE);
@@ -58,11 +61,16 @@ static void take_orders(struct league *league, const struct node *host)
 {
     struct queue_handle orders = mq_open(mq_connect(&host->daemon), "ORDERS", MQOO_INPUT_SHARED);
     uint32_t unit = checker_begin(league->checker);
-    for (;;) {
+    for (int count = 1;; count++) {
         struct letter letter = letter_of("");
         letter.gmo.Options |= MQGMO_SYNCPOINT;
-        if (try_get(orders, &letter) != MQRC_NONE)
+        MQLONG reason = try_get(orders, &letter);
+        if (reason == MQRC_NO_MSG_AVAILABLE)
             break;
+        ASSERT_REASON(reason, MQRC_NONE);
+        if (count % GETS_A_COMMIT == 0)
+            mq_commit(orders.connection);
+        ck_assert_int_eq(letter.md.MsgFlags, MQMF_SEGMENTATION_ALLOWED);
         checker_got(league->checker, unit, span_of(letter.body, (size_t)letter.length));
     }
     mq_disconnect(orders.connection);
@@ -159,4 +167,92 @@ TEST(traffic_outlives_the_name_server_and_a_host)
     AWAIT_QUEUE(league.till, "WEST", "LATE", "UP");
     AWAIT_FACT(league.till, "EAST", "state", "UP");
     finish(&league, 810);
+}
+
+static void put_for(struct league *league, const char *member, int count)
+{
+    MQOD object = object_at(member, "ORDERS");
+    struct queue_handle orders;
+    ASSERT_REASON(try_open(mq_connect(&league->till.daemon), &object, MQOO_OUTPUT, &orders),
+                  MQRC_NONE);
+    put_through(league, orders, count);
+}
+
+static void check_messages_for_a_removed_member(struct league *league)
+{
+    const struct daemon *till = &league->till.daemon;
+    put_for(league, "EAST", 3);
+    mqsc(till, "STOP CHANNEL(TO.EAST)");
+    ASSERT_CONTAINS(try_mqsc(till, "DELETE CHANNEL(TO.EAST)").out, "which it would strand");
+    mqsc(till, "START CHANNEL(TO.EAST)");
+    daemon_resume(&league->hub.daemon);
+    mqsc(&league->hub.daemon, "RESET CLUSTER(C) QMNAME(EAST) ACTION(FORCEREMOVE)");
+    AWAIT_FACT(league->till, "EAST", "state", "REMOVED");
+    ck_assert_str_eq(league_fact(till, "EAST", "waiting"), "3");
+    ASSERT_CONTAINS(output_of("ferry why -m TILL ORDERS"), "3 messages for EAST wait");
+    mqsc(&league->hub.daemon, "RESET CLUSTER(C) QMNAME(EAST) ACTION(READMIT)");
+    AWAIT_FACT(league->till, "EAST", "state", "LEFT");
+    daemon_resume(&league->east.daemon);
+}
+
+TEST(a_handle_binds_to_a_live_host_and_what_is_bound_is_never_stranded)
+{
+    struct league league = start();
+    mqsc(&league.east.daemon, "ALTER QLOCAL(ORDERS) CLWLPRTY(1)");
+    AWAIT(text_equal(league_queue_fact(&league.till.daemon, "EAST", "ORDERS", "priority"), "1"));
+    daemon_kill(&league.hub.daemon);
+    daemon_kill(&league.east.daemon);
+    ck_assert_int_eq(put_orders(&league, 2, MQOO_BIND_ON_OPEN), 0);
+    AWAIT(has_sent_all());
+    check_messages_for_a_removed_member(&league);
+
+    mqsc(&league.till.daemon, "STOP CHANNEL(TO.WEST)");
+    put_for(&league, "WEST", 4);
+    mqsc(&league.west.daemon, "DEFINE CHANNEL(NEW.WEST) CHLTYPE(CLUSRCVR) LIKE(TO.WEST)\n"
+                              "ALTER CHANNEL(TO.WEST) CLUSTER(' ')");
+    AWAIT(depth_of(&league.west.daemon, "ORDERS") == 6);
+    finish(&league, 9);
+}
+
+/* TILL hears of it before the next open, since a handle that is bound to EAST would fail. */
+static void remove_and_readmit_east(const struct league *league, long round)
+{
+    mqsc(&league->hub.daemon,
+         "RESET CLUSTER(C) QMNAME(EAST) ACTION(FORCEREMOVE)\n"
+         "RESET CLUSTER(C) QMNAME(EAST) ACTION(READMIT)\nDEFINE QLOCAL(AFTER.%ld) CLUSTER(C)",
+         round);
+    AWAIT(strstr(output_of("ferry cluster status -m TILL"), "no name server") == NULL);
+    AWAIT(league_queue_fact(&league->till.daemon, "HUB", format("AFTER.%ld", round), "state")[0] !=
+          '\0');
+}
+
+/* Each kill comes while the last messages are still being sent, or moved. */
+TEST(random_kills_lose_and_repeat_nothing)
+{
+    unsigned seed = (unsigned)number_from_environment("SEED", 1);
+    long rounds = number_from_environment("ROUNDS", 8);
+    struct league league = start();
+    struct daemon *till = &league.till.daemon;
+    struct daemon *all[] = {&league.hub.daemon, &league.east.daemon, &league.west.daemon, till};
+    uint32_t total = 0;
+    checker_free(league.checker);
+    league.checker = checker_new((uint32_t)rounds * MOST_A_ROUND + 10);
+    for (long round = 0; round < rounds; round++) {
+        int count = 1 + rand_r(&seed) % MOST_A_ROUND;
+        put_orders(&league, count, rand_r(&seed) % 4 == 0 ? MQOO_BIND_ON_OPEN : 0);
+        total += (uint32_t)count;
+        for (size_t i = 0; i < QM_COUNT(all); i++)
+            if (all[i]->process != 0 && rand_r(&seed) % 3 == 0)
+                daemon_kill(all[i]);
+        for (size_t i = 0; i < QM_COUNT(all); i++)
+            if (all[i]->process == 0 &&
+                (all[i] == till || rand_r(&seed) % 2 == 0 || round == rounds - 1))
+                daemon_resume(all[i]);
+        int meddling = rand_r(&seed) % 6;
+        if (meddling == 0 && league.hub.daemon.process != 0)
+            remove_and_readmit_east(&league, round);
+        else if (meddling == 1)
+            try_mqsc(till, "REFRESH CLUSTER(C)\nREFRESH CLUSTER(C)");
+    }
+    finish(&league, total);
 }

@@ -66,6 +66,51 @@ TEST(removing_a_member_ends_its_access_until_it_is_readmitted)
     daemon_stop(&hub.daemon);
 }
 
+TEST(a_replacement_gets_in_and_a_missed_removal_is_made_good)
+{
+    struct node hub = league_start_name_server("HUB", "");
+    struct node east = league_join(&hub, "EAST", "", "DEFINE QLOCAL(E) CLUSTER(C)");
+    struct node west = league_join(&hub, "WEST", "", "");
+    AWAIT_QUEUE(west, "EAST", "E", "UP");
+    daemon_stop(&east.daemon);
+    daemon_stop(&west.daemon);
+    struct node heir =
+        league_join(&hub, "HEIR", "", "DEFINE CHANNEL(TO.EAST) CHLTYPE(CLUSRCVR) LIKE(TO.HEIR)");
+    await_log(&heir, "has a CLUSRCVR named TO.EAST already");
+    ASSERT_CONTAINS(
+        mqsc(&hub.daemon, "RESET CLUSTER(C) QMNAME(EAST) ACTION(FORCEREMOVE) QUEUES(NO)"),
+        "Note: ferry removes a member's queues");
+    AWAIT_FACT(hub, "HEIR", "state", "UP");
+
+    mqsc(&hub.daemon, "RESET CLUSTER(C) QMNAME(EAST) ACTION(READMIT)\n"
+                      "RESET CLUSTER(C) QMNAME(HEIR) ACTION(READMIT)");
+    daemon_resume(&west.daemon);
+    AWAIT_FACT(west, "HEIR", "state", "UP");
+    AWAIT_FACT(west, "EAST", "state", "");
+    mqsc(&hub.daemon, "RESET CLUSTER(C) QMNAME(HEIR) ACTION(READMIT)\nDEFINE QLOCAL(H) CLUSTER(C)");
+    AWAIT_QUEUE(west, "HUB", "H", "UP");
+    AWAIT_FACT(west, "HEIR", "state", "UP");
+    daemon_stop(&heir.daemon);
+    daemon_stop(&west.daemon);
+    daemon_stop(&hub.daemon);
+}
+
+/* The name server of cluster B has never answered, so nothing shows who is behind its channel. */
+TEST(a_channel_of_another_cluster_is_not_used_for_its_name)
+{
+    struct node hub = league_start_name_server("HUB", "DEFINE QLOCAL(H) CLUSTER(C)");
+    mqsc(&hub.daemon, "DEFINE CHANNEL(SHARED.NAME) CHLTYPE(CLUSRCVR) LIKE(TO.HUB) NETPRTY(9)");
+    struct node east = league_join(
+        &hub, "EAST", "",
+        format("DEFINE CHANNEL(SHARED.NAME) CHLTYPE(CLUSSDR) CLUSTER(B) CONNAME('127.0.0.1(%d)')",
+               free_port()));
+    ASSERT_CONTAINS(output_of("ferry cluster status -m EAST"),
+                    "another channel here has that name");
+    expect_arrival("EAST", "HUB", "H");
+    daemon_stop(&east.daemon);
+    daemon_stop(&hub.daemon);
+}
+
 static void rebuild(struct node *node)
 {
     daemon_stop(&node->daemon);
@@ -102,13 +147,17 @@ TEST(a_restored_or_rebuilt_queue_manager_registers_again)
     trust_each_other(&hub, &east);
     expect_arrival("WEST", "EAST", "E");
 
-    daemon_stop(&east.daemon);
+    mqsc(&west.daemon, "DEFINE QLOCAL(W) CLUSTER(C)");
+    AWAIT_QUEUE(east, "WEST", "W", "UP");
+    expect_arrival("EAST", "WEST", "W");
     rebuild(&hub);
     trust_each_other(&hub, &west);
     AWAIT_FACT(hub, "WEST", "state", "UP");
     ck_assert_str_ne(league_fact(&west.daemon, "EAST", "state"), "");
-    mqsc(&west.daemon, "REFRESH CLUSTER(C) REPOS(YES)");
+    ASSERT_CONTAINS(mqsc(&west.daemon, "REFRESH CLUSTER(C) REPOS(YES)"), "makes no difference");
     AWAIT_FACT(west, "EAST", "state", "");
+    AWAIT(strstr(league_fact(&east.daemon, "WEST", "problem"), "does not trust") != NULL);
+    daemon_stop(&east.daemon);
     ck_assert_str_eq(league_fact(&west.daemon, "HUB", "state"), "UP");
     daemon_stop(&west.daemon);
     daemon_stop(&hub.daemon);
@@ -175,6 +224,27 @@ static const char *await_note(struct partner *partner, enum note_type type)
     }
 }
 
+static void check_message_for_no_queue_manager(struct partner *member, const struct node *hub)
+{
+    struct packet batch = partner_batch(member, 1, "stowaway");
+    ck_assert(message_set_route(batch.messages.items[0], &(struct route){"E", ""}));
+    mqsc(&hub->daemon, "ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE)");
+    partner_send(member, batch);
+    AWAIT(depth_of(&hub->daemon, "SYSTEM.DEAD.LETTER.QUEUE") == 1);
+}
+
+/* It asks again and again for its own listings, which are long, and reads no answer. */
+static void check_member_that_does_not_read(struct partner *member, const struct node *hub)
+{
+    const char *pattern = format("0%0*d", MQ_TOPIC_STR_LENGTH, 0);
+    say(member, (struct note){NOTE_SUMMARY, .member = "LIAR"}, (struct item){0});
+    say(member, (struct note){NOTE_CHANGE, .member = "LIAR", .to = 1},
+        (struct item){LISTING_SUBSCRIPTION, span_of_text(pattern), 1, {0}});
+    for (int i = 0; i < 4000; i++)
+        say(member, (struct note){NOTE_WANT, .member = "LIAR"}, (struct item){0});
+    await_log(hub, "it does not read the notes that it is sent");
+}
+
 TEST(a_member_speaks_only_for_itself)
 {
     struct node hub = league_start_name_server("HUB", "");
@@ -203,7 +273,9 @@ TEST(a_member_speaks_only_for_itself)
     struct packet hello = partner_greeting(&liar, PACKET_HELLO);
     TEXT_COPY(hello.channel, "TO.HUB");
     partner_send(&liar, hello);
-    ck_assert_int_eq(partner_receive(&liar).type, PACKET_ACCEPT);
+    struct packet accept = partner_receive(&liar);
+    ck_assert_int_eq(accept.type, PACKET_ACCEPT);
+    liar.seal = (struct seal){"TO.HUB", liar.self, accept.from, liar.identity.key, NULL};
     for (size_t i = 0; i < QM_COUNT(lies); i++) {
         say(&liar, (struct note){NOTE_SUMMARY, .member = "LIAR"}, (struct item){0});
         await_note(&liar, NOTE_WELCOME);
@@ -211,6 +283,8 @@ TEST(a_member_speaks_only_for_itself)
         ASSERT_CONTAINS(await_note(&liar, NOTE_REFUSAL), lies[i].refusal);
     }
     ck_assert_str_eq(league_queue_fact(&hub.daemon, "EAST", "E", "state"), "UP");
+    check_message_for_no_queue_manager(&liar, &hub);
+    check_member_that_does_not_read(&liar, &hub);
     writer_free(&body);
     partner_free(&liar);
     daemon_stop(&east.daemon);
@@ -224,6 +298,10 @@ TEST(commands_that_cannot_work_say_why)
         {"DEFINE QLOCAL(A) CLUSTER(C) USAGE(XMITQ)", "transmission queue cannot be in a cluster"},
         {"DEFINE CHANNEL(A) CHLTYPE(CLUSRCVR) CLUSTER(C)", "needs the CONNAME"},
         {"ALTER QMGR REPOSNL(L)", "cannot both be set"},
+        {"DEFINE CHANNEL(QUEUE) CHLTYPE(CLUSRCVR) LIKE(TO.HUB)", "a supplied queue"},
+        {"DEFINE QLOCAL(B) CLUSTER(TYPO)", "nothing is shared in cluster TYPO"},
+        {"DEFINE QLOCAL(C) CLUSNL(L)", "no effect until namelist L is defined"},
+        {"ALTER CHANNEL(SYSTEM.DEF.CLUSSDR) CLWLWGHT(9)", "that of the member's CLUSRCVR"},
         {"SUSPEND QMGR", "needs one name"},
         {"SUSPEND QMGR CLUSTER(OTHER)", "no member of cluster OTHER"},
         {"RESUME QMGR CLUSNL(L)", "Namelist L not found"},

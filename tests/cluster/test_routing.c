@@ -88,6 +88,22 @@ static void check_weights_and_bindings(struct league *league)
                   MQRC_UNKNOWN_OBJECT_NAME);
 }
 
+static void check_group_across_handles(const struct league *league)
+{
+    const char *hosts = "";
+    for (MQLONG number = 1; number <= 3; number++) {
+        MQOD object = object_named("ORDERS");
+        struct letter letter = letter_of("part");
+        object.Version = MQOD_VERSION_3;
+        letter.md.GroupId[0] = 'G';
+        letter.md.MsgSeqNumber = number;
+        letter.md.MsgFlags = number < 3 ? MQMF_MSG_IN_GROUP : MQMF_LAST_MSG_IN_GROUP;
+        ASSERT_REASON(try_put1(league->connection, &object, &letter), MQRC_NONE);
+        hosts = format("%s%.1s", hosts, object.ResolvedQMgrName);
+    }
+    ck_assert_int_eq(count_of(hosts, hosts[0]), 3);
+}
+
 static void check_hosts_passed_over(struct league *league)
 {
     static const struct {
@@ -213,6 +229,19 @@ static void check_gateway_and_second_path(const struct league *league)
     AWAIT(text_equal(shown(&league->till.daemon, "CHSTATUS(FAST.EAST)", "MSGS"), "1"));
 }
 
+static void check_gateway_balances_within_a_batch(const struct league *league)
+{
+    long depth = depth_of(&league->west.daemon, "JOBS");
+    mqsc(&league->hub.daemon, "DEFINE QREMOTE(FAR.JOBS) RNAME(JOBS) RQMNAME(ANYWHERE)");
+    MQHCONN connection = mq_connect(&league->hub.daemon);
+    struct queue_handle jobs = mq_open(connection, "FAR.JOBS", MQOO_OUTPUT);
+    for (int i = 0; i < 3; i++)
+        put_text(jobs, "job", MQPMO_SYNCPOINT);
+    mq_commit(connection);
+    AWAIT(depth_of(&league->west.daemon, "JOBS") == depth + 1);
+    mq_disconnect(connection);
+}
+
 static void check_backlog(struct league *league)
 {
     mqsc(&league->east.daemon, "DEFINE QLOCAL(WORK) CLUSTER(C) DEFBIND(NOTFIXED)");
@@ -235,6 +264,10 @@ static void check_displays(struct league *league)
     ck_assert_str_eq(shown(till, "CLUSQMGR(*) CHANNEL(TO.W*)", "CLWLWGHT"), "30");
     ck_assert_str_eq(shown(till, "CLUSQMGR(*) WHERE(CLWLWGHT EQ 60)", "DEFTYPE"), "CLUSSDRA");
     ck_assert_str_eq(shown(till, "QCLUSTER(OR*) WHERE(CLUSQT EQ QMGR)", "CLUSQMGR"), "EAST");
+    ck_assert_str_eq(shown(till, "QUEUE(DESK) TYPE(QCLUSTER)", "CLUSQMGR"), "EAST");
+    const char *both = mqsc(&league->west.daemon, "DISPLAY QUEUE(JO*) CLUSINFO");
+    ASSERT_CONTAINS(both, "TYPE(QLOCAL)");
+    ASSERT_CONTAINS(both, "CLUSQMGR(EAST)");
     ASSERT_CONTAINS(try_mqsc(till, "DISPLAY QCLUSTER(*) CLUSTER(OTHER)").out, "AMQ8147E");
     ASSERT_CONTAINS(try_mqsc(till, "ALTER CHANNEL(TO.EAST) BATCHSZ(1)").out, "alter it there");
     mqsc(&league->east.daemon, "ALTER CHANNEL(TO.EAST) BATCHSZ(7)");
@@ -250,6 +283,7 @@ TEST(messages_find_the_hosts_that_the_definitions_call_for)
 {
     struct league league = start();
     check_weights_and_bindings(&league);
+    check_group_across_handles(&league);
     check_hosts_passed_over(&league);
     check_indirect_names(&league);
     check_request_and_reply(&league);
@@ -258,6 +292,7 @@ TEST(messages_find_the_hosts_that_the_definitions_call_for)
     check_authority(&league);
     check_displays(&league);
     check_gateway_and_second_path(&league);
+    check_gateway_balances_within_a_batch(&league);
     stop(&league);
 }
 

@@ -1,4 +1,5 @@
 /* DEFINE, ALTER and DELETE. */
+#include "admin/cluster/commands.h"
 #include "admin/mqsc/actions/programs.h"
 #include "admin/mqsc/actions/topics.h"
 #include "admin/mqsc/commands.h"
@@ -102,6 +103,10 @@ static enum outcome check_channel(struct execution *execution, const struct obje
     if ((calls && addresses[0] == '\0') ||
         (channel_sends(draft) && channel_queue_name(draft).text[0] == '\0'))
         return report_failure(execution, 8242, "%s", needs[draft->kind]);
+    if (channel_is_of_cluster(draft) &&
+        (text_equal(draft->name, "QUEUE") || text_equal(draft->name, "MODEL.QUEUE")))
+        return report_failure(execution, 8242,
+                              "that name would give it a supplied queue for transmission");
     for (size_t i = 0; addresses[0] != '\0' && i < endpoint_count(addresses); i++) {
         struct endpoint endpoint;
         struct fault fault;
@@ -196,6 +201,7 @@ static enum outcome save(struct execution *execution, const struct command *comm
     }
     report_done(execution, number, "%s %s", noun_of(draft), done);
     report_harmless(execution, command, draft);
+    report_idle_cluster_attributes(execution, command, draft);
     if (execution->rehearsal != NULL)
         rehearsal_set(execution->rehearsal, object_family(draft), draft->name, draft);
     else if (draft->kind == KIND_SUBSCRIPTION && !object_is_template(draft))

@@ -1,4 +1,5 @@
 /* DISPLAY of objects. */
+#include "admin/cluster/commands.h"
 #include "admin/mqsc/show/showing.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/object/reading.h"
@@ -79,5 +80,7 @@ enum outcome run_display(struct execution *execution, const struct command *comm
     show_family(&showing, family);
     if (family == FAMILY_CHANNEL && command->kind == KIND_COUNT)
         show_family(&showing, FAMILY_CLIENT_CHANNEL);
+    if (command->keywords[KEYWORD_CLUSINFO] != NULL)
+        show_cluster_queues(&showing);
     return showing.count > 0 ? OUTCOME_DONE : report_not_found(execution, command);
 }

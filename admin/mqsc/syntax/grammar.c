@@ -11,6 +11,7 @@
 const struct keyword_def keyword_defs[KEYWORD_COUNT] = {
     [KEYWORD_ACTION] = {"ACTION", "REPLACE ADD REMOVE"},
     [KEYWORD_ALL] = {"ALL", NULL},
+    [KEYWORD_CLUSINFO] = {"CLUSINFO", NULL},
     [KEYWORD_FORCE] = {"FORCE", NULL},
     [KEYWORD_IGNSTATE] = {"IGNSTATE", "YES NO"},
     [KEYWORD_LIKE] = {"LIKE", ""},
@@ -68,8 +69,8 @@ const struct command_def command_defs[] = {
      NEEDS(CHG)},
     {"DISPLAY", "QMGR", FAMILY_QMGR, KIND_QMGR, run_display, ATTRIBUTES_SHOW, SHOWN, NULL,
      NEEDS(DSP)},
-    {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, SHOWN, NULL,
-     NEEDS(DSP)},
+    {"DISPLAY", "QUEUE", FAMILY_QUEUE, ANY, run_display, ATTRIBUTES_SHOW, SHOWN | WITH(CLUSINFO),
+     NULL, NEEDS(DSP)},
     {"DISPLAY", "CHSTATUS", FAMILY_CHANNEL, ANY, run_display_channel_status, ATTRIBUTES_SHOW, SHOWN,
      channel_status_columns, NEEDS(DSP)},
     {"START", "CHANNEL", FAMILY_CHANNEL, ANY, run_start_channel, ATTRIBUTES_NONE,

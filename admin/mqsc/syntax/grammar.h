@@ -13,6 +13,7 @@ struct syntax_error;
 enum keyword {
     KEYWORD_ACTION,
     KEYWORD_ALL,
+    KEYWORD_CLUSINFO,
     KEYWORD_FORCE,
     KEYWORD_IGNSTATE,
     KEYWORD_LIKE,

@@ -65,6 +65,9 @@ static bool find_def(struct command *command, struct syntax_error *error)
     const struct term *terms = command->terms.items;
     const char *verb = grammar_full_word(terms[0].word);
     const char *target = command->terms.count > 1 ? grammar_full_word(terms[1].word) : "";
+    const char *type = command_word(command, "TYPE");
+    if (text_equal(target, "QUEUE") && type != NULL && text_equal(type, "QCLUSTER"))
+        target = type;
     bool verb_is_known = false;
     for (const struct command_def *def = command_defs; def < command_defs + command_def_count;
          def++) {

@@ -124,7 +124,7 @@ static MQLONG find_object(struct handle *draft, const struct open_request *reque
     return publish_follow_alias(draft);
 }
 
-static MQLONG bind_to_host(struct handle *draft)
+static MQLONG bind_to_host(struct handle *draft, enum steering binding)
 {
     struct path *path = &draft->path;
     bool names_qmgr = path->route.qmgr[0] != '\0';
@@ -134,7 +134,7 @@ static MQLONG bind_to_host(struct handle *draft)
         draft->is_roaming = object_number(path_first(path), ATTR_DEFBIND) != MQBND_BIND_ON_OPEN;
     draft->is_roaming &= !names_qmgr;
     return draft->client->qmgr->router->steer(draft->client, path,
-                                              draft->is_roaming ? STEER_CHECK : STEER_BOUND);
+                                              draft->is_roaming ? STEER_CHECK : binding);
 }
 
 static MQLONG compile_selection(struct client *client, const struct open_request *request,
@@ -197,7 +197,7 @@ MQLONG handle_open(struct client *client, const struct open_request *request, st
     if (reason == MQRC_NONE)
         reason = authority_check_handle(&draft, request->options);
     if (reason == MQRC_NONE && draft.path.hosts != NULL && (request->options & MQOO_OUTPUT))
-        reason = bind_to_host(&draft);
+        reason = bind_to_host(&draft, request->can_wait ? STEER_SURE : STEER_BOUND);
     if (reason == MQRC_NONE)
         reason = compile_selection(client, request, &draft.selector);
     draft.made_queue = reason == MQRC_NONE && path_last(&draft.path)->kind == KIND_QMODEL;

@@ -7,6 +7,7 @@
 #include "qmgr/client/open/dynamic.h"
 #include "qmgr/client/put/complete.h"
 #include "qmgr/client/put/report.h"
+#include "qmgr/client/router.h"
 #include "qmgr/client/topic/publish.h"
 #include "qmgr/client/trigger/triggering.h"
 #include "qmgr/exchange/broker.h"
@@ -190,6 +191,9 @@ static MQLONG store(struct handle *handle, MQLONG options, struct message *messa
         return reason;
     grouping_advance_undoably(&handle->putting, client, &message->descriptor, length,
                               options & MQPMO_LOGICAL_ORDER, under_syncpoint);
+    if (handle->is_roaming && grouping_is_open(&handle->putting.now))
+        client->qmgr->router->note_group(client->qmgr->router, &handle->path,
+                                         message->descriptor.GroupId);
     client_end_call(client);
     return MQRC_NONE;
 }
@@ -200,7 +204,7 @@ MQLONG put_message(struct handle *handle, MQLONG options, MQHOBJ context, struct
     if (reason == MQRC_NONE && handle->topic != NULL)
         return publish_message(handle, options, context, message);
     if (reason == MQRC_NONE && handle->path.hosts != NULL)
-        reason = handle_steer(handle, &message->descriptor);
+        reason = handle_steer(handle, &message->descriptor, options & MQPMO_LOGICAL_ORDER);
     if (reason == MQRC_NONE)
         reason = address(handle, message);
     if (reason != MQRC_NONE)

@@ -40,7 +40,7 @@ function link(member, middle, place) {
 // The others stand in two columns, so that any number of them stays legible.
 function map(members) {
   const self = members.find((member) => member.is_self);
-  const others = members.filter((member) => !member.is_self && member.state !== 'REMOVED');
+  const others = members.filter((member) => !member.is_self && !['REMOVED', 'LEFT'].includes(member.state));
   const perSide = Math.max(Math.ceil(others.length / 2), 1);
   const middle = {x: MAP_WIDTH / 2, y: (perSide * ROW_HEIGHT) / 2};
   const places = others.map((member, position) => {

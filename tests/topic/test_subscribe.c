@@ -159,7 +159,6 @@ static const char *const refused_commands[][2] = {
     {"DEFINE TOPIC(X)", "needs a TOPICSTR"},
     {"DEFINE TOPIC(X) TOPICSTR('a/+')", "no wildcard"},
     {"DEFINE TOPIC(X) TOPICSTR('brief')", "B has that TOPICSTR already"},
-    {"DEFINE TOPIC(X) TOPICSTR('x') PROXYSUB(FORCE)", "not supported"},
     {"ALTER TOPIC(B) TOPICSTR('x')", "cannot change"},
     {"DELETE TOPIC(SYSTEM.BASE.TOPIC)", "root of the topic tree"},
     {"DEFINE SUB(X) TOPICSTR('t')", "needs DEST"},

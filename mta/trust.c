@@ -147,6 +147,8 @@ void trust_review(struct mta *mta, const char *partner)
     free(channels.items);
 }
 
+static void watch_dates(struct mta *mta);
+
 qm_status trust_load(struct mta *mta, const struct tls_files *files, struct fault *fault)
 {
     struct keyring *previous = keyring_share(credentials_authorities(mta->credentials));
@@ -155,7 +157,7 @@ qm_status trust_load(struct mta *mta, const struct tls_files *files, struct faul
         trust_review(mta, "*");
     keyring_release(previous);
     if (status == QM_OK)
-        trust_watch_dates(mta);
+        watch_dates(mta);
     if (mta->liaison != NULL)
         mta->liaison->trust_changed(mta->liaison);
     return status;
@@ -191,10 +193,11 @@ static void warn_of_authorities(const struct mta *mta, const struct keyring *aut
 
 static void on_new_day(struct timer *timer)
 {
-    trust_watch_dates(QM_OWNER(timer, struct mta, date_watch));
+    watch_dates(QM_OWNER(timer, struct mta, date_watch));
 }
 
-void trust_watch_dates(struct mta *mta)
+/* Logs what will soon expire, or has: now, and then daily. */
+static void watch_dates(struct mta *mta)
 {
     const char *file = credentials_files(mta->credentials)->certificate;
     warn(mta, "its own certificate in", file[0] == '\0' ? mta->qmgr->folder : file,

@@ -26,7 +26,4 @@ QM_MUST_USE qm_status trust_load(struct mta *mta, const struct tls_files *files,
 /* Makes the channels to and from a partner connect afresh, and so be judged again; "*" for all. */
 void trust_review(struct mta *mta, const char *partner);
 
-/* Logs what will soon expire, or has: now, and then daily. */
-void trust_watch_dates(struct mta *mta);
-
 #endif

@@ -104,9 +104,6 @@ void connection_poll(struct connection *connection); /* As after false. */
 /* Whether the program is waiting for an answer, or for its request to be read. */
 bool connection_keeps_waiting(const struct connection *connection);
 
-/* Commits, unless the unit of work is doomed. */
-QM_MUST_USE MQLONG connection_commit(struct connection *connection);
-
 /* Starts a reply; unless the reason is a failure, its fields follow. */
 struct rope *connection_begin_reply(struct connection *connection, MQLONG reason);
 void connection_end_reply(struct connection *connection);

@@ -4,7 +4,7 @@
 #include "qmgr/client/authority.h"
 #include "qmgr/server/session.h"
 
-MQLONG connection_commit(struct connection *connection)
+static MQLONG commit_unless_doomed(struct connection *connection)
 {
     const char *doom = connection->doom;
     if (doom == NULL) {
@@ -25,7 +25,7 @@ bool serve_commit(struct connection *connection, struct request *request)
         layout_decode(&mqi_get_layout, &request->in, &asked);
     if (!read_finished(&request->in) || (wants_more && asked.buffer_bytes < 0))
         return false;
-    MQLONG reason = connection_commit(connection);
+    MQLONG reason = commit_unless_doomed(connection);
     connection_begin_reply(connection, reason);
     if (wants_more && reason == MQRC_NONE)
         connection_top_up(connection, &asked);
@@ -48,7 +48,7 @@ bool serve_disconnect(struct connection *connection, struct request *request)
 {
     if (!read_finished(&request->in))
         return false;
-    MQLONG reason = connection_commit(connection);
+    MQLONG reason = commit_unless_doomed(connection);
     session_forget(connection);
     client_close_handles(connection->client);
     connection_reply(connection, reason == MQRC_NONE ? reason : AS_WARNING(reason));

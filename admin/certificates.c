@@ -3,8 +3,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "mta/liaison.h"
-#include "mta/pins.h"
-#include "mta/trust.h"
+#include "mta/trust/pins.h"
+#include "mta/trust/trust.h"
 #include "qmgr/client/audit.h"
 #include "security/peer_name.h"
 

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/output/table.h"
 #include "message/reason.h"
-#include "replica/request.h"
+#include "replica/control/request.h"
 #include "wire/home.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "mta/client_channel.h"
 
 #include "base/text.h"
-#include "mta/caller.h"
+#include "mta/trust/caller.h"
 #include "qmgr/object/catalog.h"
 #include "qmgr/server/server.h"
 

@@ -6,9 +6,9 @@
 #define MTA_MTA_H
 
 #include "base/map.h"
-#include "mta/credentials.h"
 #include "mta/transport/packet.h"
 #include "mta/transport/tuning.h"
+#include "mta/trust/credentials.h"
 #include "qmgr/qmgr.h"
 
 struct server;

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "qmgr/state/checkpoint.h"
-#include "qmgr/state/following.h"
+#include "qmgr/state/replay/following.h"
 
 #define SLICE_BYTES (2 * MIB) /* Applied in one turn, so that heartbeats are not kept waiting. */
 #define EXTRA_HISTORY_BYTES (2048 * MIB) /* For a member that is catching up. */

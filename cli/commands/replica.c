@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "cli/daemon/presence.h"
 #include "cli/group.h"
+#include "replica/control/request.h"
 #include "replica/net/secret.h"
-#include "replica/request.h"
 
 #include <poll.h>
 #include <stdio.h>

@@ -11,7 +11,7 @@
 #include "cli/daemon/supervisor.h"
 #include "cluster/cluster.h"
 #include "mta/channel.h"
-#include "mta/trust.h"
+#include "mta/trust/trust.h"
 
 #include <event2/event.h>
 #include <malloc.h>

@@ -4,7 +4,7 @@
 
 #include "cli/daemon/presence.h"
 #include "cli/daemon/supervisor.h"
-#include "replica/overview.h"
+#include "replica/control/overview.h"
 
 #include <signal.h>
 

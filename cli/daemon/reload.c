@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/thread/spin.h"
 #include "mta/channel.h"
-#include "mta/trust.h"
+#include "mta/trust/trust.h"
 #include "qmgr/client/audit.h"
 #include "qmgr/state/checkpoint.h"
 

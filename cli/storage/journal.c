@@ -8,7 +8,7 @@
 #include "message/json/form.h"
 #include "message/json/values.h"
 #include "qmgr/object/object.h"
-#include "qmgr/state/image.h"
+#include "qmgr/state/replay/image.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "mta/channel.h"
 #include "mta/liaison.h"
 #include "mta/transport/approach.h"
-#include "mta/trust.h"
+#include "mta/trust/trust.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdlib.h>

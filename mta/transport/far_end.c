@@ -1,8 +1,8 @@
 #include "mta/transport/far_end.h"
 
-#include "mta/caller.h"
 #include "mta/channel.h"
-#include "mta/trust.h"
+#include "mta/trust/caller.h"
+#include "mta/trust/trust.h"
 #include "qmgr/object/catalog.h"
 
 qm_status far_end_identify(struct far_end *far_end, const struct mta *mta,

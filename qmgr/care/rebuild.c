@@ -3,7 +3,7 @@
 #include "journal/scribe.h"
 #include "journal/survey.h"
 #include "qmgr/care/inspection.h"
-#include "qmgr/state/image.h"
+#include "qmgr/state/replay/image.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

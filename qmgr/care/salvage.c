@@ -2,7 +2,7 @@
 #include "qmgr/care/inspection.h"
 #include "qmgr/care/rebuild.h"
 #include "qmgr/object/catalog.h"
-#include "qmgr/state/apply.h"
+#include "qmgr/state/replay/apply.h"
 #include "qmgr/state/unit.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "qmgr/state/image.h"
+#include "qmgr/state/replay/image.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* CLEAR, PING, RESET, RESOLVE and REFRESH, and the commands that are refused. */
 #include "base/text.h"
+#include "tests/support/data/parcel.h"
 #include "tests/support/failure.h"
-#include "tests/support/pair.h"
-#include "tests/support/parcel.h"
+#include "tests/support/scenes/pair.h"
 
 TEST(clear_empties_a_queue_for_good_and_keeps_its_definition)
 {

@@ -1,7 +1,7 @@
 /* ferry why: each cause that it names, and that the commands which it gives do mend it. */
 #include "base/text.h"
-#include "tests/support/pair.h"
-#include "tests/support/workshop.h"
+#include "tests/support/scenes/pair.h"
+#include "tests/support/scenes/workshop.h"
 
 #include <pthread.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Logging in, heartbeats, the listener's settings, and clients that break the protocol. */
 #include "base/clock.h"
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 #include <sys/socket.h>
 

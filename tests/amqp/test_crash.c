@@ -1,6 +1,6 @@
 /* Confirms, judged by the checker. */
 #include "tests/support/checker.h"
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 enum { ROUNDS = 3, WINDOW = 300, BODY_BYTES = 2000 };
 

@@ -1,5 +1,5 @@
 /* Publishing, confirming, consuming and acknowledging. */
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* What one client can make the daemon hold. */
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 SCENE(prefetch_has_a_limit_even_if_none_is_asked_for)
 {

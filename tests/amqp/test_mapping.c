@@ -1,9 +1,9 @@
 /* Requests and replies between AMQP clients and MQI programs. */
 #include "base/text.h"
 #include "message/name.h"
-#include "tests/support/desk.h"
-#include "tests/support/pair.h"
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/pair.h"
 
 /* As a server that copies the MsgId, or else one that passes the CorrelId on. */
 static void answer(const struct daemon *daemon, const MQMD *request, bool copies_message_id)

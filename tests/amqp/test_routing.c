@@ -1,5 +1,5 @@
 /* Exchanges, bindings and declarations. */
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 static void declare_exchange(struct speaker *speaker, const char *name, const char *type,
                              const char *arguments)

@@ -1,5 +1,5 @@
 /* What a queue's arguments do: expiry, limits, priorities and dead letters. */
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 #include <cmqc.h>
 

@@ -1,6 +1,6 @@
 /* amq.topic and the MQI's topic tree, each way. */
-#include "tests/support/speaker.h"
-#include "tests/support/subscriber.h"
+#include "tests/support/peers/speaker.h"
+#include "tests/support/peers/subscriber.h"
 
 static void declare_bound(struct speaker *speaker, const char *queue, const char *key)
 {

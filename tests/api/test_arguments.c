@@ -1,5 +1,5 @@
 /* Bad arguments get their reasons, and short structures are never overrun. */
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

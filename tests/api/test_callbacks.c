@@ -1,5 +1,5 @@
 /* MQCB and MQCTL. Callbacks keep a diary, which the tests wait on. */
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* A remote program that trusts an authority, and shows a certificate of its own. */
 #include "base/text.h"
-#include "tests/support/certifier.h"
-#include "tests/support/venue.h"
+#include "tests/support/data/certifier.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* How a remote client finds its queue manager, trusts it, and is admitted. */
 #include "base/text.h"
-#include "tests/support/proxy.h"
-#include "tests/support/venue.h"
+#include "tests/support/peers/proxy.h"
+#include "tests/support/scenes/venue.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The library shares a process with the program's threads, children and signals. */
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* With HBINT(1), each end gives the other three seconds. */
-#include "tests/support/proxy.h"
-#include "tests/support/venue.h"
+#include "tests/support/peers/proxy.h"
+#include "tests/support/scenes/venue.h"
 
 #define QUICK_HEARTBEAT "ALTER CHANNEL(APP) CHLTYPE(SVRCONN) HBINT(1)"
 

@@ -1,7 +1,7 @@
 /* Puts that wait for no reply, and gets that are read ahead. */
-#include "tests/support/parcel.h"
-#include "tests/support/proxy.h"
-#include "tests/support/venue.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/peers/proxy.h"
+#include "tests/support/scenes/venue.h"
 
 #include <signal.h>
 #include <unistd.h>

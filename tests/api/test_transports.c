@@ -1,6 +1,6 @@
 /* The core of the MQI, over the local socket and over TLS alike. */
-#include "tests/support/parcel.h"
-#include "tests/support/venue.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/venue.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 /* ferry tune, with real queue managers. Its choices depend on speed, so none is expected. */
 #include "base/text.h"
 #include "mta/trial/plan.h"
-#include "tests/support/partner.h"
+#include "tests/support/peers/partner.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* runmqdlq and ferry dlq. */
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/data/specimen.h"
 #include "tests/support/failure.h"
-#include "tests/support/pair.h"
-#include "tests/support/specimen.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/pair.h"
+#include "tests/support/scenes/venue.h"
 
 #include <signal.h>
 #include <stdlib.h>

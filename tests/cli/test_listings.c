@@ -1,7 +1,7 @@
 /* --json, ferry top, and commands that manage a queue manager on another machine. */
 #include "base/json.h"
 #include "tests/support/failure.h"
-#include "tests/support/guarded.h"
+#include "tests/support/scenes/guarded.h"
 
 #include <pty.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A queue manager that nobody watches: in an application's CI, a container, or a service. */
 #include "tests/support/failure.h"
-#include "tests/support/notices.h"
+#include "tests/support/peers/notices.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "tests/support/desk.h"
-#include "tests/support/league.h"
-#include "tests/support/subscriber.h"
+#include "tests/support/peers/subscriber.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/league.h"
 
 static void expect(struct subscriber subscriber, const char *texts)
 {

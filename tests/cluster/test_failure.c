@@ -1,8 +1,8 @@
 /* Hosts and name servers that die. */
 #include "base/text.h"
 #include "tests/support/checker.h"
-#include "tests/support/desk.h"
-#include "tests/support/league.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/league.h"
 
 #include <signal.h>
 #include <stdlib.h>

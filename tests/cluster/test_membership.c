@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cluster/directory/listing.h"
 #include "cluster/directory/note.h"
-#include "tests/support/league.h"
-#include "tests/support/partner.h"
+#include "tests/support/peers/partner.h"
+#include "tests/support/scenes/league.h"
 
 static void await_log(const struct node *node, const char *text)
 {

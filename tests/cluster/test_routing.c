@@ -1,7 +1,7 @@
 /* Where messages go while every member is up. */
 #include "base/text.h"
-#include "tests/support/desk.h"
-#include "tests/support/league.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/league.h"
 
 #include <stdlib.h>
 

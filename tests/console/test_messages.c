@@ -1,7 +1,7 @@
 /* What the console's API does with messages. */
 #include "base/text.h"
 #include "tests/console/rig/site.h"
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 static struct answer browse(const struct site *site, const char *queue)
 {

@@ -1,6 +1,6 @@
 /* Listings, /metrics and /healthz. */
 #include "tests/console/rig/site.h"
-#include "tests/support/league.h"
+#include "tests/support/scenes/league.h"
 
 #include <signal.h>
 #include <stdlib.h>

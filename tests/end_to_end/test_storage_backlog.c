@@ -1,5 +1,5 @@
 /* Backlogs several times the memory budget. */
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
 
 #define SCRIPT "DEFINE QLOCAL(A)\nDEFINE QLOCAL(FILLER)\n"
 #define STORE "home/QM/data/1/store"

@@ -1,5 +1,5 @@
 /* What a queue manager has after SIGKILL, and when it refuses to start. */
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
 
 #include <sys/resource.h>
 

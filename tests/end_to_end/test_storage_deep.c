@@ -1,6 +1,6 @@
 /* What work on a paged-out backlog costs, counted in runs read, and what it leaves on the disk. */
 #include "qmgr/state/gate.h"
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
 
 #include <fcntl.h>
 #include <signal.h>

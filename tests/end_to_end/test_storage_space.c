@@ -1,6 +1,6 @@
 /* A full disk. The folder of the queue manager DEPOT is a small file system of the test's own. */
-#include "tests/support/pair.h"
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/pair.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* What AMQP clients hear while the journal cannot write. */
 #include "tests/faults/rig/sabotage.h"
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 #include <poll.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* The wall clock jumps. Expiry follows it, and waits do not. */
 #include "tests/faults/rig/sabotage.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 enum { HOUR_SECONDS = 3600, HOUR_TENTHS = 36000 };
 

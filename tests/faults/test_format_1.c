@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "tests/faults/rig/sabotage.h"
-#include "tests/support/desk.h"
-#include "tests/support/pair.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/pair.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdlib.h>
 

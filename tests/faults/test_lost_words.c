@@ -1,8 +1,8 @@
 /* A request, an answer or a trigger is lost, or a queue manager goes back to a backup. */
 #include "tests/faults/rig/sabotage.h"
 #include "tests/faults/rig/works.h"
-#include "tests/support/venue.h"
-#include "tests/support/workshop.h"
+#include "tests/support/scenes/venue.h"
+#include "tests/support/scenes/workshop.h"
 
 #include <pthread.h>
 

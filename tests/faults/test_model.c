@@ -1,9 +1,9 @@
 /* Random operations on a queue that is far larger than memory, each compared with a plain list.
  * SEED and STEPS vary the run. */
 #include "base/memory.h"
-#include "tests/support/desk.h"
-#include "tests/support/parcel.h"
-#include "tests/support/venue.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdlib.h>
 

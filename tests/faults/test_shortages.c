@@ -1,8 +1,8 @@
 /* Memory and descriptors run out, and a program stops reading. */
 #include "tests/faults/rig/sabotage.h"
 #include "tests/faults/rig/works.h"
-#include "tests/support/parcel.h"
-#include "tests/support/venue.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/venue.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Whole messages in the built-in formats: intact, cut short and garbled. */
 #include "base/text.h"
+#include "tests/support/data/specimen.h"
 #include "tests/support/mqi.h"
-#include "tests/support/specimen.h"
 
 #include <stdlib.h>
 

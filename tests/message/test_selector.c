@@ -2,7 +2,7 @@
 #include "message/property/property.h"
 #include "message/property/selector.h"
 #include "message/property/value.h"
-#include "tests/support/sample_properties.h"
+#include "tests/support/data/sample_properties.h"
 #include "tests/support/shell.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Authorities, revocation, expiry and rotation, between real queue managers. */
 #include "base/text.h"
-#include "tests/support/certifier.h"
-#include "tests/support/pair.h"
+#include "tests/support/data/certifier.h"
+#include "tests/support/scenes/pair.h"
 
 #include <signal.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #include <stdlib.h>
 

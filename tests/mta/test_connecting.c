@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "tests/support/failure.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #include <netinet/in.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #include "base/bucket.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #include <stdlib.h>
 

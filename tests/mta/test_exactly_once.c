@@ -1,5 +1,5 @@
 /* The link is cut, or an end is killed, at every step of the protocol. */
-#include "tests/support/partner.h"
+#include "tests/support/peers/partner.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

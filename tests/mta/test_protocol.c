@@ -1,6 +1,6 @@
 /* The test plays one end of a channel, and sends what a sound one never would. */
 #include "base/text.h"
-#include "tests/support/partner.h"
+#include "tests/support/peers/partner.h"
 
 #include <sys/resource.h>
 #include <sys/socket.h>

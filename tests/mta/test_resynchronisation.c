@@ -1,6 +1,6 @@
 /* Links and queue managers fail with batches in doubt; each order still arrives once, in turn. */
 #include "base/text.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #include <stdlib.h>
 

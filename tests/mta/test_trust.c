@@ -1,6 +1,6 @@
 /* Who is let in, at either end, and what an onlooker sees. */
 #include "base/text.h"
-#include "tests/support/partner.h"
+#include "tests/support/peers/partner.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 /* Requests and replies in a cluster, while a replicated member or name server fails over. */
 #include "base/text.h"
 #include "tests/replica/rig/trio.h"
-#include "tests/support/desk.h"
-#include "tests/support/league.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/league.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* A member that has been deposed, and does not know it yet, must not say what became of work that
  * is in doubt: its successor may have committed that work. */
 #include "tests/replica/rig/trio.h"
-#include "tests/support/pair.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/pair.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* One group loses its active member, and then its majority. Its members share their ports. */
 #include "tests/replica/rig/trio.h"
-#include "tests/support/speaker.h"
-#include "tests/support/venue.h"
+#include "tests/support/peers/speaker.h"
+#include "tests/support/scenes/venue.h"
 
 #include <signal.h>
 #include <stdlib.h>

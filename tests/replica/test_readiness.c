@@ -1,6 +1,6 @@
 /* What a service manager, and `ferry status --wait`, learn from a member of a group. */
 #include "tests/replica/rig/trio.h"
-#include "tests/support/notices.h"
+#include "tests/support/peers/notices.h"
 
 TEST(a_member_is_ready_once_it_is_active_or_stands_by)
 {

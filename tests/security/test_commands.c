@@ -1,6 +1,6 @@
 /* The commands that keep authority records and channel rules. */
 #include "tests/support/failure.h"
-#include "tests/support/guarded.h"
+#include "tests/support/scenes/guarded.h"
 
 #define ORDERS "PROFILE('ORDERS.**') OBJTYPE(QUEUE) "
 #define BLOCKED "SET CHLAUTH(APP) TYPE(BLOCKUSER) "

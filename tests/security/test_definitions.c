@@ -1,6 +1,6 @@
 /* The right to define or alter an object does not lend anyone the queue manager's own rights. */
 #include "base/text.h"
-#include "tests/support/guarded.h"
+#include "tests/support/scenes/guarded.h"
 
 #define MAY_DEFINE(type) \
     "SET AUTHREC OBJTYPE(" type ") PROFILE(**) PRINCIPAL('nobody') AUTHADD(CRT,CHG,DSP)\n"

@@ -1,6 +1,6 @@
 /* Who a program is taken to be. */
-#include "tests/support/certifier.h"
-#include "tests/support/guarded.h"
+#include "tests/support/data/certifier.h"
+#include "tests/support/scenes/guarded.h"
 
 #include <pwd.h>
 #include <sys/stat.h>

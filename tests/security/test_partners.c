@@ -1,7 +1,7 @@
 /* What a partner queue manager may do, with and without records and rules. */
 #include "base/text.h"
-#include "tests/support/guarded.h"
-#include "tests/support/partner.h"
+#include "tests/support/peers/partner.h"
+#include "tests/support/scenes/guarded.h"
 
 #define RECORD(profile, user) \
     "SET AUTHREC OBJTYPE(QUEUE) PROFILE(" profile ") PRINCIPAL('" user "') "

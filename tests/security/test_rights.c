@@ -2,8 +2,8 @@
 #include "admin/mqsc/commands.h"
 #include "base/text.h"
 #include "security/authority/rights.h"
-#include "tests/support/getting.h"
-#include "tests/support/guarded.h"
+#include "tests/support/scenes/getting.h"
+#include "tests/support/scenes/guarded.h"
 
 #define GRANT "SET AUTHREC PRINCIPAL('nobody') "
 #define GRANT_ON(profile) GRANT "OBJTYPE(QUEUE) PROFILE(" profile ") "

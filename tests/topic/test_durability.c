@@ -1,6 +1,6 @@
 /* Durable subscribers, while the daemon is killed in the middle of publishing and getting. */
 #include "tests/support/checker.h"
-#include "tests/support/subscriber.h"
+#include "tests/support/peers/subscriber.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

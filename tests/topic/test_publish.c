@@ -1,9 +1,9 @@
 /* What a put to a topic does. */
 #include "base/text.h"
 #include "tests/support/failure.h"
-#include "tests/support/pair.h"
-#include "tests/support/subscriber.h"
-#include "tests/support/venue.h"
+#include "tests/support/peers/subscriber.h"
+#include "tests/support/scenes/pair.h"
+#include "tests/support/scenes/venue.h"
 
 #define PUBLISH(connection, topic, text, options) \
     ASSERT_REASON(publish_text(connection, topic, text, options), MQRC_NONE)

@@ -1,9 +1,9 @@
 /* The life of a subscription. */
 #include "base/text.h"
 #include "tests/support/failure.h"
-#include "tests/support/follower.h"
-#include "tests/support/guarded.h"
-#include "tests/support/subscriber.h"
+#include "tests/support/peers/follower.h"
+#include "tests/support/peers/subscriber.h"
+#include "tests/support/scenes/guarded.h"
 
 #define DURABLE (MANAGED | MQSO_DURABLE)
 

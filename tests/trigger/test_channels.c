@@ -1,6 +1,6 @@
 /* Transmission queues that trigger their channels. */
 #include "base/text.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #define TRIGGERED "ALTER QLOCAL(DEPOT) TRIGGER INITQ(SYSTEM.CHANNEL.INITQ) "
 

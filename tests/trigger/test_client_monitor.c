@@ -1,6 +1,6 @@
 /* runmqtmc. */
 #include "base/text.h"
-#include "tests/support/guarded.h"
+#include "tests/support/scenes/guarded.h"
 
 static struct venue start(void)
 {

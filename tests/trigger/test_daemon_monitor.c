@@ -1,6 +1,6 @@
 /* What only the daemon's own monitor does: its cap, its back-off and its settings. */
 #include "base/text.h"
-#include "tests/support/workshop.h"
+#include "tests/support/scenes/workshop.h"
 
 #define MONITOR "[trigger]\nmonitor = on\n"
 

@@ -1,6 +1,6 @@
 /* Each kind of trigger and each condition, with real programs, under both monitors. */
 #include "base/text.h"
-#include "tests/support/workshop.h"
+#include "tests/support/scenes/workshop.h"
 
 #include <signal.h>
 #include <unistd.h>

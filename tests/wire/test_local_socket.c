@@ -1,6 +1,6 @@
 /* Bad frames on the socket that programs connect to. */
 #include "tests/support/mqi.h"
-#include "tests/support/proxy.h"
+#include "tests/support/peers/proxy.h"
 #include "wire/frame.h"
 #include "wire/home.h"
 #include "wire/mqi.h"

@@ -2,7 +2,7 @@
 #include "admin/mqsc/commands.h"
 #include "mta/ping.h"
 #include "mta/sending/sender.h"
-#include "mta/trust.h"
+#include "mta/trust/trust.h"
 #include "qmgr/object/catalog.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Celery and pika, as Debian has them. `make test-amqp` installs them, and runs this. */
 #include "base/text.h"
-#include "tests/support/desk.h"
-#include "tests/support/hutch.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/hutch.h"
 
 static const char *python(const char *url)
 {

@@ -1,5 +1,5 @@
 /* Stock clients, as they are published. `make test-amqp` installs them, and runs this. */
-#include "tests/support/hutch.h"
+#include "tests/support/scenes/hutch.h"
 
 TEST(amqplib_passes_its_own_suite)
 {

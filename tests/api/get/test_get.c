@@ -1,5 +1,5 @@
 /* MQGET: order, matching, waiting, short buffers, back-out counts and the checks of its options. */
-#include "tests/support/getting.h"
+#include "tests/support/scenes/getting.h"
 
 #include <signal.h>
 

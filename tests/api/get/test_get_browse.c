@@ -1,5 +1,5 @@
 /* Browsing: the cursor, locks and marks. */
-#include "tests/support/getting.h"
+#include "tests/support/scenes/getting.h"
 
 #define NEXT_UNMARKED (MQGMO_BROWSE_FIRST | MQGMO_UNMARKED_BROWSE_MSG)
 

@@ -1,7 +1,7 @@
 /* Properties, selectors and conversion, through MQPUT, MQOPEN and MQGET. */
 #include "base/text.h"
-#include "tests/support/getting.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/getting.h"
+#include "tests/support/scenes/pair.h"
 
 #define NAME(text) (&(MQCHARV){(void *)(text), 0, 0, MQVS_NULL_TERMINATED, MQCCSI_APPL})
 #define EBCDIC_HELLO "\xc8\xc5\xd3\xd3\xd6"

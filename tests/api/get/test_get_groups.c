@@ -1,8 +1,8 @@
 /* Getting groups and segments. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "tests/support/getting.h"
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/getting.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Expiry, and the reports and dead letters that the queue manager makes. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "tests/support/getting.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/getting.h"
+#include "tests/support/scenes/pair.h"
 
 static struct scene scene;
 static struct queue_handle replies;

@@ -1,7 +1,7 @@
 /* Units of work, as a program sees them. */
 #include "base/text.h"
-#include "tests/support/getting.h"
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/getting.h"
 
 #include <stdlib.h>
 #include <unistd.h>

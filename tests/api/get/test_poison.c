@@ -1,7 +1,7 @@
 /* BOMOVE: the queue manager moves a message that keeps being backed out. */
 #include "base/text.h"
-#include "tests/support/getting.h"
-#include "tests/support/parcel.h"
+#include "tests/support/data/parcel.h"
+#include "tests/support/scenes/getting.h"
 
 #include <stdatomic.h>
 

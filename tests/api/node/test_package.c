@@ -1,5 +1,5 @@
 /* The npm package ibmmq, as it is published. `make test-node` installs it, and runs this. */
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 static const struct {
     enum transport transport;

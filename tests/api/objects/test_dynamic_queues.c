@@ -1,6 +1,6 @@
 /* Queues that are made from models, and what happens to their users when they go. */
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 #include <pthread.h>
 

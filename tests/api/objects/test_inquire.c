@@ -1,6 +1,6 @@
 /* MQINQ and MQSET, on each kind of object. */
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 static const char script[] = "DEFINE QLOCAL(A)\n"
                              "DEFINE QLOCAL(FAR) USAGE(XMITQ)\n"

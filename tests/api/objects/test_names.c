@@ -1,7 +1,7 @@
 /* How a name leads to a queue: aliases, remote definitions and routes. */
 #include "base/text.h"
-#include "tests/support/desk.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/desk.h"
+#include "tests/support/scenes/pair.h"
 
 static const char script[] = "DEFINE QLOCAL(A)\n"
                              "DEFINE QLOCAL('a./_%9')\n"

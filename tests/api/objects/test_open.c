@@ -1,6 +1,6 @@
 /* Connecting, the open options, and sharing. */
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 #include <pthread.h>
 #include <signal.h>

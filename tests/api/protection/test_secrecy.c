@@ -1,8 +1,8 @@
 /* What a policy hides, and whom it turns away. */
 #include "base/text.h"
-#include "tests/support/certifier.h"
-#include "tests/support/pair.h"
-#include "tests/support/vault.h"
+#include "tests/support/data/certifier.h"
+#include "tests/support/data/vault.h"
+#include "tests/support/scenes/pair.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Each way to put and get either works on a protected queue or is refused. */
 #include "base/text.h"
-#include "tests/support/vault.h"
+#include "tests/support/data/vault.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* One put to a list of queues. */
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 enum { LIST_LENGTH = 3 };
 

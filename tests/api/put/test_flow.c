@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "tests/support/mqi.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* The longest message there can be, beside a stream of short ones. */
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* What a put fills in, and what it refuses. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 #include <pwd.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Putting groups and segments, with and without an MQMDE. */
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 #define BOTH_WAYS (MQOO_INPUT_SHARED | MQOO_OUTPUT)
 #define IN_GROUP MQMF_MSG_IN_GROUP

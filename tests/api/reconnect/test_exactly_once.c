@@ -2,8 +2,8 @@
 #include "base/random.h"
 #include "qmgr/state/outcome.h"
 #include "tests/support/checker.h"
-#include "tests/support/follower.h"
-#include "tests/support/proxy.h"
+#include "tests/support/peers/follower.h"
+#include "tests/support/peers/proxy.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

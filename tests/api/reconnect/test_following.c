@@ -1,7 +1,7 @@
 /* What a reconnection restores, what it tells the program, and when there is none. */
 #include "base/text.h"
-#include "tests/support/follower.h"
-#include "tests/support/proxy.h"
+#include "tests/support/peers/follower.h"
+#include "tests/support/peers/proxy.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Subscriptions across cut connections. The second piece of a call is its reply. */
-#include "tests/support/follower.h"
-#include "tests/support/proxy.h"
-#include "tests/support/subscriber.h"
+#include "tests/support/peers/follower.h"
+#include "tests/support/peers/proxy.h"
+#include "tests/support/peers/subscriber.h"
 
 TEST(subscribing_publishing_and_removing_outlast_a_lost_reply)
 {

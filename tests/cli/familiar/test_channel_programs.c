@@ -1,6 +1,6 @@
 /* runmqlsr, runmqchl and runmqchi. */
 #include "tests/support/failure.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
 #include "admin/dump/wording.h"
 #include "base/text.h"
 #include "tests/support/failure.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* crtmqm, strmqm, endmqm, dltmqm, dspmq and dspmqver. */
 #include "tests/support/failure.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <fcntl.h>
 #include <signal.h>

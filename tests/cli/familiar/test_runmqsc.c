@@ -1,6 +1,6 @@
 /* runmqsc's report, flags and exit statuses. */
 #include "tests/support/failure.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

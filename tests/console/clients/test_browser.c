@@ -1,6 +1,6 @@
 /* The console in headless Chromium. `make test-console` installs what it needs, and runs this. */
 #include "tests/console/rig/site.h"
-#include "tests/support/speaker.h"
+#include "tests/support/peers/speaker.h"
 
 /* Only AMQP can give a queue such a name. */
 static void declare_queues_of_html(const struct site *site, int port)

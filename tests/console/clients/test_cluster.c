@@ -1,6 +1,6 @@
 /* The map of a cluster, in headless Chromium. */
 #include "tests/console/rig/site.h"
-#include "tests/support/league.h"
+#include "tests/support/scenes/league.h"
 
 TEST(the_map_shows_a_member_go_down)
 {

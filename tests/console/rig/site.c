@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "tests/support/desk.h"
+#include "tests/support/scenes/desk.h"
 
 #include <stdlib.h>
 

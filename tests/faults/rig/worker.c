@@ -1,7 +1,7 @@
 #include "tests/faults/rig/worker.h"
 
 #include "base/memory.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #define TESTS_FAULTS_RIG_WORKS_H
 
 #include "tests/faults/rig/crew.h"
-#include "tests/support/pair.h"
+#include "tests/support/scenes/pair.h"
 
 #define TIGHT_SETTINGS "memory = 1M\ncheckpoint = 128K"
 

@@ -2,7 +2,7 @@
 #include "message/property/property.h"
 #include "message/property/value.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/sample_properties.h"
+#include "tests/support/data/sample_properties.h"
 
 void fuzz_offer_written(struct writer *seed)
 {

@@ -5,7 +5,7 @@
 #include "message/reason.h"
 #include "tests/faults/rig/worker.h"
 #include "tests/replica/rig/network.h"
-#include "tests/support/venue.h"
+#include "tests/support/scenes/venue.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "replica/request.h"
+#include "replica/control/request.h"
 
 #include <limits.h>
 #include <signal.h>

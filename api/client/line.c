@@ -260,12 +260,12 @@ static void look_for_farewell(struct line *line)
     line->input = kept;
 }
 
-/* A local read blocks, which will do unless there is a bell or silence to listen for. A remote one
- * that came before the wait would nearly always find nothing. */
-static bool may_read_at_once(struct line *line, int bell)
+/* Otherwise it polls first, though a local read would block: the kernel wakes such a reader for
+ * nothing as soon as the queue manager takes in the request. */
+static bool has_buffered_input(struct line *line)
 {
     if (line->stream.tls == NULL)
-        return bell < 0 && line->patience_ms == 0;
+        return false;
     pthread_mutex_lock(&line->stream_lock);
     bool has_buffered = stream_has_buffered(&line->stream);
     pthread_mutex_unlock(&line->stream_lock);
@@ -276,7 +276,7 @@ static MQLONG receive(struct line *line, int bell, struct frame *frame)
 {
     struct fault fault;
     for (enum stream_result result = STREAM_DONE; !has_reply(line, frame);) {
-        bool must_wait = result != STREAM_DONE || !may_read_at_once(line, bell);
+        bool must_wait = result != STREAM_DONE || !has_buffered_input(line);
         enum wake wake = must_wait ? await(line, result, bell) : WAKE_READY;
         if (wake == WAKE_SILENCE)
             return break_off(line, "it has fallen silent");

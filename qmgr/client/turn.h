@@ -19,7 +19,7 @@ struct turn {
 bool turn_has_come(struct turn *turn, struct client *client, struct queue *queue,
                    void (*called)(struct turn *));
 
-/* The same for a put that wants no reply, which first lets fast consumers catch up. */
+/* The same for a put, which first lets fast consumers catch up. */
 bool turn_keeps_pace(struct turn *turn, struct queue *queue, size_t message_bytes,
                      void (*called)(struct turn *));
 

@@ -1,8 +1,8 @@
 /* pace - keeps a flood of puts from running away from consumers that are nearly as fast.
  * Left alone, the producer wins, as it needs fewer syncs. Its surplus then goes to the store and
- * comes back, which slows both ends, and every message waits behind it. So puts that want no reply
- * pause while the consumers catch up. Consumers that prove slow are not waited for: taking in what
- * they cannot is what a queue is for.
+ * comes back, which slows both ends, and every message waits behind it. So puts pause while the
+ * consumers catch up. Consumers that prove slow are not waited for: taking in what they cannot is
+ * what a queue is for.
  * It decides from figures alone. Zeroed means that nothing has been learnt. */
 #ifndef QMGR_QUEUE_PACE_H
 #define QMGR_QUEUE_PACE_H

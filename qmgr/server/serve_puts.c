@@ -74,10 +74,8 @@ static void answer(struct connection *connection, const struct handle *handle,
 static void put_and_answer(struct connection *connection, struct handle *handle,
                            const struct put_request *put)
 {
-    if ((put->fixed.options & MQPMO_ASYNC_RESPONSE) &&
-        !connection_keeps_pace(connection, handle->queue, put->body.length))
-        return;
-    if (!connection_has_turn(connection, handle->queue))
+    if (!connection_keeps_pace(connection, handle->queue, put->body.length) ||
+        !connection_has_turn(connection, handle->queue))
         return;
     const struct admission *admission = connection->admission;
     struct message *message = message_new(&put->descriptor, put->body, put->home);

@@ -111,16 +111,6 @@ static void drain(uint64_t count)
     printf("%.0f\n", (double)count / elapsed);
 }
 
-static void open_queue(char *qmgr, const char *name, MQLONG options)
-{
-    MQOD object = {MQOD_DEFAULT};
-    MQCONN(qmgr, &connection, &completion, &reason);
-    check("MQCONN", reason);
-    memcpy(object.ObjectName, name, strnlen(name, MQ_Q_NAME_LENGTH));
-    MQOPEN(connection, &object, options, &queue, &completion, &reason);
-    check("MQOPEN", reason);
-}
-
 int main(int argc, char **argv)
 {
     static const struct {
@@ -135,7 +125,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; count > 0 && i < sizeof steps / sizeof *steps; i++) {
         if (strcmp(argv[1], steps[i].name) != 0)
             continue;
-        open_queue(argv[2], argv[3], steps[i].options);
+        connection = connect_to(argv[2], MQCNO_NONE);
+        check("MQOPEN", open_queue(connection, argv[3], steps[i].options, &queue));
         steps[i].run(count);
         MQDISC(&connection, &completion, &reason);
         check("MQDISC", reason);

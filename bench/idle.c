@@ -14,19 +14,11 @@ struct endpoint {
     MQHOBJ queue;
 };
 
-static struct endpoint open_queue(char *qmgr, const char *name)
+static struct endpoint open_endpoint(char *qmgr, const char *name)
 {
-    struct endpoint endpoint;
-    MQCNO options = {MQCNO_DEFAULT};
-    MQOD object = {MQOD_DEFAULT};
-    MQLONG completion, reason;
-    options.Options = MQCNO_HANDLE_SHARE_BLOCK;
-    MQCONNX(qmgr, &options, &endpoint.connection, &completion, &reason);
-    check("MQCONNX", reason);
-    memcpy(object.ObjectName, name, strnlen(name, MQ_Q_NAME_LENGTH));
-    MQOPEN(endpoint.connection, &object, MQOO_INPUT_SHARED | MQOO_OUTPUT, &endpoint.queue,
-           &completion, &reason);
-    check("MQOPEN", reason);
+    struct endpoint endpoint = {.connection = connect_to(qmgr, MQCNO_HANDLE_SHARE_BLOCK)};
+    check("MQOPEN",
+          open_queue(endpoint.connection, name, MQOO_INPUT_SHARED | MQOO_OUTPUT, &endpoint.queue));
     return endpoint;
 }
 
@@ -56,7 +48,7 @@ int main(int argc, char **argv)
     struct endpoint *endpoints = calloc(count, sizeof *endpoints);
     check("allocating", endpoints == NULL);
     for (size_t i = 0; i < count; i++) {
-        endpoints[i] = open_queue(argv[1], argv[2]);
+        endpoints[i] = open_endpoint(argv[1], argv[2]);
         put_and_get(endpoints[i]);
     }
     puts("connected");

@@ -17,37 +17,9 @@
 
 enum { MOST_HOSTS = 16, BATCH = 20, BODY_BYTES = 128 };
 
-static volatile sig_atomic_t is_ending;
-
-static void on_signal(int number)
-{
-    (void)number;
-    is_ending = 1;
-}
-
 static long now_ms(void)
 {
     return (long)(seconds_by(CLOCK_REALTIME) * 1000);
-}
-
-static MQHCONN connect_to(char *qmgr)
-{
-    MQCNO options = {MQCNO_DEFAULT};
-    MQHCONN connection;
-    MQLONG completion, reason;
-    options.Options = MQCNO_HANDLE_SHARE_BLOCK;
-    MQCONNX(qmgr, &options, &connection, &completion, &reason);
-    check("MQCONNX", reason);
-    return connection;
-}
-
-static MQLONG open_queue(MQHCONN connection, const char *name, MQLONG options, MQHOBJ *queue)
-{
-    MQOD object = {MQOD_DEFAULT};
-    MQLONG completion, reason;
-    memcpy(object.ObjectName, name, strnlen(name, sizeof object.ObjectName));
-    MQOPEN(connection, &object, options, queue, &completion, &reason);
-    return reason;
 }
 
 static void commit(MQHCONN connection)
@@ -95,7 +67,7 @@ static void consume(MQHCONN connection, const char *name, long pause_us)
 {
     MQHOBJ queue;
     check("MQOPEN", open_queue(connection, name, MQOO_INPUT_SHARED, &queue));
-    signal(SIGTERM, on_signal);
+    signal(SIGTERM, note_ending);
     for (long number = 1; !is_ending; number++) {
         MQMD descriptor = {MQMD_DEFAULT};
         MQGMO options = {MQGMO_DEFAULT};
@@ -119,7 +91,7 @@ static void await_queue(const char *name, char **qmgrs, size_t count)
     MQHCONN *connections = calloc(count, sizeof *connections);
     check("calloc", connections == NULL ? MQRC_STORAGE_NOT_AVAILABLE : MQRC_NONE);
     for (size_t i = 0; i < count; i++)
-        connections[i] = connect_to(qmgrs[i]);
+        connections[i] = connect_to(qmgrs[i], MQCNO_HANDLE_SHARE_BLOCK);
     puts("connected");
     fflush(stdout);
     for (size_t i = 0; i < count; i++) {
@@ -138,10 +110,10 @@ static void await_queue(const char *name, char **qmgrs, size_t count)
 int main(int count, char **words)
 {
     if (count == 6 && strcmp(words[1], "feed") == 0) {
-        feed(connect_to(words[2]), words[3], strtol(words[4], NULL, 10),
+        feed(connect_to(words[2], MQCNO_NONE), words[3], strtol(words[4], NULL, 10),
              strtol(words[5], NULL, 10));
     } else if (count == 5 && strcmp(words[1], "consume") == 0) {
-        consume(connect_to(words[2]), words[3], strtol(words[4], NULL, 10));
+        consume(connect_to(words[2], MQCNO_NONE), words[3], strtol(words[4], NULL, 10));
     } else if (count > 3 && strcmp(words[1], "await") == 0) {
         await_queue(words[2], words + 3, (size_t)count - 3);
     } else {

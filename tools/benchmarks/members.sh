@@ -71,7 +71,7 @@ END
 watch() {
     local pauses
     MQSERVER="APP/TCP/127.0.0.1($client_port)" MQSSLKEYR=$work/group.pem \
-        command pause GROUP app secret-word >"$work/client" &
+        FERRY_USER=app FERRY_PASSWORD=secret-word command pause GROUP >"$work/client" &
     daemons[client]=$!
     exec {pauses}<"$work/client"
     read -r -u "$pauses" _

@@ -40,8 +40,10 @@ static qm_status list_homes(struct homes *homes, struct fault *fault)
         rest = "/ferry";
     if (base == NULL && (base = variable("HOME")) != NULL)
         rest = "/.local/state/ferry";
-    if (base == NULL) {
+    /* The service's account has that home, and its commands must use the service's folders. */
+    if (base == NULL || text_equal(base, SYSTEM_HOME)) {
         base = SYSTEM_HOME;
+        rest = "";
         homes->count = 1;
     }
     TEXT_COPY(homes->paths[1], SYSTEM_HOME);

@@ -64,6 +64,12 @@ TEST_EACH(the_environment_chooses_the_home, homes)
     daemon_stop(&daemon);
 }
 
+TEST(the_account_of_the_service_has_only_the_home_of_the_service)
+{
+    ASSERT_FAILS(shell("FERRY_HOME= XDG_STATE_HOME= HOME=/var/lib/ferry ferry status -m NO.SUCH"),
+                 1, "no queue manager NO.SUCH in /var/lib/ferry (2058");
+}
+
 TEST(settings_come_from_the_folder_unless_a_file_is_named)
 {
     output_of("mkdir -p home/QM");

@@ -27,12 +27,24 @@ static qm_status check_certificate_copy(const char *path, struct fault *fault)
     return status;
 }
 
+static bool option_is_repeated(const struct arguments *arguments, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < arguments->options.count; i++)
+        count += option_is(&arguments->options.items[i], name);
+    return count > 1;
+}
+
 /* Everything is read and checked before the queue manager is touched, or created. */
 static int run(const struct arguments *arguments)
 {
     int exit_status;
     if (first_process_serve(&exit_status))
         return exit_status;
+    reloader_expect();
+    if (option_is_repeated(arguments, "users") || option_is_repeated(arguments, "config") ||
+        option_is_repeated(arguments, "write-cert"))
+        return complain_of_usage(arguments->command, "only --mqsc may be given more than once");
     struct abode abode;
     struct sources sources = {.abode = &abode,
                               .config_path = option_text(arguments, "config", NULL),

@@ -8,9 +8,11 @@
 #include "cli/output/table.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
-enum { USUAL_WAIT_MS = 60000, PAUSE_MS = 50 };
+enum { USUAL_WAIT_MS = 60000, PAUSE_MS = 50, LAST_ANSWER_SECONDS = 3 };
 
 static const struct table_form tables[] = {
     {"queues",
@@ -132,14 +134,28 @@ static int show(const struct arguments *arguments)
     return finish_output(status);
 }
 
+/* A daemon that is frozen takes a connection and never answers it. */
+static void on_overdue(int number)
+{
+    (void)number;
+    static const char cause[] = "ferry: the queue manager is not ready: it does not answer\n";
+    (void)!write(STDERR_FILENO, cause, sizeof cause - 1);
+    _exit(EXIT_FAILED);
+}
+
 static int run(const struct arguments *arguments)
 {
     const char *wait = option_text(arguments, "wait", NULL);
     MQLONG wait_ms = USUAL_WAIT_MS;
     if (wait != NULL && wait[0] != '\0' && !parse_wait(arguments, &wait_ms))
         return EXIT_USAGE;
-    if (wait != NULL && !await_readiness(option_text(arguments, "qmgr", ""), wait_ms))
-        return EXIT_FAILED;
+    if (wait != NULL) {
+        signal(SIGALRM, on_overdue);
+        alarm((unsigned)wait_ms / 1000 + LAST_ANSWER_SECONDS);
+        if (!await_readiness(option_text(arguments, "qmgr", ""), wait_ms))
+            return EXIT_FAILED;
+        alarm(0);
+    }
     return show(arguments);
 }
 

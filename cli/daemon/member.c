@@ -6,8 +6,6 @@
 #include "cli/daemon/supervisor.h"
 #include "replica/control/overview.h"
 
-#include <signal.h>
-
 /* Returns whether this member is to serve. */
 static bool stand_by(struct daemon *daemon, struct replica *replica, const struct config *config)
 {
@@ -91,7 +89,6 @@ static qm_status live_once(struct daemon *daemon, const struct abode *abode,
 qm_status member_run(struct daemon *daemon, const struct abode *abode, struct config *config,
                      struct fault *fault)
 {
-    signal(SIGHUP, SIG_IGN); /* Only the active member has anything to reload. */
     start_up_free(&config->start_up);
     qm_status status = QM_OK;
     while (status == QM_OK && daemon->stop_requests == 0)

@@ -119,6 +119,20 @@ static int32_t serve_apply(void *context, struct client *client, struct span req
     return OUTCOME_FAILED;
 }
 
+static void mask_hangup(int how)
+{
+    sigset_t hangup;
+    sigemptyset(&hangup);
+    sigaddset(&hangup, SIGHUP);
+    pthread_sigmask(how, &hangup, NULL);
+}
+
+void reloader_expect(void)
+{
+    signal(SIGHUP, SIG_IGN);
+    mask_hangup(SIG_BLOCK);
+}
+
 struct reloader *reloader_new(struct admin *admin, const struct config *running)
 {
     struct reloader *reloader = NEW(struct reloader);
@@ -126,6 +140,7 @@ struct reloader *reloader_new(struct admin *admin, const struct config *running)
         admin, running, evsignal_new(loop_events(admin->qmgr->loop), SIGHUP, on_hangup, reloader)};
     if (reloader->hangup == NULL || event_add(reloader->hangup, NULL) != 0)
         qm_fatal("cannot watch for signals");
+    mask_hangup(SIG_UNBLOCK);
     server_add_service(admin->server, SERVICE_APPLY, serve_apply, reloader);
     return reloader;
 }

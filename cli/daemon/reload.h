@@ -30,4 +30,7 @@ void reload_settings(struct qmgr *qmgr, const struct config *running, const stru
 struct reloader *reloader_new(struct admin *admin, const struct config *running);
 void reloader_free(struct reloader *reloader);
 
+/* Holds a SIGHUP for the first reloader. After that, it is ignored whenever there is none. */
+void reloader_expect(void);
+
 #endif

@@ -88,6 +88,7 @@ TEST(a_bad_file_of_users_stops_the_start_and_is_never_quoted)
         ASSERT_LACKS(error, "hunter2");
     }
     ASSERT_FAILS(shell("ferry run QM --users absent"), 1, "absent");
+    ASSERT_FAILS(shell("ferry run QM --users one --users two"), 2, "only --mqsc");
     ASSERT_FAILS(shell("ferry run QM --write-cert absent/qm.pem"), 1,
                  "cannot write the certificate");
     ASSERT_FAILS(shell("ln -s users link && ferry run QM --write-cert link"), 1, "a plain file");
@@ -104,6 +105,21 @@ TEST(status_waits_for_a_queue_manager_that_does_not_exist_yet)
     struct daemon daemon = run("", "");
     ck_assert_int_eq(await_exit(waiter), 0);
     ASSERT_CONTAINS(read_file("said"), "\"queues\"");
+    kill(daemon.process, SIGSTOP);
+    struct ran frozen = shell("ferry status --wait 0");
+    kill(daemon.process, SIGCONT);
+    ASSERT_FAILS(frozen, 1, "it does not answer");
+    daemon_stop(&daemon);
+}
+
+/* The pipe holds the daemon in its start. */
+TEST(a_request_to_reload_during_the_start_waits_its_turn)
+{
+    output_of("mkfifo users");
+    struct daemon daemon = run("", "--users users");
+    output_of("{ kill -HUP %d && echo ann:secret; } >users", (int)daemon.process);
+    await_ready();
+    AWAIT(strstr(daemon_log(&daemon), "reloaded") != NULL);
     daemon_stop(&daemon);
 }
 

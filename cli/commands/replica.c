@@ -139,7 +139,7 @@ static int run(const struct arguments *arguments)
 const struct subcommand replica_command = {
     .name = "replica",
     .summary = "see and steer a group of replicas",
-    .operands = "ACTION [OPERAND]",
+    .operands = "keygen|status|handover|add|remove [OPERAND]",
     .min_operands = 1,
     .max_operands = 2,
     .options = {QMGR_OPTION, JSON_OPTION},

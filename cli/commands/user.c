@@ -136,7 +136,7 @@ static int run(const struct arguments *arguments)
 const struct subcommand user_command = {
     .name = "user",
     .summary = "add, remove or list the users who log in with a password",
-    .operands = "add USER | remove USER | list",
+    .operands = "add|remove|list [USER]",
     .min_operands = 1,
     .max_operands = 2,
     .options = {QMGR_OPTION,

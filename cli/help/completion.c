@@ -6,21 +6,28 @@
 
 /* When it offers nothing, bash falls back on the names of files. */
 static const char completer[] =
+    "_ferry_qmgrs() {\n"
+    "    \"${1%\"${1##*/}\"}ferry\" dspmq 2>/dev/null | sed -n 's/^QMNAME(\\([^)]*\\)).*/\\1/p'\n"
+    "}\n"
     "_ferry() {\n"
-    "    local command=${1##*/} first=1 words= options= valued= actions=\n"
+    "    local command=${1##*/} first=1 words= options= valued= actions= word\n"
     "    [[ $command != ferry ]] || command=${COMP_WORDS[1]} first=2\n"
     "    _ferry_describe \"$command\"\n"
     "    if ((COMP_CWORD < first)) || [[ $command == help ]]; then\n"
     "        words=\"$_ferry_commands help --help --version\"\n"
     "    elif [[ \" $valued \" == *\" $3:QMGR \"* ]]; then\n"
-    "        words=$(\"${1%\"${1##*/}\"}ferry\" dspmq 2>/dev/null |\n"
-    "            sed -n 's/^QMNAME(\\([^)]*\\)).*/\\1/p')\n"
+    "        words=$(_ferry_qmgrs \"$1\")\n"
     "    elif [[ \" $valued \" == *\" $3:\"* ]]; then\n"
     "        words=\n"
     "    elif [[ $2 == -* ]]; then\n"
     "        words=\"$options --help\"\n"
+    "    elif [[ $actions == ' QMGR' ]]; then\n"
+    "        words=$(_ferry_qmgrs \"$1\")\n"
     "    else\n"
     "        words=$actions\n"
+    "        for word in \"${COMP_WORDS[@]:first:COMP_CWORD-first}\"; do\n"
+    "            [[ \"$actions \" != *\" $word \"* ]] || words=\n"
+    "        done\n"
     "    fi\n"
     "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n"
     "}\n";
@@ -40,7 +47,8 @@ static void print_options(const struct subcommand *command, bool as_valued)
     }
 }
 
-/* An operand in small letters, as in "add USER | list", is typed as it stands. */
+/* An operand in small letters, as in "add|list [USER]", is typed as it stands. NAME is a
+ * queue manager's. */
 static void print_actions(const char *operands)
 {
     static const char separators[] = " |[].";
@@ -48,6 +56,8 @@ static void print_actions(const char *operands)
         int length = (int)strcspn(operands, separators);
         if (islower((unsigned char)*operands))
             printf(" %.*s", length, operands);
+        else if (length == 4 && text_starts_with(operands, "NAME"))
+            printf(" QMGR");
         operands += length;
     }
 }

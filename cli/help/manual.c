@@ -46,6 +46,15 @@ static void put_between(FILE *out, const char *before, const char *text, const c
     fputs(after, out);
 }
 
+/* An indented line is a row of a table, which the next sentence must not run on from. */
+static void put_details(FILE *out, const char *details)
+{
+    char *copy = memory_text(details);
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n")) != NULL;)
+        put_between(out, "", line, line[0] == ' ' ? "\n.br\n" : "\n");
+    free(copy);
+}
+
 static char *page_name(const struct subcommand *command)
 {
     return memory_format("%s%s", subcommand_is_program(command) ? "" : "ferry-", command->name);
@@ -83,7 +92,8 @@ static void put_command_page(FILE *out, const char *name, const struct subcomman
     fprintf(out, ".SH SYNOPSIS\n.B %s%s\n%s", subcommand_is_program(command) ? "" : "ferry ",
             command->name, option_count(command) > 0 ? "[OPTION]... " : "");
     put_text(out, command->operands);
-    put_between(out, "\n.SH DESCRIPTION\n", command->details, "\n");
+    fputs("\n.SH DESCRIPTION\n", out);
+    put_details(out, command->details);
     if (option_count(command) > 0)
         fputs(".SH OPTIONS\n", out);
     for (size_t i = 0; i < option_count(command); i++)

@@ -32,6 +32,7 @@ TEST(wrong_usage_has_status_2_and_says_what_is_wrong)
         {"-m QM status", "the command comes before its options"},
         {"run", "NAME is missing"},
         {"put", "QUEUE is missing"},
+        {"user", "add|remove|list is missing"},
         {"get A B", "did not expect 'B'"},
         {"get A -x", "there is no option -x"},
         {"get A --wiat=1", "there is no option --wiat; did you mean --wait?"},

@@ -76,11 +76,15 @@ done
 [[ $command == *mq* ]]
 [[ -z $(groff -man -Tutf8 -ww -z "$MANPATH"/man1/*.1 2>&1) ]]
 [[ $(man ferry-run) == *'--write-cert FILE'*'ferry run QM1 --mqsc queues.mqsc'* ]]
+[[ $(man ferry-replica) == *$'out of the group\n'* ]]
 
 echo "bash completes commands, options, actions and queue managers."
 [[ $(completions ferry stat) == status ]]
 [[ $(completions ferry run --w) == --write-cert ]]
 [[ $(completions ferry user '') == 'add remove list' ]]
+[[ $(completions ferry user add '') == '' ]]
+[[ $(completions ferry replica -m QM h) == handover ]]
+[[ $(completions endmqm -w '') == QM ]]
 [[ $(completions ferry user --group '') == '' ]]
 [[ $(completions ferry get -m '') == QM ]]
 [[ $(completions strmqm -i) == *-ic* ]]
@@ -98,5 +102,8 @@ run_make uninstall
 echo "Mistakes are refused."
 refused 'there is no' uninstall
 refused 'full path' install PREFIX=relative
+echo theirs >"$prefix/bin/runmqsc"
+refused 'bin/runmqsc is in the way' install
+[[ $(<"$prefix/bin/runmqsc") == theirs && ! -e $prefix/bin/ferry && ! -e $prefix/share/ferry ]]
 mkdir "$prefix/inc" && touch "$prefix/inc/cmqc.h"
 refused 'another MQ installation' install LAYOUT=mqm

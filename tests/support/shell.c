@@ -56,7 +56,9 @@ void enter_test_folder(void)
     ck_assert_int_eq(chdir(test_dir()), 0);
     setenv("FERRY_HOME", format("%s/home", test_dir()), 1);
     setenv("PATH",
-           format("%s/bin:%s/samples:%s", test_build_dir(), test_build_dir(), getenv("PATH")), 1);
+           format("%s/bin:%s/samples:%s:/usr/sbin:/sbin", test_build_dir(), test_build_dir(),
+                  getenv("PATH")),
+           1);
     unsetenv("MQSERVER");
 }
 

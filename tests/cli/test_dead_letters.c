@@ -193,7 +193,7 @@ TEST(a_waiting_handler_retries_until_there_is_room_and_ends_with_the_queue_manag
 {
     desk = desk_start(QUEUES);
     write_file("clean", "INPUTQ(' ') INPUTQM(QM) RETRYINT(1)\nACTION(RETRY) RETRY(999)\n");
-    output_of("sed 's/$/\\r/' clean | iconv -t UTF-16 >rules");
+    output_of("sed 's/$/\\r/' clean | iconv -f UTF-8 -t UTF-16 >rules");
     pid_t handler = spawn("exec runmqdlq <rules >out 2>&1");
     AWAIT(strstr(read_file("out"), "started") != NULL);
     bury("patient", "FULL", MQRC_Q_FULL);

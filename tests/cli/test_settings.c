@@ -66,9 +66,9 @@ TEST(a_bad_setting_names_its_line_and_creates_nothing)
 }
 
 static const char *const savers[] = {
-    "sed 's/$/\\r/' | iconv -t UTF-16",
-    "iconv -t UTF-16BE",
-    "iconv -t LATIN1",
+    "sed 's/$/\\r/' | iconv -f UTF-8 -t UTF-16",
+    "iconv -f UTF-8 -t UTF-16BE",
+    "iconv -f UTF-8 -t LATIN1",
     "tr '\\n' '\\r'",
     "sed 's/ /\xc2\xa0/g'",
     "(cat; printf '\\032')",

@@ -197,7 +197,7 @@ TEST(bad_files_are_named_and_change_nothing)
         ck_assert_int_eq(checked.status, !needs_qmgr);
         ASSERT_CONTAINS(checked.err, needs_qmgr ? "" : mistakes[i][1]);
     }
-    output_of("sed 's/$/\\r/' hub.crt | iconv -t UTF-16 >saved.crt");
+    output_of("sed 's/$/\\r/' hub.crt | iconv -f UTF-8 -t UTF-16 >saved.crt");
     set_tls(&hub, "cert = saved.crt\nkey = hub.key");
     ck_assert_str_eq(output_of("ferry cert"), read_file("hub.crt"));
     ASSERT_CONTAINS(shell("ferry cert --next").err, "hub.key; replace that");
